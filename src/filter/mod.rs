@@ -1,0 +1,1 @@
+//! Rule levels, suppression comments and the baseline.

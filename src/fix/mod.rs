@@ -1,0 +1,1 @@
+//! Findings in, edited text out.

@@ -1,0 +1,35 @@
+//! flaglint, a linter for build flags. The command line is its interface; see docs/architecture.md.
+
+// In the order of the layers: a module imports only from those above it.
+mod source;
+
+mod syntax;
+
+mod model;
+
+mod config;
+
+mod schema;
+
+mod project;
+
+mod hosts;
+mod tools;
+
+mod rules;
+
+mod filter;
+
+mod analysis;
+
+mod fix;
+
+mod report;
+
+mod workspace;
+
+mod lsp;
+
+mod cli;
+
+pub use cli::run;

@@ -1,0 +1,155 @@
+//! The circumstances in which a command runs.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Versions;
+use crate::source::{Text, has_unknown, path};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Context {
+    /// The absolute working directory: one entry where it is known, none where it is not, and
+    /// the candidates, likeliest first, for a script or document that may start in several.
+    pub directories: Vec<String>,
+    /// The directories rest on a guess about where the script or reader starts.
+    pub directory_is_guess: bool,
+    /// Later mounts hide earlier ones.
+    pub mounts: Arc<Vec<Mount>>,
+    pub os: Option<Os>,
+    pub medium: Medium,
+    pub versions: Versions,
+    /// The exported variables that the host saw being set. All others are unknown.
+    pub environment: Arc<BTreeMap<String, Text>>,
+    /// Files that earlier steps wrote or changed, by absolute path.
+    pub written: Arc<BTreeMap<String, WrittenFile>>,
+    /// An earlier step ran something that was not followed, and may have written any file.
+    pub after_opaque_step: bool,
+    /// The script counts on this command failing.
+    pub expected_to_fail: bool,
+    /// The environment may reach builds of other packages too, as `CMAKE_ARGS` does.
+    pub shared_with_other_projects: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Os {
+    Linux,
+    Macos,
+    Windows,
+}
+
+/// What kind of text a command stands in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Medium {
+    /// After `--` on flaglint's own command line.
+    Typed,
+    /// A script, workflow or image, which runs as written.
+    Script,
+    /// Documentation: placeholders, alternatives, and no cache between commands.
+    Docs,
+    /// A log, which may have lost quoting, the command's end and its files.
+    Log,
+    /// A preset, rc file or driver, which a tool checks with no caller.
+    Stored,
+}
+
+/// Says what lies at an absolute path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mount {
+    pub at: String,
+    /// The tree path that is seen there, or `None` for another project's files.
+    pub tree_path: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WrittenFile {
+    /// May hold unknown pieces, or be one.
+    pub text: Text,
+    /// The text follows what the tree holds at that path.
+    pub appended: bool,
+}
+
+/// Where a path leads.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// A tree path, which need not exist.
+    Tree(String),
+    /// An absolute path that is not the project's.
+    Outside(String),
+    Unknown,
+}
+
+impl Context {
+    /// In the project's root, with nothing else known.
+    pub fn at_root(medium: Medium) -> Self {
+        Self {
+            directories: vec![path::ROOT.to_owned()],
+            directory_is_guess: false,
+            mounts: Arc::new(vec![Mount {
+                at: path::ROOT.to_owned(),
+                tree_path: Some(String::new()),
+            }]),
+            os: None,
+            medium,
+            versions: Versions::default(),
+            environment: Arc::default(),
+            written: Arc::default(),
+            after_opaque_step: false,
+            expected_to_fail: false,
+            shared_with_other_projects: false,
+        }
+    }
+
+    /// The same context once the working directory is settled.
+    pub fn in_directory(&self, directory: &str) -> Self {
+        Self { directories: vec![directory.to_owned()], ..self.clone() }
+    }
+
+    /// The absolute form of a path, seen from the likeliest directory.
+    pub fn absolute(&self, path: &str) -> Option<String> {
+        if has_unknown(path) {
+            None
+        } else if path::is_absolute(path) {
+            Some(path::normalise(path))
+        } else {
+            Some(path::join(self.directories.first()?, path))
+        }
+    }
+
+    /// Where a path leads, seen from the likeliest directory.
+    pub fn locate(&self, path: &str) -> Place {
+        let Some(absolute) = self.absolute(path).filter(|absolute| !has_unknown(absolute)) else {
+            return Place::Unknown;
+        };
+        let mounted = self
+            .mounts
+            .iter()
+            .rev()
+            .find_map(|mount| Some((mount, path::below(&absolute, &mount.at)?)));
+        match mounted {
+            Some((Mount { tree_path: Some(folder), .. }, rest)) => {
+                Place::Tree(path::join(folder, rest))
+            }
+            _ => Place::Outside(absolute),
+        }
+    }
+
+    /// Where a path leads from each candidate directory, with that directory.
+    pub fn candidates<'a>(&'a self, path: &'a str) -> impl Iterator<Item = (&'a str, Place)> {
+        self.directories
+            .iter()
+            .map(move |directory| (directory.as_str(), self.locate(&path::join(directory, path))))
+    }
+}
+
+impl Os {
+    pub const ALL: [Self; 3] = [Self::Linux, Self::Macos, Self::Windows];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Linux => "Linux",
+            Self::Macos => "macOS",
+            Self::Windows => "Windows",
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a tool meets while it resolves a command. Rules turn these into findings.
+//!
+//! A tool reports a fact about a driver's word like any other: the rules trace it back to the
+//! driver's own flags, or drop it.
+
+use super::{Finding, Severity};
+use crate::source::{Flag, Span, Text};
+
+#[derive(Clone, Debug)]
+pub enum Fact {
+    UnknownName(UnknownName),
+    WrongValue(WrongValue),
+    /// The project's code, or a schema, certainly stops because of these flags.
+    Refusal(Guard),
+    /// The project's code certainly warns about these flags, and goes on. Rules read the message
+    /// to tell a deprecation from a flag that is ignored, and pass over all others.
+    Warning(Guard),
+    Forced(Forced),
+    /// A fault in a tool's own grammar, which only the tool can put into words.
+    Fault {
+        finding: Finding,
+        flag: Option<Flag>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct UnknownName {
+    pub flag: Flag,
+    /// The part of the word that a fix would replace, in the same form as `suggestion`.
+    pub name: Text,
+    /// Ends "… is not an option of": `Bazel 7.7.1`, `tools/build.py`, `this CMake project`.
+    pub owner: String,
+    pub suggestion: Option<String>,
+    /// Where the suggested option is declared.
+    pub declared: Option<Span>,
+    /// Replaces the usual help.
+    pub help: Option<String>,
+    pub severity: Severity,
+}
+
+#[derive(Clone, Debug)]
+pub struct WrongValue {
+    pub flag: Flag,
+    /// The value at fault, or the one entry of a list.
+    pub value: Text,
+    /// Ends "… expected": `an integer`. Empty if `choices` say it all.
+    pub expected: String,
+    pub choices: Vec<String>,
+    /// What the tool does with it: `CMake reads it as true`.
+    pub consequence: Option<String>,
+    pub declared: Option<Span>,
+    pub severity: Severity,
+}
+
+#[derive(Clone, Debug)]
+pub struct Guard {
+    /// The fewest flags that decide the innermost condition that depends on any flag.
+    pub flags: Vec<Flag>,
+    /// The same for the conditions around it, inner ones first. Guards passed on the way, and
+    /// defaults that merely let the code run, are not among them.
+    pub enclosing: Vec<Flag>,
+    /// The project's own words.
+    pub message: String,
+    pub span: Span,
+}
+
+/// A flag that is accepted, and then has no effect.
+#[derive(Clone, Debug)]
+pub struct Forced {
+    pub flag: Flag,
+    /// Ends "… has no effect:", without the flags: `the project sets it to OFF`.
+    pub reason: String,
+    /// The other flags, given or absent, that bring this about.
+    pub because: Vec<Flag>,
+    /// The line responsible.
+    pub span: Option<Span>,
+}
+
+impl From<Finding> for Fact {
+    /// A fault that is reported as it is, whoever wrote the word.
+    fn from(finding: Finding) -> Self {
+        Self::Fault { finding, flag: None }
+    }
+}

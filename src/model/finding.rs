@@ -1,0 +1,201 @@
+//! What flaglint reports.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// The option as the user typed it, without its value.
+    pub flag: Option<String>,
+    /// Names every flag and key involved, absent ones too, and the value at fault.
+    pub message: String,
+    pub help: Option<String>,
+    /// The place to edit.
+    pub primary: Label,
+    pub related: Vec<Label>,
+    pub fix: Option<Fix>,
+    /// The names of the jobs that share the fault. The analysis fills this in.
+    pub jobs: Vec<String>,
+    /// The commands that have the fault, and their callers. The analysis fills this in.
+    pub commands: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub span: Span,
+    /// May be empty.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fix {
+    /// An imperative: "Remove the repeated `--parallel`".
+    pub title: String,
+    pub edits: Vec<Edit>,
+    /// It is meant to leave the effective options alone, which is verified before it is written.
+    pub safe: bool,
+}
+
+/// An empty replacement deletes words, and the blanks or continuation that they leave behind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit {
+    pub span: Span,
+    pub replacement: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing, but not this project's to fix.
+    Note,
+    /// The real tool goes on.
+    Warning,
+    /// The real tool stops.
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    UnknownOption,
+    InvalidValue,
+    MissingOption,
+    ConflictingOptions,
+    DuplicateOption,
+    OverriddenOption,
+    IneffectiveOption,
+    DeprecatedOption,
+    MisplacedOption,
+    MalformedArgument,
+    UndefinedConfig,
+    ConfigCycle,
+    MissingFile,
+    MissingArtifact,
+    UnsupportedVersion,
+    SyntaxError,
+    UnusedSuppression,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, severity: Severity, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity,
+            flag: None,
+            message: message.into(),
+            help: None,
+            primary: Label { span, message: String::new() },
+            related: Vec::new(),
+            fix: None,
+            jobs: Vec::new(),
+            commands: Vec::new(),
+        }
+    }
+
+    pub fn flag(mut self, flag: impl Into<String>) -> Self {
+        self.flag = Some(flag.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Words the primary label.
+    pub fn label(mut self, message: impl Into<String>) -> Self {
+        self.primary.message = message.into();
+        self
+    }
+
+    /// Adds a related label, if there is a span and it has none yet.
+    pub fn related(mut self, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        if let Some(span) = span.into()
+            && span != self.primary.span
+            && self.related.iter().all(|label| label.span != span)
+        {
+            self.related.push(Label { span, message: message.into() });
+        }
+        self
+    }
+
+    pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into();
+        self
+    }
+}
+
+impl Fix {
+    /// A replacement that changes what gets built.
+    pub fn guess(title: impl Into<String>, span: Span, replacement: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            edits: vec![Edit { span, replacement: replacement.into() }],
+            safe: false,
+        }
+    }
+
+    /// A replacement that leaves the effective options alone.
+    pub fn safe(title: impl Into<String>, span: Span, replacement: impl Into<String>) -> Self {
+        Self { safe: true, ..Self::guess(title, span, replacement) }
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Rule {
+    pub const ALL: [Self; 17] = [
+        Self::UnknownOption,
+        Self::InvalidValue,
+        Self::MissingOption,
+        Self::ConflictingOptions,
+        Self::DuplicateOption,
+        Self::OverriddenOption,
+        Self::IneffectiveOption,
+        Self::DeprecatedOption,
+        Self::MisplacedOption,
+        Self::MalformedArgument,
+        Self::UndefinedConfig,
+        Self::ConfigCycle,
+        Self::MissingFile,
+        Self::MissingArtifact,
+        Self::UnsupportedVersion,
+        Self::SyntaxError,
+        Self::UnusedSuppression,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::UnknownOption => "unknown-option",
+            Self::InvalidValue => "invalid-value",
+            Self::MissingOption => "missing-option",
+            Self::ConflictingOptions => "conflicting-options",
+            Self::DuplicateOption => "duplicate-option",
+            Self::OverriddenOption => "overridden-option",
+            Self::IneffectiveOption => "ineffective-option",
+            Self::DeprecatedOption => "deprecated-option",
+            Self::MisplacedOption => "misplaced-option",
+            Self::MalformedArgument => "malformed-argument",
+            Self::UndefinedConfig => "undefined-config",
+            Self::ConfigCycle => "config-cycle",
+            Self::MissingFile => "missing-file",
+            Self::MissingArtifact => "missing-artifact",
+            Self::UnsupportedVersion => "unsupported-version",
+            Self::SyntaxError => "syntax-error",
+            Self::UnusedSuppression => "unused-suppression",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|rule| rule.name() == name)
+    }
+}

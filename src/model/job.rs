@@ -1,0 +1,92 @@
+//! Commands, and the ways through the files that hold them.
+
+use std::sync::Arc;
+
+use super::{Context, Finding, Need, Output};
+use crate::source::{Span, Text, has_unknown};
+
+/// One argument of a command, after quoting and expansion.
+pub type Word = Text;
+
+/// One way through a script, workflow or document: one matrix leg, one branch.
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    /// `linux (Debug)`, a preset's or a config's name; empty where the file says it all.
+    pub name: String,
+    pub steps: Vec<Step>,
+}
+
+/// Steps are shared, since the ways through a script have most of them in common.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Run(Arc<Invocation>),
+    /// The step uses an artifact.
+    Needs(Arc<Need>),
+    /// The step makes or fetches an artifact with no build flags: `pip wheel`, a download.
+    Makes(Output),
+    /// The step runs something that was not followed, and may make anything.
+    Opaque,
+    /// A fault in the host's own text.
+    Fault(Arc<Finding>),
+    /// Text that was not checked, and why: a limit, or a form that flaglint cannot read.
+    Unchecked {
+        span: Span,
+        reason: Arc<str>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tool {
+    Cmake,
+    Ctest,
+    Bazel,
+    /// A Python script that parses its flags with argparse.
+    Driver,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Invocation {
+    pub tool: Tool,
+    /// The program's word; for a driver, the script's path.
+    pub program: Word,
+    pub words: Vec<Word>,
+    /// The whole command as it is written. Commands are counted by it.
+    pub span: Span,
+    /// The steps and calls that led here, outermost first. A comment above one suppresses.
+    pub callers: Vec<Span>,
+    pub context: Context,
+    /// The rc lines that a log announces, in rc syntax. They stand in for the rc files.
+    pub announced: Vec<Text>,
+}
+
+impl Invocation {
+    pub fn new(tool: Tool, program: Word, words: Vec<Word>, span: Span, context: Context) -> Self {
+        Self { tool, program, words, span, callers: Vec::new(), context, announced: Vec::new() }
+    }
+
+    pub fn has_unknown_word(&self) -> bool {
+        self.words.iter().any(|word| has_unknown(word))
+    }
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cmake => "cmake",
+            Self::Ctest => "ctest",
+            Self::Bazel => "bazel",
+            Self::Driver => "argparse",
+        }
+    }
+
+    /// The tool that a program's name or path stands for. Drivers are told by other means.
+    pub fn of_program(program: &str) -> Option<Self> {
+        let name = crate::source::path::file_name(program);
+        match name.strip_suffix(".exe").unwrap_or(name) {
+            "cmake" | "cmake3" => Some(Self::Cmake),
+            "ctest" | "ctest3" => Some(Self::Ctest),
+            "bazel" | "bazelisk" => Some(Self::Bazel),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What an option is, whichever tool it belongs to.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OptionSpec {
+    /// The key in `explain`: the CMake variable, Bazel's long name, or argparse's dest.
+    pub name: String,
+    /// The ways to type it, the usual one first: `--jobs`, `-j`; `-DUSE_GPU`.
+    pub spellings: Vec<String>,
+    pub option_type: OptionType,
+    pub arity: Arity,
+    pub default: Value,
+    pub repeat: Repeat,
+    pub deprecation: Option<Deprecation>,
+    /// `None` for a tool's own option.
+    pub declared: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum OptionType {
+    Bool,
+    Integer,
+    Choice(Vec<String>),
+    Path,
+    List,
+    KeyValue,
+    #[default]
+    Text,
+}
+
+/// How many words follow the name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Arity {
+    None,
+    #[default]
+    One,
+    Exactly(usize),
+    Optional,
+    Any,
+    AtLeastOne,
+    /// Everything after it, options too.
+    Rest,
+}
+
+/// What a second setting does to the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Repeat {
+    #[default]
+    LastWins,
+    FirstWins,
+    /// Every entry counts. Only entries with a key can repeat each other.
+    Accumulates,
+    LastPerKey,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Deprecation {
+    /// As it would be typed.
+    pub replacement: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Value {
+    #[default]
+    Unknown,
+    /// Known to have no value: Python's `None`, an unset variable.
+    Unset,
+    Bool(bool),
+    Text(String),
+    List(Vec<String>),
+}
+
+impl OptionType {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Integer => "integer",
+            Self::Choice(_) => "choice",
+            Self::Path => "path",
+            Self::List => "list",
+            Self::KeyValue => "key=value",
+            Self::Text => "text",
+        }
+    }
+}

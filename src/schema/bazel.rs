@@ -1,0 +1,1 @@
+//! Bazel's own flags, by version.

@@ -1,0 +1,1 @@
+//! CMake's own variables, modules and generators.

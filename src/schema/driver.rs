@@ -1,0 +1,1 @@
+//! Drivers: their options and constraints.

@@ -1,0 +1,10 @@
+//! Facts that a project's source cannot tell, from schemas/ and the project's own schemas.
+
+pub mod action;
+pub mod bazel;
+pub mod cmake;
+pub mod cuda;
+mod document;
+pub mod driver;
+
+pub use document::Schemas;

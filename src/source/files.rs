@@ -1,0 +1,126 @@
+//! The only way that the stages see a project's files.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{BufRead, Cursor};
+
+/// Paths are relative to the project's root, normalised, with `/`. The root is the empty path.
+/// Nothing outside the root exists, also not through a link, unless the user named it.
+pub trait Files: Send + Sync {
+    /// A file's decoded text, without its byte order mark.
+    fn read(&self, path: &str) -> Result<String, ReadError>;
+
+    /// A file's decoded text as a stream, for logs.
+    fn stream(&self, path: &str) -> Result<Box<dyn BufRead + '_>, ReadError> {
+        Ok(Box::new(Cursor::new(self.read(path)?)))
+    }
+
+    /// Whether the file starts with a byte order mark, which some tools cannot read.
+    fn has_byte_order_mark(&self, path: &str) -> bool;
+
+    /// The first bytes of a file, enough for a `#!` line.
+    fn head(&self, path: &str) -> String;
+
+    fn kind(&self, path: &str) -> Option<EntryKind>;
+
+    /// The sorted names in a folder.
+    fn list(&self, folder: &str) -> Vec<String>;
+
+    /// Every file of the project, sorted. The first call walks the whole tree.
+    fn all(&self) -> &[String];
+
+    /// Whether git would ignore the path: a sign that something generates it.
+    fn is_ignored(&self, path: &str) -> bool;
+
+    /// The names that a clone of this project may have: its folder's and its remotes'.
+    fn repository_names(&self) -> &[String];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ReadError {
+    Missing,
+    Binary,
+    OutsideProject,
+    NotRegular,
+    TooLarge { limit: &'static str },
+    Other(String),
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => formatter.write_str("no such file"),
+            Self::Binary => formatter.write_str("it is a binary file"),
+            Self::OutsideProject => formatter.write_str("it leads out of the project"),
+            Self::NotRegular => formatter.write_str("it is not a regular file"),
+            Self::TooLarge { limit } => write!(formatter, "it is larger than the limit of {limit}"),
+            Self::Other(cause) => formatter.write_str(cause),
+        }
+    }
+}
+
+/// A project held in memory, for tests and fuzzing.
+#[derive(Debug, Default)]
+pub struct MemoryFiles {
+    texts: BTreeMap<String, String>,
+    paths: Vec<String>,
+}
+
+impl MemoryFiles {
+    pub fn new<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let texts: BTreeMap<_, _> =
+            files.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned())).collect();
+        Self { paths: texts.keys().cloned().collect(), texts }
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &str) -> Result<String, ReadError> {
+        let text = self.texts.get(path).ok_or(ReadError::Missing)?;
+        Ok(text.trim_start_matches('\u{feff}').to_owned())
+    }
+
+    fn has_byte_order_mark(&self, path: &str) -> bool {
+        self.texts.get(path).is_some_and(|text| text.starts_with('\u{feff}'))
+    }
+
+    fn head(&self, path: &str) -> String {
+        self.read(path).unwrap_or_default()
+    }
+
+    fn kind(&self, path: &str) -> Option<EntryKind> {
+        if self.texts.contains_key(path) {
+            return Some(EntryKind::File);
+        }
+        (path.is_empty() || !self.list(path).is_empty()).then_some(EntryKind::Folder)
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let below = self.paths.iter().filter_map(|path| super::path::below(path, folder));
+        let mut names: Vec<_> = below
+            .filter_map(|rest| rest.split('/').next().filter(|name| !name.is_empty()))
+            .map(str::to_owned)
+            .collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn all(&self) -> &[String] {
+        &self.paths
+    }
+
+    fn is_ignored(&self, _path: &str) -> bool {
+        false
+    }
+
+    fn repository_names(&self) -> &[String] {
+        &[]
+    }
+}

@@ -1,0 +1,19 @@
+//! Files by id, spans, and text that remembers where it was written.
+
+mod file;
+mod files;
+mod memo;
+mod origin;
+pub mod path;
+mod sources;
+mod text;
+
+pub use file::{FileId, Position, SourceFile, Span};
+pub use files::{EntryKind, Files, MemoryFiles, ReadError};
+pub use memo::Memo;
+pub use origin::{Author, Flag, Hop, Origin, Passage, Stance};
+pub use sources::Sources;
+pub use text::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, printable};
+
+/// The deepest nesting that any parser or evaluator follows.
+pub const MAX_NESTING: usize = 200;

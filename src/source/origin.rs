@@ -1,0 +1,131 @@
+//! Where a piece of text was written, by whom, and how it reached a command.
+
+use std::sync::Arc;
+
+use super::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub span: Span,
+    pub author: Author,
+    /// The last hop on the way from `span` to the command.
+    pub(super) last_hop: Option<Arc<(Hop, Origin)>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Author {
+    /// Written in a place that the user edits.
+    User,
+    /// Added by an action or a packaging tool. The span is the place that calls it.
+    Fixed,
+    /// Composed by a driver because of these flags of its own. The span is in the driver.
+    Driver(Arc<[Flag]>),
+}
+
+/// One step on a text's way to a command. The span is where it was substituted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Hop {
+    pub passage: Passage,
+    pub name: Arc<str>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passage {
+    /// A variable that always holds this text.
+    Variable,
+    /// An assignment or expression that only some ways through the script take.
+    Branch,
+    /// One leg of a matrix.
+    Matrix,
+    /// An input of a reusable workflow, action or template.
+    Input,
+    /// An argument of a script or function, or a variable that its caller set.
+    Argument,
+}
+
+impl Origin {
+    pub fn new(span: Span, author: Author) -> Self {
+        Self { span, author, last_hop: None }
+    }
+
+    pub fn user(span: Span) -> Self {
+        Self::new(span, Author::User)
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.author == Author::User
+    }
+
+    pub fn through(&self, hop: Hop) -> Self {
+        Self { last_hop: Some(Arc::new((hop, self.clone()))), ..self.clone() }
+    }
+
+    /// The hops from the command back to where the text is written.
+    pub fn hops(&self) -> impl Iterator<Item = &Hop> {
+        std::iter::successors(self.last_hop.as_deref(), |(_, earlier)| earlier.last_hop.as_deref())
+            .map(|(hop, _)| hop)
+    }
+}
+
+/// A flag as a finding names it: one that was given, or one whose absence matters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Flag {
+    /// As typed, without its value: `--parallel`, `-DUSE_GPU`, or `USE_GPU` in a preset.
+    pub name: String,
+    pub value: Option<String>,
+    pub stance: Stance,
+    /// Where the name is written. `None` for an absent flag.
+    pub origin: Option<Origin>,
+    /// Where the value is written, which may be another place: a matrix entry, a variable.
+    pub value_origin: Option<Origin>,
+    /// The options through which it acts, nearest first: `enable_pybind` for a wheel.
+    pub through: Vec<String>,
+}
+
+/// What a flag asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stance {
+    On,
+    Off,
+    /// A value other than on or off.
+    Value,
+    Absent,
+}
+
+impl Flag {
+    pub fn given(name: impl Into<String>, stance: Stance, origin: Option<Origin>) -> Self {
+        Self {
+            name: name.into(),
+            value: None,
+            stance,
+            origin,
+            value_origin: None,
+            through: Vec::new(),
+        }
+    }
+
+    pub fn absent(name: impl Into<String>) -> Self {
+        Self::given(name, Stance::Absent, None)
+    }
+
+    pub fn with_value(self, value: &super::Text) -> Self {
+        Self { value: Some(value.to_string()), value_origin: value.origin(), ..self }
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.origin.as_ref().map(|origin| origin.span)
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.origin.as_ref().is_some_and(Origin::is_users)
+    }
+
+    /// The driver's own flags, if a driver composed this one.
+    pub fn causes(&self) -> Option<&[Flag]> {
+        match &self.origin.as_ref()?.author {
+            Author::Driver(causes) => Some(causes),
+            Author::User | Author::Fixed => None,
+        }
+    }
+}

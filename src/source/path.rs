@@ -1,0 +1,81 @@
+//! Paths as plain strings with `/`, the same on every system.
+//!
+//! Scripts and evaluators work with absolute paths in an imagined file system, where the project
+//! lies at [`ROOT`]. A tree path is relative to the project's root.
+
+/// Where the project lies, for `$PWD`, `$GITHUB_WORKSPACE`, `__file__` and `CMAKE_SOURCE_DIR`.
+pub const ROOT: &str = "/PROJECT_ROOT";
+
+pub fn is_absolute(path: &str) -> bool {
+    match path.as_bytes() {
+        [b'/' | b'\\' | b'~', ..] => true,
+        [drive, b':', ..] => drive.is_ascii_alphabetic(),
+        _ => false,
+    }
+}
+
+/// `path` seen from `folder`, normalised.
+pub fn join(folder: &str, path: &str) -> String {
+    if is_absolute(path) || folder.is_empty() {
+        normalise(path)
+    } else {
+        normalise(&format!("{folder}/{path}"))
+    }
+}
+
+/// Turns backslashes into slashes and resolves `.` and `..`, without looking at any disk.
+pub fn normalise(path: &str) -> String {
+    let rooted = path.starts_with(['/', '\\']);
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match (part, parts.last()) {
+            ("" | ".", _) => {}
+            ("..", None) if rooted => {}
+            // An unknown piece may hold any number of folders.
+            ("..", Some(last)) if *last != ".." && !super::has_unknown(last) => {
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if rooted { "/" } else { "" }, parts.join("/"))
+}
+
+pub fn parent(path: &str) -> &str {
+    match path.rfind('/') {
+        Some(0) => "/",
+        Some(slash) => &path[..slash],
+        None => "",
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// What follows the last dot of the file's name, or nothing. A leading dot does not count.
+pub fn extension(path: &str) -> &str {
+    match file_name(path).rsplit_once('.') {
+        Some((stem, extension)) if !stem.is_empty() => extension,
+        _ => "",
+    }
+}
+
+/// The rest of `path` below `folder`: empty if they are the same.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder)?;
+    if rest.is_empty() || folder.is_empty() || folder.ends_with('/') {
+        return Some(rest);
+    }
+    rest.strip_prefix('/')
+}
+
+/// The absolute form of a tree path.
+pub fn from_tree(tree_path: &str) -> String {
+    join(ROOT, tree_path)
+}
+
+/// Text that may hold absolute paths of the project, for a message.
+pub fn display(text: &str) -> String {
+    super::printable(&text.replace(&format!("{ROOT}/"), "").replace(ROOT, "."))
+}

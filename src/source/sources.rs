@@ -1,0 +1,74 @@
+//! The files loaded so far, each read once.
+
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{EntryKind, FileId, Files, ReadError, SourceFile, Span};
+
+type Loaded = Result<Arc<SourceFile>, ReadError>;
+
+pub struct Sources {
+    pub files: Arc<dyn Files>,
+    by_id: RwLock<Vec<Arc<SourceFile>>>,
+    by_path: RwLock<FxHashMap<String, Arc<OnceLock<Loaded>>>>,
+}
+
+impl Sources {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self { files, by_id: RwLock::default(), by_path: RwLock::default() }
+    }
+
+    pub fn load(&self, path: &str) -> Loaded {
+        let known = self.by_path.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned();
+        let cell = known.unwrap_or_else(|| {
+            let mut by_path = self.by_path.write().unwrap_or_else(PoisonError::into_inner);
+            by_path.entry(path.to_owned()).or_default().clone()
+        });
+        cell.get_or_init(|| Ok(self.add(path, self.files.read(path)?, 1, true))).clone()
+    }
+
+    /// Registers text that no fix may touch: lines of a log, a typed command, a bundled schema.
+    pub fn add_excerpt(&self, path: &str, first_line: usize, text: String) -> Arc<SourceFile> {
+        self.add(path, text, first_line, false)
+    }
+
+    /// Makes the next `load` read the file again.
+    pub fn forget(&self, path: &str) {
+        self.by_path.write().unwrap_or_else(PoisonError::into_inner).remove(path);
+    }
+
+    pub fn get(&self, id: FileId) -> Arc<SourceFile> {
+        self.by_id.read().unwrap_or_else(PoisonError::into_inner)[id.0 as usize].clone()
+    }
+
+    /// `path:line`, for a message.
+    pub fn describe(&self, span: Span) -> String {
+        let file = self.get(span.file);
+        format!("{}:{}", file.path, file.position(span.start as usize).line)
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        self.files.kind(path) == Some(EntryKind::File)
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.files.kind(path) == Some(EntryKind::Folder)
+    }
+
+    fn add(&self, path: &str, text: String, first_line: usize, editable: bool) -> Arc<SourceFile> {
+        let mut by_id = self.by_id.write().unwrap_or_else(PoisonError::into_inner);
+        let id = FileId(by_id.len() as u32);
+        let path = path.to_owned();
+        let file = Arc::new(SourceFile {
+            id,
+            path,
+            text,
+            first_line,
+            editable,
+            line_starts: OnceLock::new(),
+        });
+        by_id.push(file.clone());
+        file
+    }
+}

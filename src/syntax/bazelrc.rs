@@ -1,0 +1,1 @@
+//! Bazel rc files.

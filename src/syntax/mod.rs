@@ -1,0 +1,9 @@
+//! Parsers: text in, a tree and its errors out. None knows what the text means.
+
+pub mod batch;
+pub mod bazelrc;
+pub mod cmake;
+pub mod json;
+pub mod powershell;
+pub mod shell;
+pub mod yaml;

@@ -1,0 +1,1 @@
+//! POSIX and bash scripts.
