@@ -1,1 +1,38 @@
-//! Reads a project's CMake code.
+//! Reads a project's CMake code: what it does with one cache, and which names it knows at all.
+//!
+//! Results hold spans of the project's code but no origins of flags, so equal questions share one
+//! answer. Paths are absolute (see `source::path`) unless they are called tree paths.
+
+mod learnt;
+mod outcome;
+
+use std::sync::Arc;
+
+pub use learnt::{Declaration, Inventory, NamePattern, Opening, OpeningKind, Package};
+pub use outcome::{
+    CacheWrite, Cause, Entry, Guard, GuardKind, Outcome, Override, OverrideKind, Problem,
+    ProblemKind, Request, ScriptOutcome, Target, TargetKind,
+};
+
+use crate::project::Project;
+
+/// Configures the project, as far as that can be done without running anything.
+pub fn evaluate(project: &Project, request: &Request) -> Arc<Outcome> {
+    project.learnt.get(request.clone(), Outcome::default)
+}
+
+/// Runs the `-C` script at a tree path against the cache so far.
+pub fn run_cache_script(project: &Project, script: &str, request: &Request) -> Arc<ScriptOutcome> {
+    project.learnt.get((script.to_owned(), request.clone()), ScriptOutcome::default)
+}
+
+/// Follows all branches from the `CMakeLists.txt` in the tree folder `source`, and from `extra`
+/// files (tree paths of toolchains, `-C` scripts and `CMAKE_PROJECT_INCLUDE` files).
+pub fn inventory(project: &Project, source: &str, extra: &[String]) -> Arc<Inventory> {
+    project.learnt.get((source.to_owned(), extra.to_vec()), Inventory::default)
+}
+
+/// The same for the `-P` script at a tree path, run in the absolute folder `directory`.
+pub fn script_inventory(project: &Project, script: &str, directory: &str) -> Arc<Inventory> {
+    project.learnt.get((script.to_owned(), directory.to_owned()), Inventory::default)
+}

@@ -1,0 +1,106 @@
+//! What is known of a project through all its branches.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{Problem, Target};
+use crate::source::{Span, UNKNOWN};
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    /// By `option`, `cmake_dependent_option`, `set(CACHE)` and the results of `find_*`, in order.
+    pub declarations: IndexMap<Arc<str>, Declaration>,
+    /// Every name that is declared or read, in code or in a template, with one such place.
+    pub names: IndexMap<Arc<str>, Span>,
+    /// Names that are declared or read, and only partly known.
+    pub patterns: Vec<NamePattern>,
+    pub packages: Vec<Package>,
+    /// What `include` names and the tree does not hold: CMake's own modules, as a rule.
+    pub modules: BTreeSet<String>,
+    /// The names given to FetchContent and its kin, as written.
+    pub dependencies: BTreeSet<String>,
+    /// The top project's first.
+    pub project_names: Vec<String>,
+    /// In upper case: from `CMAKE_<LANG>_FLAGS_<TYPE>`, `CMAKE_CONFIGURATION_TYPES`, `$<CONFIG:>`
+    /// and comparisons with `CMAKE_BUILD_TYPE`. The usual four may be among them.
+    pub build_types: BTreeSet<String>,
+    /// Names may hold unknown pieces.
+    pub targets: Vec<Target>,
+    pub has_tests: bool,
+    /// Why other names may be read too. Empty in a closed world. Packages are not among them.
+    pub openings: Vec<Opening>,
+    /// Syntax errors.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    /// `BOOL`, `STRING`, `PATH`, `FILEPATH` or `INTERNAL`.
+    pub cache_type: String,
+    /// `None` where it is computed, or differs between branches.
+    pub default: Option<String>,
+    pub help: String,
+    /// Its `STRINGS` property.
+    pub choices: Vec<String>,
+    /// The constants that it, or a copy of it, is compared with by `STREQUAL` or `IN_LIST`.
+    pub compared_with: Vec<String>,
+    /// It is compared after `string(TOUPPER)` or `string(TOLOWER)`.
+    pub ignores_case: bool,
+    /// It is also matched against a pattern, compared with something computed, or made part of
+    /// another name, so `compared_with` is not all that it may be.
+    pub has_other_uses: bool,
+    /// The name in the declaring command, or in the call of a wrapper.
+    pub span: Span,
+}
+
+/// A name in which each unknown piece stands for any text. It has some known text too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamePattern(pub String);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Package {
+    pub name: String,
+    /// The tree holds a `Find<name>.cmake`, which was read.
+    pub has_own_module: bool,
+    /// `CONFIG` or `NO_MODULE`: no find module is used.
+    pub config_only: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Opening {
+    pub kind: OpeningKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpeningKind {
+    Fetch,
+    /// An absent or computed subdirectory, include or toolchain.
+    UnreadCode,
+    /// `cmake_language(EVAL)`.
+    Eval,
+    /// A scan of `VARIABLES` or `CACHE_VARIABLES`.
+    Scan,
+    /// A limit was reached.
+    Limit,
+}
+
+impl Inventory {
+    /// Whether the project declares or reads the name, perhaps as a computed one.
+    pub fn knows(&self, name: &str) -> bool {
+        self.names.contains_key(name) || self.patterns.iter().any(|pattern| pattern.matches(name))
+    }
+}
+
+impl NamePattern {
+    pub fn matches(&self, name: &str) -> bool {
+        let mut pieces = self.0.split(UNKNOWN);
+        let rest = name.strip_prefix(pieces.next().unwrap_or_default());
+        let rest = rest.and_then(|rest| rest.strip_suffix(pieces.next_back().unwrap_or_default()));
+        rest.and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
+            .is_some()
+    }
+}

@@ -1,0 +1,185 @@
+//! What an evaluation is asked, and what it answers.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{Os, Presence, Value};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Request {
+    /// The tree path of the folder with the top `CMakeLists.txt`.
+    pub source: String,
+    /// The absolute build folder.
+    pub build: Option<String>,
+    /// The system that CMake runs on.
+    pub os: Option<Os>,
+    pub generator: Option<String>,
+    /// The cache after presets, `-D`, `-U` and `-C`, each name once. Toolchains and project
+    /// includes are found through their variables here.
+    pub cache: Vec<Entry>,
+    /// An unknown word, or a script that cannot be read, may have set any other name.
+    pub cache_is_partial: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub name: String,
+    /// `BOOL`, `STRING` and so on; `None` for an untyped `-D`.
+    pub cache_type: Option<String>,
+    /// May hold unknown pieces.
+    pub value: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The value in force in the top folder at the end, of every input and every cache entry. For
+    /// an entry that only an inner folder declares, the value in force there. No `Bool` or `List`.
+    pub values: FxHashMap<Arc<str>, Value>,
+    /// In the order in which they are reached. Nothing follows a `Fatal` one.
+    pub guards: Vec<Guard>,
+    pub overrides: Vec<Override>,
+    /// Positions in [`Request::cache`] of the entries that the project's own code certainly never
+    /// reads or declares in this run. CMake itself, or one of its modules, may still read them.
+    pub unread: Vec<usize>,
+    pub targets: Vec<Target>,
+    /// Code that was not followed, or a computed name, may have made further targets and tests.
+    pub may_make_more: bool,
+    /// Whether `add_test` or a test discovery is reached with testing enabled.
+    pub tests: Option<Presence>,
+    /// The enabled languages, as made or maybe.
+    pub languages: Vec<(String, Presence)>,
+    /// The packages for which a `find_package(REQUIRED)` is reached for certain.
+    pub required_packages: Vec<(String, Span)>,
+    /// The limit that ended the evaluation early, as a phrase for the user.
+    pub exhausted: Option<&'static str>,
+}
+
+/// An input or an unset option on which something depends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    pub name: Arc<str>,
+    /// Its position in [`Request::cache`], or `None` if the user left it unset.
+    pub entry: Option<usize>,
+    /// The default that the project gave to an unset option.
+    pub default: Option<String>,
+    /// The variable that the condition names, if that is another one, derived from this.
+    pub through: Option<Arc<str>>,
+}
+
+/// A `message` that is reached for certain.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    pub kind: GuardKind,
+    /// May hold unknown pieces.
+    pub message: String,
+    pub span: Span,
+    /// As in [`crate::model::Guard`]. Both are empty if no option has a part in it.
+    pub causes: Vec<Cause>,
+    pub enclosing: Vec<Cause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GuardKind {
+    /// `FATAL_ERROR`.
+    Fatal,
+    /// `SEND_ERROR`: CMake goes on, and fails at the end.
+    Error,
+    /// `WARNING` and `AUTHOR_WARNING`.
+    Warning,
+    Deprecation,
+    /// A lesser message whose words call something deprecated or ignored.
+    Status,
+}
+
+/// An input whose value the project certainly replaces by a different one.
+#[derive(Clone, Debug)]
+pub struct Override {
+    /// Its position in [`Request::cache`].
+    pub entry: usize,
+    pub kind: OverrideKind,
+    /// The value that is in force instead.
+    pub value: String,
+    pub span: Span,
+    /// The other options that bring this about.
+    pub because: Vec<Cause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OverrideKind {
+    /// By `set(CACHE FORCE)`, `CACHE INTERNAL` or `unset(CACHE)`.
+    Forced,
+    /// By a plain `set`.
+    Shadowed,
+    /// By `cmake_dependent_option`.
+    Dependent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub name: String,
+    pub kind: TargetKind,
+    /// The library's `OUTPUT_NAME`, where one is set. May hold unknown pieces.
+    pub output_name: Option<String>,
+    /// `Made` or `Maybe`; always `Maybe` in an inventory.
+    pub presence: Presence,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TargetKind {
+    Executable,
+    StaticLibrary,
+    /// `SHARED` or `MODULE`.
+    SharedLibrary,
+    /// A library whose kind is not known.
+    Library,
+    /// A custom target, an object or interface library, an external project.
+    Other,
+}
+
+/// What a `-C` script does.
+#[derive(Debug, Default)]
+pub struct ScriptOutcome {
+    /// Every `set(CACHE)` and `option` that is or may be reached, in order, also those that lose.
+    pub writes: Vec<CacheWrite>,
+    /// The plain `set`s of names that the script never reads and never caches: name and its span.
+    pub plain_sets: Vec<(String, Span)>,
+    pub problems: Vec<Problem>,
+    /// The script includes code that was not followed, or writes a computed name.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct CacheWrite {
+    pub name: String,
+    pub cache_type: String,
+    /// May hold unknown pieces. `None` for `unset(CACHE)`.
+    pub value: Option<String>,
+    /// `FORCE`, or the type `INTERNAL`.
+    pub force: bool,
+    /// False under a condition that is not known.
+    pub is_certain: bool,
+    pub name_span: Span,
+    /// Without the quotes.
+    pub value_span: Span,
+    /// The whole command.
+    pub span: Span,
+}
+
+/// A fault in CMake code itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    /// With a message for the user.
+    Syntax(String),
+    /// The path as the `include` names it.
+    MissingInclude(String),
+    IncludeCycle(String),
+}
