@@ -23,7 +23,7 @@ impl Project {
     /// Fails, with a message for the user, if one of the project's own schemas is wrong.
     pub fn new(sources: Sources, config: Config) -> Result<Self, String> {
         Ok(Self {
-            schemas: Schemas::default(),
+            schemas: Schemas::load(&sources, &config)?,
             sources,
             config,
             parsed: Memo::default(),

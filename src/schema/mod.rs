@@ -3,8 +3,9 @@
 pub mod action;
 pub mod bazel;
 pub mod cmake;
+pub mod constraint;
 pub mod cuda;
 mod document;
 pub mod driver;
 
-pub use document::Schemas;
+pub use document::{LogNote, Schemas, ends_with_path};
