@@ -1,0 +1,164 @@
+//! The variables of a way.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Way;
+use crate::model::Word;
+use crate::source::{Hop, Passage, Span, Text};
+
+/// A value that outgrows this becomes unknown, so that doubling it in a loop is harmless.
+const LONGEST_VALUE: usize = 1 << 18;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Variables(pub Rc<BTreeMap<Rc<str>, Rc<Variable>>>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Variable {
+    /// One for a plain variable.
+    pub elements: Vec<Text>,
+    pub exported: bool,
+    /// The value holds only unless whoever starts the script chooses another.
+    pub is_default: bool,
+    /// How the value reaches the places that use it.
+    pub passage: Passage,
+}
+
+impl Variables {
+    pub fn inherited(environment: &BTreeMap<String, Text>) -> Self {
+        let variables = environment.iter().map(|(name, value)| {
+            let variable = Variable { exported: true, ..Variable::new(vec![value.clone()]) };
+            (name.as_str().into(), Rc::new(variable))
+        });
+        Self(Rc::new(variables.collect()))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Rc<Variable>> {
+        self.0.get(name)
+    }
+}
+
+impl Variable {
+    fn new(elements: Vec<Text>) -> Self {
+        Self { elements, exported: false, is_default: false, passage: Passage::Variable }
+    }
+}
+
+impl Way {
+    /// The value, or an array's first element. `None` if it is not known whether it is set.
+    pub fn variable(&self, name: &str) -> Option<Text> {
+        let stored =
+            || Some(self.variables.get(name)?.elements.first().cloned().unwrap_or_default());
+        self.assumed_value(name).or_else(stored)
+    }
+
+    /// The value as it is substituted at `span`: with its hop, or unknown.
+    pub fn substitute(&self, name: &str, span: Span) -> Text {
+        match self.variable(name) {
+            Some(value) => value.through(&self.hop(name, span)),
+            None => Text::unknown(span),
+        }
+    }
+
+    /// The elements of an array. A plain variable has one.
+    pub fn elements(&self, name: &str) -> Option<&[Word]> {
+        Some(&self.variables.get(name)?.elements)
+    }
+
+    /// The hop that a variable's value takes when it is substituted at `span`.
+    pub fn hop(&self, name: &str, span: Span) -> Hop {
+        let passage = self.variables.get(name).map_or(Passage::Variable, |found| found.passage);
+        Hop { passage, name: name.into(), span }
+    }
+
+    /// Assigns a variable. One that was exported stays so.
+    pub fn set(&mut self, name: &str, value: Text) {
+        self.set_elements(name, vec![value]);
+    }
+
+    pub fn set_elements(&mut self, name: &str, elements: Vec<Word>) {
+        let old = self.variables.get(name);
+        let exported = old.is_some_and(|old| old.exported);
+        let mut elements = capped(elements);
+        if let Some(span) = self.branch {
+            let hop = Hop { passage: Passage::Branch, name: name.into(), span };
+            mark_new_pieces(&mut elements, old.map_or(&[], |old| &old.elements), &hop);
+        }
+        self.store(name, Some(Rc::new(Variable { exported, ..Variable::new(elements) })));
+    }
+
+    /// Assigns a value that holds unless whoever starts the script chooses another, as `ARG` and
+    /// `${X:-v}` give. Commands use it, while [`Way::split`] also tries the other outcome.
+    pub fn set_default(&mut self, name: &str, value: Text) {
+        self.set(name, value);
+        self.change(name, |variable| variable.is_default = true);
+    }
+
+    /// Sets and exports a variable.
+    pub fn export(&mut self, name: &str, value: Text) {
+        self.set(name, value);
+        self.mark_exported(name);
+    }
+
+    pub fn mark_exported(&mut self, name: &str) {
+        self.change(name, |variable| variable.exported = true);
+    }
+
+    /// Makes a variable certainly empty.
+    pub fn unset(&mut self, name: &str) {
+        self.store(name, Some(Rc::new(Variable::new(Vec::new()))));
+    }
+
+    /// Makes it unknown again whether a variable is set.
+    pub fn forget(&mut self, name: &str) {
+        self.store(name, None);
+    }
+
+    pub(super) fn store(&mut self, name: &str, variable: Option<Rc<Variable>>) {
+        self.assumptions.retain(|assumption| *assumption.subject != *name);
+        self.replace(name, variable);
+    }
+
+    /// Changes a variable, if it is set, and leaves what is assumed about it alone.
+    pub(super) fn change(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+        if let Some(old) = self.variables.get(name) {
+            let mut variable = Variable::clone(old);
+            change(&mut variable);
+            self.replace(name, Some(Rc::new(variable)));
+        }
+    }
+
+    fn replace(&mut self, name: &str, variable: Option<Rc<Variable>>) {
+        let exported = variable.as_ref().filter(|variable| variable.exported);
+        if let Some(value) = exported.and_then(|variable| variable.elements.first()) {
+            Arc::make_mut(&mut self.context.environment).insert(name.to_owned(), value.clone());
+        } else if self.context.environment.contains_key(name) {
+            Arc::make_mut(&mut self.context.environment).remove(name);
+        }
+        let variables = Rc::make_mut(&mut self.variables.0);
+        match variable {
+            Some(variable) => variables.insert(name.into(), variable),
+            None => variables.remove(name),
+        };
+    }
+}
+
+fn capped(elements: Vec<Text>) -> Vec<Text> {
+    let size: usize = elements.iter().map(|element| element.len() + 16).sum();
+    if size <= LONGEST_VALUE {
+        return elements;
+    }
+    elements.iter().find_map(Text::span).map(Text::unknown_words).into_iter().collect()
+}
+
+/// Adds the hop to the pieces that the old value did not hold.
+fn mark_new_pieces(elements: &mut [Text], old: &[Text], hop: &Hop) {
+    let known: rustc_hash::FxHashSet<_> =
+        old.iter().flat_map(Text::pieces).map(|(_, origin)| origin.span).collect();
+    for element in elements {
+        *element = element.map_origins(|origin| {
+            if known.contains(&origin.span) { origin.clone() } else { origin.through(hop.clone()) }
+        });
+    }
+}
