@@ -1,6 +1,50 @@
 //! The command line.
 
+mod arguments;
+mod check;
+mod explain;
+mod output;
+mod session;
+
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+
+use arguments::{Arguments, Subcommand};
+
+/// Deeply nested input makes deep recursion. Only the pages in use cost memory.
+const STACK_SIZE: usize = 256 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    Findings = 1,
+    /// Wrong use, a bad configuration, or a named file that cannot be read.
+    Failure = 2,
+}
+
 /// Runs flaglint on the arguments of this process.
-pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn run() -> ExitCode {
+    let subcommand = Arguments::parse().subcommand;
+    let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn(|| dispatch(subcommand));
+    let result = match worker {
+        // A panic has printed its own message.
+        Ok(worker) => worker.join().unwrap_or(Ok(Status::Failure)),
+        Err(error) => Err(format!("cannot start a thread: {error}")),
+    };
+    let status = result.unwrap_or_else(|message| {
+        output::complain(&message);
+        Status::Failure
+    });
+    ExitCode::from(status as u8)
+}
+
+/// An error is a message for the user.
+fn dispatch(subcommand: Subcommand) -> Result<Status, String> {
+    match subcommand {
+        Subcommand::Check(arguments) => check::check(&arguments),
+        Subcommand::Explain(arguments) => explain::explain(&arguments),
+        Subcommand::List(arguments) => check::list(&arguments),
+    }
 }

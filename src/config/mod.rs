@@ -2,6 +2,8 @@
 
 use crate::model::Version;
 
+pub const FILE_NAME: &str = "flaglint.toml";
+
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     /// Beats every pin in the project.

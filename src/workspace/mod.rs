@@ -1,1 +1,236 @@
 //! A project's files on a real disk.
+
+mod decode;
+mod git;
+mod location;
+mod walk;
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::source::{EntryKind, Files, ReadError, path};
+use decode::{LOG_LIMIT, SOURCE_LIMIT};
+pub use location::{canonical, find_root, real_location};
+
+/// The tree path of standard input, unless the user gives it a name.
+pub const STANDARD_INPUT: &str = "<stdin>";
+
+pub struct Workspace {
+    root: PathBuf,
+    entries: RwLock<FxHashMap<String, Result<EntryKind, ReadError>>>,
+    overlays: RwLock<FxHashMap<String, Overlay>>,
+    all: OnceLock<Vec<String>>,
+    ignore_rules: OnceLock<Mutex<walk::IgnoreRules>>,
+    repository_names: OnceLock<Vec<String>>,
+}
+
+/// Bytes that stand in for a file's: an unsaved buffer, a fix on trial, standard input.
+#[derive(Clone)]
+struct Overlay {
+    bytes: Arc<[u8]>,
+    /// The rest is still in standard input, from where it can be streamed once.
+    continues: bool,
+}
+
+impl Workspace {
+    /// `root` must be canonical.
+    pub fn new(root: PathBuf) -> Self {
+        Self {
+            root,
+            entries: RwLock::default(),
+            overlays: RwLock::default(),
+            all: OnceLock::new(),
+            ignore_rules: OnceLock::new(),
+            repository_names: OnceLock::new(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The tree path of a real location, which stays absolute outside the project.
+    pub fn tree_path(&self, location: &Path) -> String {
+        location::with_slashes(location.strip_prefix(&self.root).unwrap_or(location))
+    }
+
+    /// Lets the stages read a file that the user named, wherever it lies or leads.
+    pub fn admit(&self, location: &Path) -> String {
+        let path = self.tree_path(location);
+        self.remember(&path, kind_of(fs::metadata(location)));
+        path
+    }
+
+    pub fn set_overlay(&self, path: &str, bytes: &[u8]) {
+        self.insert_overlay(path, Overlay { bytes: bytes.into(), continues: false });
+    }
+
+    /// Makes standard input the content of `path`.
+    pub fn overlay_standard_input(&self, path: &str) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        io::stdin().take(SOURCE_LIMIT.bytes + 1).read_to_end(&mut bytes)?;
+        let continues = bytes.len() as u64 > SOURCE_LIMIT.bytes;
+        self.insert_overlay(path, Overlay { bytes: bytes.into(), continues });
+        Ok(())
+    }
+
+    /// A source file's bytes, not decoded.
+    pub fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        let (reader, length) = self.open(path)?;
+        SOURCE_LIMIT.admit(length)?;
+        let mut bytes = Vec::with_capacity(length as usize + 1);
+        reader.take(SOURCE_LIMIT.bytes).read_to_end(&mut bytes).map_err(read_error)?;
+        Ok(bytes)
+    }
+
+    fn insert_overlay(&self, path: &str, overlay: Overlay) {
+        let mut overlays = self.overlays.write().unwrap_or_else(PoisonError::into_inner);
+        overlays.insert(path.to_owned(), overlay);
+    }
+
+    fn overlay(&self, path: &str) -> Option<Overlay> {
+        self.overlays.read().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
+    }
+
+    /// A reader, and as much of its length as is known.
+    fn open(&self, path: &str) -> Result<(Box<dyn Read>, u64), ReadError> {
+        if let Some(Overlay { bytes, continues }) = self.overlay(path) {
+            let (length, start) = (bytes.len() as u64, Cursor::new(bytes));
+            let rest = io::stdin().take(if continues { u64::MAX } else { 0 });
+            return Ok((Box::new(start.chain(rest)), length));
+        }
+        // Opening a FIFO would block, so the kind comes first.
+        if self.entry(path)? == EntryKind::Folder {
+            return Err(ReadError::NotRegular);
+        }
+        let file = File::open(self.root.join(path)).map_err(read_error)?;
+        let length = file.metadata().map_err(read_error)?.len();
+        Ok((Box::new(file), length))
+    }
+
+    fn first_bytes(&self, path: &str, count: u64) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(count as usize);
+        let read = self.open(path).map(|(reader, _)| reader.take(count).read_to_end(&mut bytes));
+        if matches!(read, Ok(Ok(_))) { bytes } else { Vec::new() }
+    }
+
+    fn entry(&self, path: &str) -> Result<EntryKind, ReadError> {
+        if let Some(known) = self.entries.read().unwrap_or_else(PoisonError::into_inner).get(path) {
+            return known.clone();
+        }
+        let walked = self.all.get().map_or(&[][..], Vec::as_slice);
+        if walked.binary_search_by(|file| file.as_str().cmp(path)).is_ok() {
+            return Ok(EntryKind::File);
+        }
+        let entry = self.look_up(path);
+        self.remember(path, entry.clone());
+        entry
+    }
+
+    fn remember(&self, path: &str, entry: Result<EntryKind, ReadError>) {
+        self.entries.write().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), entry);
+    }
+
+    /// Goes folder by folder, so that a link anywhere on the way is seen.
+    fn look_up(&self, path: &str) -> Result<EntryKind, ReadError> {
+        const LONGEST_PATH: usize = 4096;
+        if path.is_empty() {
+            return Ok(EntryKind::Folder);
+        }
+        let location = self.root.join(path);
+        if !location.starts_with(&self.root)
+            || path.starts_with('/')
+            || path.split(['/', '\\']).any(|part| part == "..")
+        {
+            return Err(ReadError::OutsideProject);
+        }
+        if path.len() > LONGEST_PATH || self.entry(path::parent(path))? != EntryKind::Folder {
+            return Err(ReadError::Missing);
+        }
+        let metadata = fs::symlink_metadata(&location);
+        if !metadata.as_ref().is_ok_and(fs::Metadata::is_symlink) {
+            return kind_of(metadata);
+        }
+        let target = canonical(&location).map_err(read_error)?;
+        if !target.starts_with(&self.root) {
+            return Err(ReadError::OutsideProject);
+        }
+        kind_of(fs::metadata(target))
+    }
+}
+
+impl Files for Workspace {
+    fn read(&self, path: &str) -> Result<String, ReadError> {
+        decode::text(&self.bytes(path)?)
+    }
+
+    fn stream(&self, path: &str) -> Result<Box<dyn BufRead + '_>, ReadError> {
+        let (reader, length) = self.open(path)?;
+        LOG_LIMIT.admit(length)?;
+        Ok(Box::new(decode::stream(reader)?))
+    }
+
+    fn has_byte_order_mark(&self, path: &str) -> bool {
+        encoding_rs::Encoding::for_bom(&self.first_bytes(path, 3)).is_some()
+    }
+
+    fn head(&self, path: &str) -> String {
+        decode::text(&self.first_bytes(path, 256)).unwrap_or_default()
+    }
+
+    fn kind(&self, path: &str) -> Option<EntryKind> {
+        self.entry(path).ok().or_else(|| self.overlay(path).map(|_| EntryKind::File))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        if self.entry(folder) != Ok(EntryKind::Folder) {
+            return Vec::new();
+        }
+        let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|name| name != ".git")
+            .collect();
+        names.sort_unstable();
+        names
+    }
+
+    fn all(&self) -> &[String] {
+        self.all.get_or_init(|| {
+            walk::files(&self.root, &|path| self.entry(path) == Ok(EntryKind::File))
+        })
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        let may_be_folder = match self.entry(path) {
+            Err(ReadError::OutsideProject) => return false,
+            entry => entry != Ok(EntryKind::File),
+        };
+        let rules = self.ignore_rules.get_or_init(|| walk::IgnoreRules::new(&self.root).into());
+        rules.lock().unwrap_or_else(PoisonError::into_inner).matches(path, may_be_folder)
+    }
+
+    fn repository_names(&self) -> &[String] {
+        self.repository_names.get_or_init(|| git::repository_names(&self.root))
+    }
+}
+
+fn kind_of(metadata: io::Result<fs::Metadata>) -> Result<EntryKind, ReadError> {
+    match metadata.map_err(read_error)? {
+        metadata if metadata.is_file() => Ok(EntryKind::File),
+        metadata if metadata.is_dir() => Ok(EntryKind::Folder),
+        _ => Err(ReadError::NotRegular),
+    }
+}
+
+fn read_error(error: io::Error) -> ReadError {
+    match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::Missing,
+        io::ErrorKind::PermissionDenied => ReadError::Other("permission denied".to_owned()),
+        _ => ReadError::Other(error.to_string()),
+    }
+}

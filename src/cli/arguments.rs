@@ -1,0 +1,120 @@
+//! The subcommands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+
+use crate::model::{Os, Version};
+
+#[derive(Parser)]
+#[command(version, about)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub subcommand: Subcommand,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Check the build commands in folders and files, or one command after `--`
+    Check(CheckArguments),
+    /// Show each option's effective value, where it came from, and what it replaced
+    Explain(ExplainArguments),
+    /// List the commands found, and how fully each was checked
+    List(ListArguments),
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// Folders or files, or `-` for standard input [default: .]
+    #[arg(value_name = "PATH", conflicts_with = "command")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Args)]
+pub struct ExplainArguments {
+    /// A file or `-`, and the line of one command in it
+    #[arg(value_name = "FILE[:LINE]", conflicts_with = "command")]
+    #[arg(required_unless_present_any = ["command", "stdin_filename"])]
+    pub place: Option<PathBuf>,
+    /// How to print the values
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Args)]
+pub struct ListArguments {
+    /// Folders or files, or `-` for standard input [default: .]
+    #[arg(value_name = "PATH", conflicts_with = "command")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the commands
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+/// What to read besides paths, and how to judge it.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Input")]
+pub struct Input {
+    /// One command, as if typed here. It is not run
+    #[arg(last = true, value_name = "COMMAND", help_heading = None::<&str>)]
+    pub command: Vec<String>,
+    /// Read standard input as the content of this file
+    #[arg(long, value_name = "PATH", conflicts_with = "command")]
+    pub stdin_filename: Option<PathBuf>,
+    /// The operating system of the command after `--` [default: this one]
+    #[arg(long, value_enum, requires = "command")]
+    pub os: Option<Os>,
+    /// Judge by this version of Bazel, whatever the project pins
+    #[arg(long, value_name = "VERSION", value_parser = version)]
+    pub bazel_version: Option<Version>,
+    /// Judge by this version of CMake, whatever the project pins
+    #[arg(long, value_name = "VERSION", value_parser = version)]
+    pub cmake_version: Option<Version>,
+    /// Leave out the bundled schemas of projects, and rely on source alone
+    #[arg(long)]
+    pub no_bundled_schemas: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Pretty,
+    Concise,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Pretty,
+    Concise,
+    Json,
+}
+
+impl ValueEnum for Os {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+        let name = match self {
+            Self::Linux => "linux",
+            Self::Macos => "macos",
+            Self::Windows => "windows",
+        };
+        Some(name.into())
+    }
+}
+
+fn version(text: &str) -> Result<Version, &'static str> {
+    Version::parse(text).ok_or("expected a version such as 7 or 3.28.1")
+}

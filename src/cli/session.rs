@@ -1,0 +1,167 @@
+//! Turns the paths or the command that the user gave into projects and targets.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::STACK_SIZE;
+use super::arguments::Input;
+use crate::analysis::Target;
+use crate::config::Config;
+use crate::model::Os;
+use crate::project::Project;
+use crate::report::Locator;
+use crate::source::{Files, Sources, path};
+use crate::workspace::{self, STANDARD_INPUT, Workspace};
+
+/// One project, and what to check in it.
+pub struct Session {
+    pub workspace: Arc<Workspace>,
+    pub project: Project,
+    pub target: Target,
+    working_directory: PathBuf,
+}
+
+/// A session for each project that the paths lie in. They are never dropped, which would take
+/// longer than a small check does.
+pub fn open(paths: &[PathBuf], input: &Input) -> Result<&'static mut [Session], String> {
+    let here = env::current_dir()
+        .and_then(|folder| workspace::canonical(&folder))
+        .map_err(|error| format!("cannot find the working directory: {error}"))?;
+    let mut by_root: IndexMap<PathBuf, Vec<Named>> = IndexMap::new();
+    for named in named_inputs(paths, input, &here)? {
+        by_root.entry(named.root(&here).to_owned()).or_default().push(named);
+    }
+    let sessions = by_root
+        .into_iter()
+        .map(|(root, named)| Session::new(root, &named, input, here.clone()))
+        .collect::<Result<Vec<_>, _>>()?;
+    start_threads(sessions.iter().any(Session::has_several_files));
+    Ok(sessions.leak())
+}
+
+enum Named {
+    OnDisk(PathBuf),
+    /// With the file whose content it is.
+    StandardInput(Option<PathBuf>),
+}
+
+fn named_inputs(paths: &[PathBuf], input: &Input, here: &Path) -> Result<Vec<Named>, String> {
+    let locate = |path: &PathBuf| workspace::real_location(&here.join(path));
+    let is_dash = |path: &&PathBuf| path.as_os_str() == "-";
+    let mut named: Vec<_> =
+        paths.iter().filter(|path| !is_dash(path)).map(locate).map(Named::OnDisk).collect();
+    if input.stdin_filename.as_ref().is_some_and(|path| path.is_dir()) {
+        return Err("--stdin-filename names a folder, not a file".to_owned());
+    }
+    if named.len() < paths.len() || input.stdin_filename.is_some() {
+        named.push(Named::StandardInput(input.stdin_filename.as_ref().map(locate)));
+    }
+    if named.is_empty() {
+        named.push(Named::OnDisk(here.to_owned()));
+    }
+    Ok(named)
+}
+
+impl Named {
+    /// What belongs to no project is checked against the one in the working directory, except
+    /// for a folder elsewhere, which is a project of its own.
+    fn root<'a>(&'a self, here: &'a Path) -> &'a Path {
+        let location = match self {
+            Self::OnDisk(location) | Self::StandardInput(Some(location)) => location,
+            Self::StandardInput(None) => here,
+        };
+        workspace::find_root(location).unwrap_or_else(|| {
+            if location.is_dir() && !location.starts_with(here) {
+                location
+            } else {
+                workspace::find_root(here).unwrap_or(here)
+            }
+        })
+    }
+}
+
+impl Session {
+    fn new(root: PathBuf, named: &[Named], input: &Input, here: PathBuf) -> Result<Self, String> {
+        let workspace = Arc::new(Workspace::new(root));
+        let config = with_flags(Config::default(), input);
+        let target = if input.command.is_empty() {
+            files(&workspace, &config, named)?
+        } else {
+            Target::Command {
+                words: input.command.clone(),
+                directory: workspace.tree_path(&here),
+                os: input.os.unwrap_or_else(this_system),
+            }
+        };
+        let project = Project::new(Sources::new(workspace.clone()), config)?;
+        Ok(Self { workspace, project, target, working_directory: here })
+    }
+
+    pub fn locator(&self) -> Locator<'_> {
+        Locator {
+            sources: &self.project.sources,
+            root: self.workspace.root(),
+            working_directory: &self.working_directory,
+        }
+    }
+
+    fn has_several_files(&self) -> bool {
+        matches!(&self.target, Target::Files { named, walked } if named.len() + walked.len() > 1)
+    }
+}
+
+fn with_flags(config: Config, input: &Input) -> Config {
+    Config {
+        bazel_version: input.bazel_version.clone().or(config.bazel_version),
+        cmake_version: input.cmake_version.clone().or(config.cmake_version),
+        without_bundled_project_schemas: input.no_bundled_schemas,
+        ..config
+    }
+}
+
+fn files(workspace: &Workspace, config: &Config, inputs: &[Named]) -> Result<Target, String> {
+    let (mut named, mut walked) = (Vec::new(), Vec::new());
+    for input in inputs {
+        match input {
+            Named::OnDisk(location) if location.is_dir() => {
+                let folder = workspace.tree_path(location);
+                let is_wanted =
+                    |file: &&String| path::below(file, &folder).is_some() && !config.excludes(file);
+                walked.extend(workspace.all().iter().filter(is_wanted).cloned());
+            }
+            Named::OnDisk(location) => named.push(workspace.admit(location)),
+            Named::StandardInput(location) => {
+                let name = location.as_ref().map(|location| workspace.tree_path(location));
+                let path = name.unwrap_or_else(|| STANDARD_INPUT.to_owned());
+                workspace
+                    .overlay_standard_input(&path)
+                    .map_err(|error| format!("cannot read standard input: {error}"))?;
+                named.push(path);
+            }
+        }
+    }
+    for paths in [&mut named, &mut walked] {
+        paths.sort();
+        paths.dedup();
+    }
+    walked.retain(|path| named.binary_search(path).is_err());
+    Ok(Target::Files { named, walked })
+}
+
+/// One file or command is done sooner than a pool starts, so it gets this thread alone.
+fn start_threads(in_parallel: bool) {
+    let pool = || rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).use_current_thread();
+    // Should the system refuse the threads, rayon says so when it is first used.
+    let _ = pool().num_threads(if in_parallel { 0 } else { 1 }).build_global();
+}
+
+fn this_system() -> Os {
+    match env::consts::OS {
+        "windows" => Os::Windows,
+        "macos" => Os::Macos,
+        _ => Os::Linux,
+    }
+}

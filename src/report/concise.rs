@@ -1,0 +1,27 @@
+//! One line for each finding or command, in the form that editors read from compilers.
+
+use std::io::{self, Write};
+
+use super::{Diagnostic, Outcome, one_line};
+
+pub fn write_check(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    for Diagnostic { finding, location, .. } in &outcome.diagnostics {
+        let (severity, rule) = (finding.severity.name(), finding.rule.name());
+        let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        let message = one_line(&format!("{}{help}", finding.message));
+        writeln!(out, "{location}:{}: {severity}: {message} [{rule}]", location.start.column)?;
+    }
+    Ok(())
+}
+
+pub fn write_list(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    for command in &outcome.commands {
+        let (location, (coverage, reason)) = (&command.location, command.coverage());
+        let project = command.project.as_ref().map(|path| format!(" in {path}"));
+        let reason = reason.map(|reason| format!(": {reason}"));
+        let rest = one_line(&(project.unwrap_or_default() + &reason.unwrap_or_default()));
+        let (column, tool) = (location.start.column, command.tool.name());
+        writeln!(out, "{location}:{column}: {coverage}: {tool}{rest}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! The JSON of `check` and `list`. Fields may be added, never changed.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::outcome::Summary;
+use super::{Diagnostic, ListedCommand, Location, Outcome};
+use crate::source::path;
+
+pub const VERSION: u32 = 1;
+
+pub fn write_check(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let diagnostics = outcome.diagnostics.iter().map(JsonDiagnostic::new).collect();
+    write(out, &Document::new(Body::Diagnostics(diagnostics), outcome))
+}
+
+pub fn write_list(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let commands = outcome.commands.iter().map(JsonCommand::new).collect();
+    write(out, &Document::new(Body::Commands(commands), outcome))
+}
+
+pub fn write(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
+    writeln!(out, "{}", serde_json::to_string_pretty(document)?)
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    #[serde(flatten)]
+    body: Body<'a>,
+    unchecked: Vec<Unchecked<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Body<'a> {
+    Diagnostics(Vec<JsonDiagnostic<'a>>),
+    Commands(Vec<JsonCommand<'a>>),
+}
+
+#[derive(Serialize)]
+struct JsonDiagnostic<'a> {
+    rule: &'static str,
+    severity: &'static str,
+    flag: Option<String>,
+    message: String,
+    help: Option<String>,
+    #[serde(flatten)]
+    place: Place<'a>,
+    related: Vec<Related<'a>>,
+    jobs: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: String,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+#[derive(Serialize)]
+struct JsonCommand<'a> {
+    tool: &'static str,
+    command: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    project: Option<&'a str>,
+    jobs: &'a [String],
+    coverage: &'static str,
+    reason: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    path: &'a str,
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct Unchecked<'a> {
+    path: &'a str,
+    line: Option<usize>,
+    message: String,
+}
+
+impl<'a> Document<'a> {
+    fn new(body: Body<'a>, outcome: &'a Outcome) -> Self {
+        let unchecked = outcome.problems.iter().map(|problem| Unchecked {
+            path: &problem.path,
+            line: problem.line,
+            message: path::display(&problem.message),
+        });
+        Self { version: VERSION, body, unchecked: unchecked.collect(), summary: outcome.summary() }
+    }
+}
+
+impl<'a> JsonDiagnostic<'a> {
+    fn new(diagnostic: &'a Diagnostic) -> Self {
+        let finding = &diagnostic.finding;
+        let related = diagnostic.related.iter().map(|(location, message)| Related {
+            message: path::display(message),
+            place: Place::new(location),
+        });
+        Self {
+            rule: finding.rule.name(),
+            severity: finding.severity.name(),
+            flag: finding.flag.as_deref().map(path::display),
+            message: path::display(&finding.message),
+            help: finding.help.as_deref().map(path::display),
+            place: Place::new(&diagnostic.location),
+            related: related.collect(),
+            jobs: &finding.jobs,
+        }
+    }
+}
+
+impl<'a> JsonCommand<'a> {
+    fn new(command: &'a ListedCommand) -> Self {
+        let (coverage, reason) = command.coverage();
+        Self {
+            tool: command.tool.name(),
+            command: &command.text,
+            place: Place::new(&command.location),
+            project: command.project.as_deref(),
+            jobs: &command.jobs,
+            coverage,
+            reason: reason.map(path::display),
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    fn new(location: &'a Location) -> Self {
+        let Location { path, start, end, .. } = location;
+        Self {
+            path,
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
+    }
+}

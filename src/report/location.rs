@@ -1,0 +1,70 @@
+//! Spans as the user sees them: a path from the working directory, a line and a column.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use super::one_line;
+use crate::source::{Position, SourceFile, Sources, Span};
+
+#[derive(Clone, Copy)]
+pub struct Locator<'a> {
+    pub sources: &'a Sources,
+    pub root: &'a Path,
+    pub working_directory: &'a Path,
+}
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub path: String,
+    pub start: Position,
+    /// Just after the last character.
+    pub end: Position,
+    pub file: Arc<SourceFile>,
+    pub range: Range<usize>,
+}
+
+impl Locator<'_> {
+    pub fn locate(&self, span: Span) -> Location {
+        let file = self.sources.get(span.file);
+        let start = file.text.floor_char_boundary(span.start as usize);
+        let end = file.text.ceil_char_boundary(span.end as usize).max(start);
+        Location {
+            path: self.path(&file.path),
+            start: file.position(start),
+            end: file.position(end),
+            range: start..end,
+            file,
+        }
+    }
+
+    /// A tree path as seen from the working directory.
+    pub fn path(&self, tree_path: &str) -> String {
+        if tree_path.starts_with('<') {
+            return tree_path.to_owned();
+        }
+        let location = self.root.join(tree_path);
+        let (from, to) = (self.working_directory.components(), location.components());
+        let shared = from.clone().zip(to.clone()).take_while(|(from, to)| from == to).count();
+        if shared == 0 {
+            return location.to_string_lossy().replace('\\', "/");
+        }
+        let steps = from.skip(shared).map(|_| Component::ParentDir).chain(to.skip(shared));
+        let names: Vec<_> = steps.map(|step| step.as_os_str().to_string_lossy()).collect();
+        if names.is_empty() { ".".to_owned() } else { names.join("/") }
+    }
+}
+
+impl Location {
+    /// False for a typed command, standard input and a bundled schema.
+    pub fn is_in_a_file(&self) -> bool {
+        !self.path.starts_with('<')
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", one_line(&self.path), self.start.line)
+    }
+}

@@ -1,0 +1,64 @@
+//! Bytes to text, within the limits on size.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::source::ReadError;
+
+pub const SOURCE_LIMIT: Limit = Limit { bytes: 16 << 20, name: "16 MiB" };
+pub const LOG_LIMIT: Limit = Limit { bytes: 1 << 30, name: "1 GiB" };
+
+/// As far as git looks to tell a binary file.
+const PROBED_BYTES: usize = 8000;
+
+pub struct Limit {
+    pub bytes: u64,
+    name: &'static str,
+}
+
+impl Limit {
+    pub fn admit(&self, length: u64) -> Result<(), ReadError> {
+        if length > self.bytes { Err(ReadError::TooLarge { limit: self.name }) } else { Ok(()) }
+    }
+}
+
+pub fn text(bytes: &[u8]) -> Result<String, ReadError> {
+    refuse_binary(bytes)?;
+    Ok(UTF_8.decode(bytes).0.into_owned())
+}
+
+/// A log's text. Reading it fails where it passes the limit.
+pub fn stream(mut reader: impl Read) -> Result<impl BufRead, ReadError> {
+    let mut start = Vec::with_capacity(PROBED_BYTES);
+    reader.by_ref().take(PROBED_BYTES as u64).read_to_end(&mut start).map_err(super::read_error)?;
+    refuse_binary(&start)?;
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(Some(UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(LimitedLog { reader: Cursor::new(start).chain(reader), length: 0 });
+    Ok(BufReader::with_capacity(64 << 10, decoder))
+}
+
+fn refuse_binary(bytes: &[u8]) -> Result<(), ReadError> {
+    let start = &bytes[..bytes.len().min(PROBED_BYTES)];
+    let is_binary = Encoding::for_bom(start).is_none() && memchr::memchr(0, start).is_some();
+    if is_binary { Err(ReadError::Binary) } else { Ok(()) }
+}
+
+/// Holds a pipe, whose length is not known beforehand, to the limit.
+struct LimitedLog<Reader> {
+    reader: Reader,
+    length: u64,
+}
+
+impl<Reader: Read> Read for LimitedLog<Reader> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.length += count as u64;
+        LOG_LIMIT.admit(self.length).map_err(|error| io::Error::other(error.to_string()))?;
+        Ok(count)
+    }
+}
