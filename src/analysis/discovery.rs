@@ -1,0 +1,89 @@
+//! From a target to its jobs.
+
+use super::Target;
+use super::summary::{Problem, Summary};
+use crate::model::{Context, Job, Medium};
+use crate::project::Project;
+use crate::source::{ReadError, Text, path};
+use crate::{hosts, tools};
+
+/// The path under which a command given after `--` is reported.
+const COMMAND_LINE: &str = "<command line>";
+
+/// One independent piece of work.
+pub enum Start<'a> {
+    Named(&'a str),
+    Walked(&'a str),
+    Typed(Vec<Job>),
+}
+
+impl Start<'_> {
+    pub fn path(&self) -> &str {
+        match self {
+            Self::Named(path) | Self::Walked(path) => path,
+            Self::Typed(_) => COMMAND_LINE,
+        }
+    }
+}
+
+pub fn starts<'a>(project: &Project, target: &'a Target) -> Vec<Start<'a>> {
+    match target {
+        Target::Files { named, walked } => {
+            let named = named.iter().map(|path| Start::Named(path));
+            named.chain(walked.iter().map(|path| Start::Walked(path))).collect()
+        }
+        Target::Command { words, directory, os } => {
+            let context = Context::at_root(Medium::Typed).in_directory(&path::from_tree(directory));
+            vec![Start::Typed(typed_jobs(project, words, Context { os: Some(*os), ..context }))]
+        }
+    }
+}
+
+/// The jobs of one start. The file, or the reason that it cannot be read, goes into `summary`.
+pub fn jobs(project: &Project, start: &Start, summary: &mut Summary) -> Vec<Job> {
+    let (path, named) = match start {
+        Start::Typed(jobs) => return jobs.clone(),
+        Start::Named(path) => (*path, true),
+        Start::Walked(path) => (*path, false),
+    };
+    let reading = match tools::jobs(project, path) {
+        Some(jobs) => Some(project.sources.load(path).map(|_| jobs)),
+        None => hosts::jobs(project, path),
+    };
+    let Some(reading) = reading.or_else(|| named.then(|| hosts::log_jobs(project, path))) else {
+        return Vec::new();
+    };
+    match reading {
+        Ok(jobs) => {
+            summary.files.push(path.to_owned());
+            return jobs;
+        }
+        // A walk meets dangling links, links out of the project and programs with no extension.
+        Err(ReadError::Missing | ReadError::OutsideProject) if !named => {}
+        Err(ReadError::Binary) if !named && path::extension(path).is_empty() => {}
+        Err(cause) => summary.problems.push(Problem {
+            path: path.to_owned(),
+            line: None,
+            message: format!("cannot be read: {cause}"),
+            fatal: named,
+        }),
+    }
+    Vec::new()
+}
+
+/// Writes the words out as one line, so that findings have a text to point at.
+fn typed_jobs(project: &Project, words: &[String], context: Context) -> Vec<Job> {
+    let mut line = String::new();
+    let mut ranges = Vec::new();
+    for word in words {
+        let quote = if word.is_empty() || word.contains(char::is_whitespace) { "'" } else { "" };
+        line.push_str(if line.is_empty() { "" } else { " " });
+        line.push_str(quote);
+        ranges.push(line.len()..line.len() + word.len());
+        line.push_str(word);
+        line.push_str(quote);
+    }
+    let file = project.sources.add_excerpt(COMMAND_LINE, 1, line);
+    let words = ranges.into_iter().map(|range| Text::from_file(&file, range)).collect();
+    hosts::typed_jobs(project, words, file.span(0..file.text.len()), context)
+}

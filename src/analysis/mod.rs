@@ -1,0 +1,65 @@
+//! Joins the stages: hosts find commands, tools resolve them, rules judge them.
+
+mod discovery;
+mod resolver;
+mod summary;
+
+use rayon::prelude::*;
+
+pub use summary::{Command, Problem, Report};
+
+use crate::model::{Detail, Os, Resolved};
+use crate::project::Project;
+use discovery::Start;
+use resolver::Resolver;
+use summary::Summary;
+
+/// What to check.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// Tree paths. A named file of no known kind is read as a log; a walked one is passed over.
+    Files { named: Vec<String>, walked: Vec<String> },
+    /// One command, as if typed in the folder at a tree path.
+    Command { words: Vec<String>, directory: String, os: Os },
+}
+
+/// A job's commands, each followed by those that it forwards to.
+#[derive(Debug)]
+pub struct ResolvedJob {
+    pub name: String,
+    pub commands: Vec<Resolved>,
+}
+
+pub fn check(project: &Project, target: &Target) -> Report {
+    let check_one = |start: &Start| {
+        let mut summary = Summary::default();
+        let mut resolver = Resolver::new(project, Detail::Check);
+        for job in discovery::jobs(project, start, &mut summary) {
+            summary.add_job(project, start.path(), &job, resolver.judge(&job));
+        }
+        summary
+    };
+    let summary = match discovery::starts(project, target).as_slice() {
+        // Starting threads takes longer than most single files do.
+        [only] => check_one(only),
+        starts => starts
+            .par_iter()
+            .with_max_len(64)
+            .map(check_one)
+            .reduce(Summary::default, Summary::join),
+    };
+    summary.into_report(project)
+}
+
+/// Resolves every job in full detail, in the order of the files.
+pub fn explain(project: &Project, target: &Target) -> (Vec<ResolvedJob>, Vec<Problem>) {
+    let mut summary = Summary::default();
+    let mut resolver = Resolver::new(project, Detail::Explain);
+    let mut resolved = Vec::new();
+    for start in discovery::starts(project, target) {
+        for job in discovery::jobs(project, &start, &mut summary) {
+            resolved.push(ResolvedJob { commands: resolver.resolve(&job), name: job.name });
+        }
+    }
+    (resolved, summary.problems)
+}

@@ -1,0 +1,172 @@
+//! Traces words back to the flags that the user wrote, and names those flags in messages.
+
+use super::Subject;
+use crate::model::{Finding, Resolution, Rule, Setting, Severity, quoted_list};
+use crate::source::{Author, Flag, Origin, Passage, Span, Stance, Text, has_unknown};
+
+/// Replaces each word that a driver composed by the driver's flags behind it, each once.
+pub fn trace<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> Vec<Flag> {
+    let mut traced: Vec<Flag> = Vec::new();
+    for flag in flags {
+        let behind = match flag.causes() {
+            None => vec![flag.clone()],
+            Some(causes) => causes.iter().map(|cause| acting_through(cause, flag)).collect(),
+        };
+        for flag in behind {
+            if traced.iter().all(|known| (&known.name, known.span()) != (&flag.name, flag.span())) {
+                traced.push(flag);
+            }
+        }
+    }
+    traced
+}
+
+fn acting_through(cause: &Flag, word: &Flag) -> Flag {
+    let mut cause = cause.clone();
+    cause.through.push(bare_name(word).to_owned());
+    cause
+}
+
+/// The driver's flags behind `word` that are left with no effect on this command, when the
+/// words for which `is_undone` holds have none.
+pub fn wholly_undone(
+    resolution: &Resolution,
+    word: &Flag,
+    is_undone: impl Fn(&Flag) -> bool,
+) -> Option<Flag> {
+    let is_behind = |cause: &Flag, word: &Flag| {
+        word.causes().is_some_and(|causes| causes.iter().any(|other| other.origin == cause.origin))
+    };
+    let words = || {
+        resolution.options.values().flat_map(|state| &state.settings).map(|setting| &setting.flag)
+    };
+    let mut typed = word.causes()?.iter().filter(|cause| cause.is_users());
+    let undone =
+        typed.find(|cause| words().filter(|word| is_behind(cause, word)).all(&is_undone))?;
+    Some(acting_through(undone, word))
+}
+
+/// A fault that a tool has put into words stands if the user can do something about it.
+pub fn check_fault(subject: Subject, finding: &Finding, flag: Option<&Flag>) -> Option<Finding> {
+    let mut finding = finding.clone();
+    if finding.rule == Rule::UnknownOption
+        && finding.flag.as_deref().is_some_and(|name| is_declared(subject, name))
+    {
+        return None;
+    }
+    let Some(flag) = flag else { return Some(finding) };
+    match flag.origin.as_ref().map(|origin| &origin.author) {
+        None | Some(Author::User) => {}
+        Some(_)
+            if flag.value_origin.as_ref().is_some_and(|value| {
+                value.is_users() && value.span.contains(finding.primary.span)
+            }) => {}
+        Some(Author::Fixed) => finding.severity = Severity::Note,
+        Some(Author::Driver(causes)) => {
+            // Of a driver's words, only a value that one of its flags chose can be the caller's fault.
+            let is_about_value = matches!(
+                finding.rule,
+                Rule::UndefinedConfig | Rule::UnsupportedVersion | Rule::ConflictingOptions
+            );
+            let cause = causes.iter().find(|cause| cause.is_users()).filter(|_| is_about_value)?;
+            let composed = std::mem::replace(&mut finding.primary.span, cause.span()?);
+            finding.message = format!("{}, which comes from `{}`", finding.message, spelt(cause));
+            finding.primary.message.clear();
+            finding.fix = None;
+            finding = finding.flag(&cause.name).related(composed, "composed here");
+        }
+    }
+    Some(finding)
+}
+
+/// Whether the configuration vouches for a name.
+pub fn is_declared(subject: Subject, name: &str) -> bool {
+    subject.project.config.knows_option(strip_dashes(name))
+}
+
+/// Where a finding about a flag's value belongs: at the value if that is written apart from the
+/// name, as in a matrix, and else at the name.
+pub fn place(flag: &Flag) -> Option<Span> {
+    let name = flag.origin.as_ref()?;
+    let apart =
+        |value: &&Origin| value.is_users() && (!name.is_users() || !value.hops().eq(name.hops()));
+    Some(flag.value_origin.as_ref().filter(apart).unwrap_or(name).span)
+}
+
+/// The flag with its value, as a message shows it.
+pub fn spelt(flag: &Flag) -> String {
+    const LONGEST_VALUE: usize = 60;
+    let Some(value) = &flag.value else { return flag.name.clone() };
+    let shown = &value[..value.floor_char_boundary(LONGEST_VALUE)];
+    let cut = if shown.len() < value.len() { "…" } else { "" };
+    let is_short = flag.name.len() == 2 && flag.name.starts_with('-');
+    let stands_apart = |(name, value): (Span, &Origin)| {
+        name.file == value.span.file && value.span.start > name.end + 1
+    };
+    let separator = match flag.span().zip(flag.value_origin.as_ref()) {
+        _ if is_short => ' ',
+        Some(spans) if flag.name.starts_with("--") && stands_apart(spans) => ' ',
+        _ if flag.name.starts_with("--") && value.contains([' ', '=']) => ' ',
+        _ => '=',
+    };
+    format!("{}{separator}{shown}{cut}", flag.name)
+}
+
+pub fn list<'a>(flags: impl IntoIterator<Item = &'a Flag>, conjunction: &str) -> String {
+    quoted_list(flags.into_iter().map(spelt), conjunction)
+}
+
+/// A label that says how a flag takes part.
+pub fn role(flag: &Flag) -> String {
+    match (flag.through.is_empty(), flag.stance) {
+        (true, Stance::Off) => "turned off here".to_owned(),
+        (true, _) => "given here".to_owned(),
+        (false, Stance::On) => format!("turns on {}", quoted_list(&flag.through, "and")),
+        (false, _) => format!("decides {}", quoted_list(&flag.through, "and")),
+    }
+}
+
+/// Labels the other flags of a finding.
+pub fn label_all<'a>(finding: Finding, flags: impl IntoIterator<Item = &'a Flag>) -> Finding {
+    flags.into_iter().fold(finding, |finding, flag| finding.related(place(flag), role(flag)))
+}
+
+/// A flag that only an action wrote is not this project's to fix.
+pub fn severity_for(flag: &Flag, severity: Severity) -> Severity {
+    let is_editable = flag.is_users() || flag.value_origin.as_ref().is_some_and(Origin::is_users);
+    if is_editable { severity } else { Severity::Note }
+}
+
+pub fn bare_name(flag: &Flag) -> &str {
+    strip_dashes(&flag.name)
+}
+
+fn strip_dashes(name: &str) -> &str {
+    name.strip_prefix("-D").unwrap_or(name).trim_start_matches('-')
+}
+
+/// The last piece of a text that a matrix, an input or a caller filled into a fixed frame, as in
+/// `-DUSE_${{ matrix.backend }}`. The frame works for other values, so this piece is at fault.
+pub fn varying_part(text: &Text) -> Option<Span> {
+    let first = text.origin()?;
+    let is_narrower = |origin: &Origin| origin.is_users() && is_narrower(origin, &first);
+    let known = text.pieces().filter(|(piece, _)| !piece.is_empty() && !has_unknown(piece));
+    known.map(|(_, origin)| origin).filter(is_narrower).last().map(|origin| origin.span)
+}
+
+/// Whether `origin` came through a caller, a matrix leg or a branch that `than` did not.
+pub fn is_narrower(origin: &Origin, than: &Origin) -> bool {
+    origin
+        .hops()
+        .any(|hop| hop.passage != Passage::Variable && than.hops().all(|other| other != hop))
+}
+
+/// An entry of a keyed option stands where its key does, since one flag may carry many.
+pub fn place_of_setting(setting: &Setting) -> Option<Span> {
+    let entry = setting
+        .flag
+        .value_origin
+        .as_ref()
+        .filter(|value| setting.key.is_some() && value.is_users());
+    entry.map(|value| value.span).or(setting.flag.span())
+}

@@ -1,0 +1,71 @@
+//! The rule `conflicting-options`.
+
+use super::{Subject, blame};
+use crate::model::{Finding, Rule, Severity};
+use crate::source::Flag;
+
+pub const DOCUMENTATION: &str = r#"Options contradict each other.
+
+The conflict is learnt from the project's source, also where no single check names both flags: one
+flag may turn on an option that a later check refuses beside the other, in the driver or in the
+CMake code that it calls. A flag that the project refuses on the command's operating system is
+reported here too.
+
+Given `CMakeLists.txt`:
+
+```cmake
+cmake_minimum_required(VERSION 3.21)
+project(demo C)
+option(USE_CUDA "Use CUDA" OFF)
+option(USE_ROCM "Use ROCm" OFF)
+if(USE_CUDA AND USE_ROCM)
+  message(FATAL_ERROR "choose one backend")
+endif()
+```
+
+Wrong, in `build.sh`:
+
+```sh
+cmake -S . -B build -DUSE_CUDA=ON -DUSE_ROCM=ON
+```
+
+Right:
+
+```sh
+cmake -S . -B build -DUSE_CUDA=ON
+```
+"#;
+
+pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
+    let position = flags.iter().position(|flag| flag.is_users()).unwrap_or(0);
+    let mut others = flags.to_vec();
+    let flag = others.remove(position);
+    let message = format!(
+        "`{}` cannot be combined with {}",
+        blame::spelt(flag),
+        blame::list(others.iter().copied(), "and")
+    );
+    let severity = blame::severity_for(flag, Severity::Error);
+    let finding = Finding::new(Rule::ConflictingOptions, severity, blame::place(flag)?, message)
+        .flag(&flag.name)
+        .label(blame::role(flag))
+        .help(if others.len() == 1 { "drop one of the two" } else { "drop one of them" });
+    Some(blame::label_all(finding, others))
+}
+
+/// A switch that conflicts with the system, or with what the project sets itself.
+pub(super) fn refused_alone(subject: Subject, flag: &Flag) -> Option<Finding> {
+    let system = subject
+        .written
+        .context
+        .os
+        .map(|os| format!(" in this build on {}", os.name()))
+        .unwrap_or_default();
+    let message = format!("the project refuses `{}`{system}", blame::spelt(flag));
+    let severity = blame::severity_for(flag, Severity::Error);
+    Some(
+        Finding::new(Rule::ConflictingOptions, severity, blame::place(flag)?, message)
+            .flag(&flag.name)
+            .label(blame::role(flag)),
+    )
+}

@@ -1,0 +1,102 @@
+//! The rule `ineffective-option`.
+
+use super::{Subject, blame, guard};
+use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity, quoted_list};
+use crate::source::{Flag, Stance};
+
+pub const DOCUMENTATION: &str = r#"The option is accepted but has no effect.
+
+The project forces it to another value, hides it behind a plain variable, or reads it only together
+with an option that is off; or the tool keeps the flag as a no-op. The build succeeds, without what
+was asked for.
+
+Given `CMakeLists.txt`:
+
+```cmake
+cmake_minimum_required(VERSION 3.21)
+project(demo C)
+include(CMakeDependentOption)
+option(USE_GPU "Run on the GPU" OFF)
+cmake_dependent_option(USE_MULTI_GPU "Use several GPUs" OFF "USE_GPU" OFF)
+```
+
+Wrong, in `build.sh`:
+
+```sh
+cmake -S . -B build -DUSE_MULTI_GPU=ON
+```
+
+Right:
+
+```sh
+cmake -S . -B build -DUSE_MULTI_GPU=ON -DUSE_GPU=ON
+```
+"#;
+
+pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
+    let is_forced = |word: &Flag| {
+        let is_this =
+            |other: &Forced| (&other.flag.name, other.flag.span()) == (&word.name, word.span());
+        subject
+            .resolution
+            .facts
+            .iter()
+            .any(|fact| matches!(fact, Fact::Forced(other) if is_this(other)))
+    };
+    let flag = match forced.flag.causes() {
+        Some(_) => blame::wholly_undone(subject.resolution, &forced.flag, is_forced)?,
+        None => forced.flag.clone(),
+    };
+    let finding = finding(&flag, &forced.reason, &blame::trace(&forced.because))?;
+    Some(finding.related(forced.span, "decided here"))
+}
+
+/// A warning in which the project says that it ignores a flag.
+pub(super) fn from_warning(warning: &Guard) -> Option<Finding> {
+    const SIGNS: [&str; 4] = ["ignored", "ignoring", "no effect", "not used"];
+    let message = warning.message.to_lowercase();
+    if !SIGNS.iter().any(|sign| message.contains(sign)) {
+        return None;
+    }
+    let named = warning
+        .flags
+        .iter()
+        .chain(&warning.enclosing)
+        .filter(|flag| flag.is_users() && flag.stance != Stance::Off);
+    let named: Vec<_> =
+        named.filter(|flag| guard::mentions(&warning.message, flag).is_some()).collect();
+    // With two flags named, only the grammar of the sentence says which is ignored.
+    let [flag] = named.as_slice() else { return None };
+    finding(flag, "the project says that it ignores it", &blame::trace(&warning.flags))
+}
+
+fn finding(flag: &Flag, reason: &str, because: &[Flag]) -> Option<Finding> {
+    if !flag.is_users() {
+        return None;
+    }
+    let others = || because.iter().filter(|other| other.name != flag.name);
+    let (absent, given): (Vec<_>, Vec<_>) = others().partition(|other| other.origin.is_none());
+    let mut circumstances = Vec::new();
+    if !given.is_empty() {
+        circumstances.push(format!(" with {}", blame::list(given, "and")));
+    }
+    if !absent.is_empty() {
+        circumstances.push(format!(
+            " without {}",
+            quoted_list(absent.iter().map(|other| &other.name), "or")
+        ));
+    }
+    let message =
+        format!("`{}` has no effect{}: {reason}", blame::spelt(flag), circumstances.join(" and"));
+    let help = if circumstances.is_empty() {
+        "remove it"
+    } else {
+        "remove it, or change the flags that it depends on"
+    };
+    let finding =
+        Finding::new(Rule::IneffectiveOption, Severity::Warning, blame::place(flag)?, message)
+            .flag(&flag.name)
+            .label("has no effect")
+            .help(help);
+    Some(blame::label_all(finding, others()))
+}

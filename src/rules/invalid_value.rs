@@ -1,0 +1,87 @@
+//! The rule `invalid-value`.
+
+use super::blame;
+use crate::model::{Finding, Fix, Rule, Severity, WrongValue, nearest, quoted_list};
+use crate::source::{Author, Flag};
+
+pub const DOCUMENTATION: &str = r#"The value has the wrong type, is not among the choices, or is missing or not allowed.
+
+CMake checks neither booleans nor choices: `OF` and `flase` are true, and a choice in the wrong
+case falls into the project's `else()`. A value that the project's own code refuses is reported
+here too.
+
+Given `CMakeLists.txt`:
+
+```cmake
+cmake_minimum_required(VERSION 3.21)
+project(demo C)
+option(USE_GPU "Run on the GPU" OFF)
+```
+
+Wrong, in `build.sh`:
+
+```sh
+cmake -S . -B build -DUSE_GPU=OF
+```
+
+Right:
+
+```sh
+cmake -S . -B build -DUSE_GPU=OFF
+```
+"#;
+
+pub(super) fn check(wrong: &WrongValue) -> Option<Finding> {
+    let WrongValue { flag, value, choices, .. } = wrong;
+    let origin = value.origin().or(flag.origin.clone())?;
+    let (span, severity, name) = match &origin.author {
+        Author::User => {
+            (blame::varying_part(value).unwrap_or(origin.span), wrong.severity, &flag.name)
+        }
+        Author::Fixed => (origin.span, Severity::Note, &flag.name),
+        // A driver that chooses a wrong value by itself is at fault, not its caller.
+        Author::Driver(_) => return None,
+    };
+    let suggestion = choices
+        .iter()
+        .map(String::as_str)
+        .find(|choice| choice.eq_ignore_ascii_case(value))
+        .or_else(|| nearest(value, choices.iter().map(String::as_str)));
+    let verdict = match suggestion {
+        Some(choice) if choice.eq_ignore_ascii_case(value) => {
+            format!("the choice is spelt `{choice}`")
+        }
+        _ if wrong.expected.is_empty() => format!("expected {}", quoted_list(choices, "or")),
+        _ => format!("expected {}", wrong.expected),
+    };
+    let shown = if value.is_empty() { "the empty text".to_owned() } else { format!("`{value}`") };
+    let message = format!("{shown} is not a value of `{name}`: {verdict}");
+    let mut finding = Finding::new(Rule::InvalidValue, severity, span, message)
+        .flag(name)
+        .label(wrong.consequence.as_deref().unwrap_or("not accepted"))
+        .related(wrong.declared, "declared here");
+    if let Some(choice) = suggestion {
+        let fix = value
+            .exact_span()
+            .map(|span| Fix::guess(format!("Change to `{choice}`"), span, choice));
+        finding = finding.help(format!("did you mean `{choice}`?")).fix(fix);
+    }
+    Some(finding)
+}
+
+/// A value at which the project's own code stops.
+pub(super) fn refused(flag: &Flag) -> Option<Finding> {
+    let span = flag
+        .value_origin
+        .as_ref()
+        .filter(|value| value.is_users())
+        .map(|value| value.span)
+        .or(flag.span())?;
+    let message = format!("the project refuses `{}`", blame::spelt(flag));
+    let severity = blame::severity_for(flag, Severity::Error);
+    Some(
+        Finding::new(Rule::InvalidValue, severity, span, message)
+            .flag(&flag.name)
+            .label("not accepted"),
+    )
+}

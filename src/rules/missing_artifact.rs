@@ -1,0 +1,135 @@
+//! The rule `missing-artifact`.
+
+use super::timeline::{Shortfall, Timeline};
+use super::{attribute, blame};
+use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule, quoted_list};
+use crate::project::Project;
+use crate::source::Flag;
+use crate::tools;
+
+pub const DOCUMENTATION: &str = r#"A step expects a wheel, library, target or tests that the flags do not produce, or not there.
+
+Such a job fails after the whole build, or passes without doing anything: `ctest` with no tests and
+an upload with no files both succeed. flaglint names the flag that would produce the artifact, and
+says so if the project would refuse it. Nothing is reported after a step that flaglint could not
+follow and that may have made the file.
+
+Given `CMakeLists.txt`:
+
+```cmake
+cmake_minimum_required(VERSION 3.21)
+project(demo C)
+option(DEMO_TESTS "Build the tests" OFF)
+if(DEMO_TESTS)
+  enable_testing()
+  add_test(NAME unit COMMAND true)
+endif()
+```
+
+Wrong, in `build.sh`:
+
+```sh
+cmake -S . -B build
+ctest --test-dir build
+```
+
+Right:
+
+```sh
+cmake -S . -B build -DDEMO_TESTS=ON
+ctest --test-dir build
+```
+"#;
+
+pub(super) fn check(project: &Project, job: &Job, commands: &[Resolved]) -> Vec<Finding> {
+    let shortfalls = Timeline::new(job, commands).shortfalls();
+    let describe = |(need, user, shortfall): (&Need, Option<usize>, Shortfall)| {
+        let finding = match shortfall {
+            Shortfall::NotMade { by } => {
+                let maker = &commands[by];
+                let remedy =
+                    tools::remedy(project, &maker.invocation, &commands[..by], &need.artifact);
+                not_made(
+                    need,
+                    remedy,
+                    &commands[maker.driver.unwrap_or(by)],
+                    user.is_some_and(|user| commands[user].driver.is_some()),
+                )?
+            }
+            Shortfall::Elsewhere { by, folder } => {
+                elsewhere(need, folder, &commands[commands[by].driver.unwrap_or(by)])
+            }
+        };
+        Some(match user.map(|user| &commands[commands[user].driver.unwrap_or(user)].invocation) {
+            Some(written) => attribute(finding, written),
+            None => Finding { commands: vec![need.span], ..finding },
+        })
+    };
+    shortfalls.into_iter().filter_map(describe).collect()
+}
+
+/// A need of a driver's own making is the caller's fault only through a flag that the caller gave.
+fn not_made(
+    need: &Need,
+    remedy: Option<Remedy>,
+    maker: &Resolved,
+    is_drivers_need: bool,
+) -> Option<Finding> {
+    let Remedy { flags, refused } = remedy.unwrap_or(Remedy { flags: Vec::new(), refused: None });
+    let flags = blame::trace(&flags);
+    let (given, absent): (Vec<&Flag>, Vec<&Flag>) =
+        flags.iter().partition(|flag| flag.origin.is_some());
+    let culprit = given.iter().find(|flag| flag.is_users());
+    let span = if is_drivers_need { culprit?.span()? } else { need.span };
+    let absent_names = quoted_list(absent.iter().map(|flag| &flag.name), "and");
+    let mut message =
+        format!("this step {} {}, which the build does not make", need.verb, name(&need.artifact));
+    if !given.is_empty() {
+        message += &format!(" with {}", blame::list(given.iter().copied(), "and"));
+    }
+    if !absent.is_empty() {
+        message += &format!(" without {absent_names}");
+    }
+    let mut finding =
+        Finding::new(Rule::MissingArtifact, need.severity, span, message).label("finds nothing");
+    finding.flag = flags.first().map(|flag| flag.name.clone());
+    if let Some((rivals, guard)) = refused {
+        let rivals = blame::trace(&rivals);
+        finding.message +=
+            &format!(", and adding that would be refused beside {}", blame::list(&rivals, "and"));
+        finding = blame::label_all(finding, &rivals).related(guard, "would be refused here");
+        finding = finding.help(format!(
+            "drop this step, or make {} in a build of its own",
+            name(&need.artifact)
+        ));
+    } else if !absent.is_empty() {
+        finding = finding.help(format!("add {absent_names} to the build, or drop this step"));
+    } else if let Some(flag) = culprit {
+        finding = finding.help(format!("change `{}`, or drop this step", blame::spelt(flag)));
+    }
+    Some(blame::label_all(finding, given).related(maker.invocation.program.span(), "the build"))
+}
+
+fn elsewhere(need: &Need, folder: &str, maker: &Resolved) -> Finding {
+    let wanted = need.folder.as_deref().unwrap_or_default();
+    let message = format!(
+        "this step looks for {} in `{wanted}`, but the build uses `{folder}`",
+        name(&need.artifact)
+    );
+    Finding::new(Rule::MissingArtifact, need.severity, need.span, message)
+        .label("finds nothing")
+        .related(maker.invocation.program.span(), "the build")
+        .help(format!("look in `{folder}`"))
+}
+
+fn name(artifact: &Artifact) -> String {
+    match artifact {
+        Artifact::Wheel => "a wheel".to_owned(),
+        Artifact::Library { name, shared: true } => format!("the shared library `{name}`"),
+        Artifact::Library { name, shared: false } => format!("the static library `{name}`"),
+        Artifact::Target(name) => format!("the target `{name}`"),
+        Artifact::Tests => "tests".to_owned(),
+        Artifact::Configuration(name) => format!("the configuration `{name}`"),
+        Artifact::BuildFolder => "a configured build".to_owned(),
+    }
+}

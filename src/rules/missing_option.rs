@@ -1,0 +1,91 @@
+//! The rule `missing-option`.
+
+use super::{Subject, blame};
+use crate::model::{Finding, Medium, Rule, Severity, quoted_list};
+use crate::source::Flag;
+
+pub const DOCUMENTATION: &str = r#"A required option, or one that another needs, is absent or off.
+
+flaglint runs the project's own checks on the given flags, so it finds a requirement wherever the
+code states it. Nothing is called missing beside an unknown word that might hold it.
+
+Given `CMakeLists.txt`:
+
+```cmake
+cmake_minimum_required(VERSION 3.21)
+project(demo C)
+option(USE_GPU "Run on the GPU" OFF)
+option(USE_TENSOR_CORES "Use tensor cores" OFF)
+if(USE_TENSOR_CORES AND NOT USE_GPU)
+  message(FATAL_ERROR "tensor cores need the GPU")
+endif()
+```
+
+Wrong, in `build.sh`:
+
+```sh
+cmake -S . -B build -DUSE_TENSOR_CORES=ON
+```
+
+Right:
+
+```sh
+cmake -S . -B build -DUSE_TENSOR_CORES=ON -DUSE_GPU=ON
+```
+"#;
+
+/// `lacking` are absent or off, and the project stops because of it.
+pub(super) fn finding(subject: Subject, asking: &[&Flag], lacking: &[Flag]) -> Option<Finding> {
+    let needed = quoted_list(lacking.iter().map(|flag| &flag.name), "or");
+    let turned_off = lacking.iter().find(|flag| flag.is_users());
+    let state = if turned_off.is_some() { "turned off" } else { "not given" };
+    let finding = if let Some(flag) = asking.iter().find(|flag| flag.is_users()).or(asking.first())
+    {
+        let verb = if asking.len() == 1 { "needs" } else { "together need" };
+        let message = format!(
+            "{} {verb} {needed}, which is {state}",
+            blame::list(asking.iter().copied(), "and")
+        );
+        let severity = blame::severity_for(turned_off.unwrap_or(flag), Severity::Error);
+        Finding::new(Rule::MissingOption, severity, blame::place(flag)?, message)
+            .flag(&flag.name)
+            .label(format!("needs {needed}"))
+            .help(format!(
+                "{} {needed}, or drop `{}`",
+                if turned_off.is_some() { "turn on" } else { "add" },
+                flag.name
+            ))
+    } else if let Some(flag) = turned_off {
+        let message = format!(
+            "the project refuses {}",
+            blame::list(lacking.iter().filter(|flag| flag.origin.is_some()), "with")
+        );
+        let absent: Vec<_> = lacking.iter().filter(|flag| flag.origin.is_none()).collect();
+        let message = if absent.is_empty() {
+            message
+        } else {
+            format!("{message} without {}", blame::list(absent, "or"))
+        };
+        Finding::new(Rule::MissingOption, Severity::Error, blame::place(flag)?, message)
+            .flag(&flag.name)
+            .label(blame::role(flag))
+    } else {
+        required(subject, lacking.first()?, &needed)?
+    };
+    Some(blame::label_all(finding, asking.iter().copied().chain(lacking)))
+}
+
+/// No given flag is at fault, so the command must be whole and certainly this project's.
+fn required(subject: Subject, flag: &Flag, needed: &str) -> Option<Finding> {
+    let Subject { written, is_forwarded, .. } = subject;
+    if is_forwarded || matches!(written.context.medium, Medium::Docs | Medium::Log) {
+        return None;
+    }
+    let span = written.program.span().unwrap_or(written.span);
+    let message = format!("the project needs {needed}, which is not given");
+    Some(
+        Finding::new(Rule::MissingOption, Severity::Error, span, message)
+            .flag(&flag.name)
+            .help(format!("add {needed}")),
+    )
+}

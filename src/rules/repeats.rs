@@ -1,0 +1,121 @@
+//! Pairs up the settings of one option that clash, and tells a fault from deliberate layering.
+
+use rustc_hash::FxHashMap;
+
+use super::{Subject, blame, duplicate_option, overridden_option};
+use crate::model::{Finding, LayerKind, OptionState, Repeat, Setting, Value};
+use crate::source::{Author, Flag};
+
+pub fn check(subject: Subject) -> Vec<Finding> {
+    let repeated = subject.resolution.options.values().filter(|state| state.settings.len() > 1);
+    repeated
+        .flat_map(|state| {
+            rivals(state).into_iter().flat_map(move |settings| {
+                (0..settings.len())
+                    .filter_map(move |index| check_setting(subject, state, &settings[index..]))
+            })
+        })
+        .collect()
+}
+
+/// The groups of settings that compete with each other, each with its winner last.
+fn rivals(state: &OptionState) -> Vec<Vec<&Setting>> {
+    let is_keyed = matches!(state.spec.repeat, Repeat::Accumulates | Repeat::LastPerKey);
+    let mut groups: Vec<Vec<&Setting>> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for setting in &state.settings {
+        let can_clash = matches!(setting.layer.kind, LayerKind::CommandLine | LayerKind::Stored);
+        if can_clash && (!is_keyed || setting.key.is_some()) {
+            let position = *positions.entry(&setting.key).or_insert(groups.len());
+            groups.resize_with(groups.len().max(position + 1), Vec::new);
+            groups[position].push(setting);
+        }
+    }
+    groups.retain(|group| group.len() > 1);
+    if state.spec.repeat == Repeat::FirstWins {
+        groups.iter_mut().for_each(|group| group.reverse());
+    }
+    groups
+}
+
+/// Judges the first of `settings` against those that beat it.
+fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -> Option<Finding> {
+    let (loser, later) = settings.split_first()?;
+    let replaces = state.spec.repeat != Repeat::Accumulates;
+    let Some(position) = later.iter().position(|setting| setting.layer == loser.layer) else {
+        let winner = later.last()?;
+        let is_typed = loser.layer.kind == LayerKind::CommandLine && loser.flag.is_users();
+        let is_undone =
+            replaces && is_typed && winner.layer.kind == LayerKind::Stored && differ(loser, winner);
+        return is_undone.then(|| overridden_option::finding(loser, &loser.flag, winner))?;
+    };
+    let winner = later[position];
+    if loser.flag.causes().is_some() || winner.flag.causes().is_some() {
+        return check_composed(subject, loser, later.last()?).filter(|_| replaces);
+    }
+    if loser.meaning == winner.meaning
+        && loser.meaning != Value::Unknown
+        && !value_varies(&winner.flag)
+    {
+        // A repeat that restores what something between the two changed has a purpose.
+        let restores =
+            replaces && later[..position].iter().any(|between| between.meaning != loser.meaning);
+        let (first, second) = if state.spec.repeat == Repeat::FirstWins {
+            (winner, *loser)
+        } else {
+            (*loser, winner)
+        };
+        return (!restores).then(|| duplicate_option::finding(first, second))?;
+    }
+    let is_fault = replaces && loser.flag.is_users() && !is_layering(&loser.flag, &winner.flag);
+    is_fault.then(|| overridden_option::finding(loser, &loser.flag, winner))?
+}
+
+/// A driver's word clashes only with a word of the user's, and only if their values differ.
+fn check_composed(subject: Subject, loser: &Setting, winner: &Setting) -> Option<Finding> {
+    if !differ(loser, winner) {
+        return None;
+    }
+    match (&loser.flag.origin.as_ref()?.author, &winner.flag.origin.as_ref()?.author) {
+        (Author::User, Author::Driver(_)) => overridden_option::finding(loser, &loser.flag, winner),
+        (Author::Driver(_), Author::User) => {
+            let cause = blame::wholly_undone(subject.resolution, &loser.flag, |word| {
+                is_replaced(subject, word)
+            })?;
+            (!is_layering(&cause, &winner.flag))
+                .then(|| overridden_option::finding(loser, &cause, winner))?
+        }
+        _ => None,
+    }
+}
+
+fn is_replaced(subject: Subject, word: &Flag) -> bool {
+    subject.resolution.options.values().any(|state| {
+        let mut from_word = state.settings.iter().skip_while(|setting| setting.flag != *word);
+        from_word
+            .next()
+            .is_some_and(|own| from_word.any(|later| later.flag.is_users() && differ(own, later)))
+    })
+}
+
+fn differ(one: &Setting, other: &Setting) -> bool {
+    one.meaning != other.meaning && one.meaning != Value::Unknown && other.meaning != Value::Unknown
+}
+
+/// The winner comes from a caller, a matrix leg or a branch that the loser does not depend on,
+/// so the loser is a default that others use.
+fn is_layering(loser: &Flag, winner: &Flag) -> bool {
+    winner
+        .origin
+        .as_ref()
+        .zip(loser.origin.as_ref())
+        .is_some_and(|(winner, loser)| blame::is_narrower(winner, loser))
+}
+
+/// The name is always there, but its value is one of several: equal values are a coincidence.
+fn value_varies(flag: &Flag) -> bool {
+    flag.value_origin
+        .as_ref()
+        .zip(flag.origin.as_ref())
+        .is_some_and(|(value, name)| blame::is_narrower(value, name))
+}

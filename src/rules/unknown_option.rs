@@ -1,0 +1,56 @@
+//! The rule `unknown-option`.
+
+use super::{Subject, blame};
+use crate::model::{Finding, Fix, Rule, UnknownName};
+
+pub const DOCUMENTATION: &str = r#"Neither the tool nor the project defines or reads the option.
+
+argparse and Bazel stop at such a flag. CMake goes on and builds without it, so a typo or a
+renamed option can stay unnoticed for months. Where a project fetches dependencies or uses a
+toolchain that flaglint cannot read, only near misses and names with the project's own prefix are
+reported. A name that something unseen reads can be declared in flaglint.toml.
+
+Given `CMakeLists.txt`:
+
+```cmake
+cmake_minimum_required(VERSION 3.21)
+project(demo C)
+option(USE_GPU "Run on the GPU" OFF)
+```
+
+Wrong, in `build.sh`:
+
+```sh
+cmake -S . -B build -DUSE_GUP=ON
+```
+
+Right:
+
+```sh
+cmake -S . -B build -DUSE_GPU=ON
+```
+"#;
+
+pub(super) fn check(subject: Subject, unknown: &UnknownName) -> Option<Finding> {
+    let UnknownName { flag, name, owner, suggestion, .. } = unknown;
+    if flag.causes().is_some() || blame::is_declared(subject, &flag.name) {
+        return None;
+    }
+    let severity = if flag.is_users() { unknown.severity } else { crate::model::Severity::Note };
+    let span = blame::varying_part(name).or(flag.span())?;
+    let message = format!("`{}` is not an option of {owner}", flag.name);
+    let mut finding = Finding::new(Rule::UnknownOption, severity, span, message)
+        .flag(&flag.name)
+        .label("unknown option");
+    if let Some(suggestion) = suggestion {
+        let fix = name
+            .exact_span()
+            .map(|span| Fix::guess(format!("Change to `{suggestion}`"), span, suggestion));
+        finding = finding
+            .help(format!("did you mean `{suggestion}`?"))
+            .related(unknown.declared, format!("`{suggestion}` is declared here"))
+            .fix(fix);
+    }
+    finding.help = unknown.help.clone().or(finding.help);
+    Some(finding)
+}
