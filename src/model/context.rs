@@ -22,6 +22,8 @@ pub struct Context {
     pub environment: Arc<BTreeMap<String, Text>>,
     /// Files that earlier steps wrote or changed, by absolute path.
     pub written: Arc<BTreeMap<String, WrittenFile>>,
+    /// The absolute paths that earlier steps deleted or moved, in order. They may hold `*`.
+    pub removed: Arc<Vec<String>>,
     /// An earlier step ran something that was not followed, and may have written any file.
     pub after_opaque_step: bool,
     /// The script counts on this command failing.
@@ -96,6 +98,7 @@ impl Context {
             versions: Versions::default(),
             environment: Arc::default(),
             written: Arc::default(),
+            removed: Arc::default(),
             after_opaque_step: false,
             expected_to_fail: false,
             shared_with_other_projects: false,
@@ -133,6 +136,14 @@ impl Context {
                 Place::Tree(path::join(folder, rest))
             }
             _ => Place::Outside(absolute),
+        }
+    }
+
+    /// One name for a folder, whichever mount it is reached through.
+    pub fn canonical(&self, absolute: &str) -> String {
+        match self.locate(absolute) {
+            Place::Tree(tree_path) => path::from_tree(&tree_path),
+            Place::Outside(_) | Place::Unknown => absolute.to_owned(),
         }
     }
 
