@@ -4,16 +4,19 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
-use super::{Problem, Target};
-use crate::source::{Span, UNKNOWN};
+use super::{Problem, Target, text};
+use crate::model::Version;
+use crate::source::Span;
 
 #[derive(Debug, Default)]
 pub struct Inventory {
     /// By `option`, `cmake_dependent_option`, `set(CACHE)` and the results of `find_*`, in order.
     pub declarations: IndexMap<Arc<str>, Declaration>,
-    /// Every name that is declared or read, in code or in a template, with one such place.
+    /// Every name that is declared, set or read, in code or in a template, with one such place.
     pub names: IndexMap<Arc<str>, Span>,
+    pub uses: FxHashMap<Arc<str>, Uses>,
     /// Names that are declared or read, and only partly known.
     pub patterns: Vec<NamePattern>,
     pub packages: Vec<Package>,
@@ -21,6 +24,8 @@ pub struct Inventory {
     pub modules: BTreeSet<String>,
     /// The names given to FetchContent and its kin, as written.
     pub dependencies: BTreeSet<String>,
+    /// The first `cmake_minimum_required`.
+    pub minimum: Option<Minimum>,
     /// The top project's first.
     pub project_names: Vec<String>,
     /// In upper case: from `CMAKE_<LANG>_FLAGS_<TYPE>`, `CMAKE_CONFIGURATION_TYPES`, `$<CONFIG:>`
@@ -44,6 +49,13 @@ pub struct Declaration {
     pub help: String,
     /// Its `STRINGS` property.
     pub choices: Vec<String>,
+    /// The name in the declaring command, or in the call of a wrapper.
+    pub span: Span,
+}
+
+/// What the project does with a variable's value.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
     /// The constants that it, or a copy of it, is compared with by `STREQUAL` or `IN_LIST`.
     pub compared_with: Vec<String>,
     /// It is compared after `string(TOUPPER)` or `string(TOLOWER)`.
@@ -51,7 +63,15 @@ pub struct Declaration {
     /// It is also matched against a pattern, compared with something computed, or made part of
     /// another name, so `compared_with` is not all that it may be.
     pub has_other_uses: bool,
-    /// The name in the declaring command, or in the call of a wrapper.
+    /// It is expanded somewhere else than in a condition, a message or an option's default.
+    pub as_text: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Minimum {
+    pub version: Version,
+    /// The upper end of the range, or else the same.
+    pub policy: Version,
     pub span: Span,
 }
 
@@ -97,10 +117,6 @@ impl Inventory {
 
 impl NamePattern {
     pub fn matches(&self, name: &str) -> bool {
-        let mut pieces = self.0.split(UNKNOWN);
-        let rest = name.strip_prefix(pieces.next().unwrap_or_default());
-        let rest = rest.and_then(|rest| rest.strip_suffix(pieces.next_back().unwrap_or_default()));
-        rest.and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
-            .is_some()
+        text::fits(&self.0, name)
     }
 }

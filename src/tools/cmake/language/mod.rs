@@ -5,14 +5,18 @@
 
 mod learnt;
 mod outcome;
+mod text;
 
 use std::sync::Arc;
 
-pub use learnt::{Declaration, Inventory, NamePattern, Opening, OpeningKind, Package};
+pub use learnt::{
+    Declaration, Inventory, Minimum, NamePattern, Opening, OpeningKind, Package, Uses,
+};
 pub use outcome::{
     CacheWrite, Cause, Entry, Guard, GuardKind, Outcome, Override, OverrideKind, Problem,
     ProblemKind, Request, ScriptOutcome, Target, TargetKind,
 };
+pub use text::{is_false, is_true};
 
 use crate::project::Project;
 

@@ -34,8 +34,8 @@ pub struct Entry {
 
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// The value in force in the top folder at the end, of every input and every cache entry. For
-    /// an entry that only an inner folder declares, the value in force there. No `Bool` or `List`.
+    /// The value in force in the top folder at the end, of every input, every declared option,
+    /// and the variables for build types and CUDA architectures. No `Bool` or `List`.
     pub values: FxHashMap<Arc<str>, Value>,
     /// In the order in which they are reached. Nothing follows a `Fatal` one.
     pub guards: Vec<Guard>,
@@ -52,6 +52,8 @@ pub struct Outcome {
     pub languages: Vec<(String, Presence)>,
     /// The packages for which a `find_package(REQUIRED)` is reached for certain.
     pub required_packages: Vec<(String, Span)>,
+    /// This run may read names that the inventory does not list.
+    pub is_open: bool,
     /// The limit that ended the evaluation early, as a phrase for the user.
     pub exhausted: Option<&'static str>,
 }

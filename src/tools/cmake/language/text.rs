@@ -1,0 +1,205 @@
+//! CMake's one data type, the string, where parts of it may be unknown.
+//!
+//! [`UNKNOWN`] stands for any text, semicolons too. [`OPTIONAL`] starts a list element that may
+//! be absent, which keeps a list useful after an append under an unknown condition.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown};
+
+pub const OPTIONAL: char = UNKNOWN_WORDS;
+pub const UNKNOWN_TEXT: &str = "\u{FDD0}";
+const MARKERS: [char; 2] = [UNKNOWN, OPTIONAL];
+/// Where two lists differ in more elements, the difference becomes unknown.
+const MAX_OPTIONAL_ELEMENTS: usize = 100;
+
+/// Whether the text is one of CMake's true constants, numbers aside.
+pub fn is_true(text: &str) -> bool {
+    ["1", "ON", "YES", "TRUE", "Y"].iter().any(|constant| text.eq_ignore_ascii_case(constant))
+}
+
+/// Whether `if(X)` is false for a variable with this value.
+pub fn is_false(text: &str) -> bool {
+    let constants = ["", "0", "OFF", "NO", "FALSE", "N", "IGNORE"];
+    constants.iter().any(|constant| text.eq_ignore_ascii_case(constant))
+        || text == "NOTFOUND"
+        || text.ends_with("-NOTFOUND")
+}
+
+pub fn unknown() -> Arc<str> {
+    UNKNOWN_TEXT.into()
+}
+
+pub fn known(text: &str) -> Option<&str> {
+    (!has_unknown(text)).then_some(text)
+}
+
+pub fn has_optional(text: &str) -> bool {
+    !text.is_ascii() && text.contains(OPTIONAL)
+}
+
+/// The text for use outside a list, where optional elements mean nothing.
+pub fn flattened(text: &str) -> &str {
+    if has_optional(text) { UNKNOWN_TEXT } else { text }
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// What `if(X)` makes of a variable with this value.
+pub fn truth(text: &str) -> Option<bool> {
+    if !has_unknown(text) {
+        return Some(!is_false(text));
+    }
+    let end = known_end(text).to_ascii_uppercase();
+    let constants = ["0", "OFF", "NO", "FALSE", "IGNORE", "N", "-NOTFOUND"];
+    let may_be_false = end.ends_with("-NOTFOUND")
+        || constants.iter().any(|constant| constant.ends_with(end.as_str()));
+    (!may_be_false).then_some(true)
+}
+
+pub fn equal(left: &str, right: &str) -> Option<bool> {
+    let may_be = |partial: &str, whole: &str| {
+        whole.starts_with(known_start(partial)) && whole.ends_with(known_end(partial))
+    };
+    match (has_unknown(left), has_unknown(right)) {
+        (false, false) => Some(left == right),
+        (true, false) => (!may_be(left, right)).then_some(false),
+        (false, true) => (!may_be(right, left)).then_some(false),
+        (true, true) => None,
+    }
+}
+
+/// A semicolon beside an unknown piece vanishes if that piece is empty.
+fn known_start(text: &str) -> &str {
+    text.split(MARKERS).next().unwrap_or_default().trim_end_matches(';')
+}
+
+fn known_end(text: &str) -> &str {
+    let Some((position, marker)) = text.rmatch_indices(MARKERS).next() else { return text };
+    let rest = &text[position + marker.len()..];
+    let in_optional = text[..position + marker.len()].rsplit(';').next().is_some_and(has_optional);
+    match rest.split_once(';') {
+        Some((_, later)) if in_optional => later,
+        None if in_optional => "",
+        _ => rest.trim_start_matches(';'),
+    }
+}
+
+/// Whether the whole of `text` fits a pattern whose unknown pieces stand for anything.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let mut pieces = pattern.split(MARKERS);
+    let Some(rest) = text.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    rest.strip_suffix(last)
+        .and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)))
+        .is_some()
+}
+
+/// The elements of a list, empty ones too. Brackets and a backslash protect a semicolon.
+pub fn elements(list: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let mut rest = (!list.is_empty()).then_some(list);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let (end, has_escape) = end_of_element(text.as_bytes());
+        rest = text.get(end + 1..);
+        let element = &text[..end];
+        Some(if has_escape { element.replace("\\;", ";").into() } else { element.into() })
+    })
+}
+
+fn end_of_element(bytes: &[u8]) -> (usize, bool) {
+    let (mut depth, mut has_escape) = (0, false);
+    for (index, byte) in bytes.iter().enumerate() {
+        match byte {
+            b'[' => depth += 1,
+            b']' => depth -= 1,
+            b';' if index > 0 && bytes[index - 1] == b'\\' => has_escape = true,
+            b';' if depth == 0 => return (index, has_escape),
+            _ => {}
+        }
+    }
+    (bytes.len(), has_escape)
+}
+
+pub fn contains_element(list: &str, wanted: &str) -> Option<bool> {
+    let mut answer = Some(false);
+    for element in elements(list) {
+        let present = element.trim_start_matches(OPTIONAL);
+        match equal(present, wanted) {
+            Some(true) if present.len() == element.len() => return Some(true),
+            Some(false) if !has_unknown(present) => {}
+            _ => answer = None,
+        }
+    }
+    answer
+}
+
+pub fn optional(element: &str) -> String {
+    format!("{OPTIONAL}{}", element.trim_start_matches(OPTIONAL))
+}
+
+/// Text that stands for either: the elements that both start and end with, and the others as
+/// optional ones between them.
+pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
+    if left == right {
+        return left.clone();
+    }
+    let [left, right] = [left, right].map(|text| text.split(';').collect::<Vec<_>>());
+    let start = left.iter().zip(&right).take_while(|(one, other)| one == other).count();
+    let tails = left[start..].iter().rev().zip(right[start..].iter().rev());
+    let end = tails.take_while(|(one, other)| one == other).count();
+    let middles = [&left[start..left.len() - end], &right[start..right.len() - end]];
+    let middle = optional_elements(middles);
+    let parts = [&left[..start], &[middle.as_str()], &left[left.len() - end..]];
+    parts.concat().join(";").into()
+}
+
+fn optional_elements(middles: [&[&str]; 2]) -> String {
+    let is_unknown = |element: &&str| *element == UNKNOWN_TEXT || element.contains(['[', '\\']);
+    if middles.iter().any(|middle| middle.len() > MAX_OPTIONAL_ELEMENTS) {
+        return UNKNOWN_TEXT.to_owned();
+    }
+    let mut merged: Vec<String> = Vec::new();
+    for element in middles.into_iter().flatten().filter(|element| !element.is_empty()) {
+        let element = if is_unknown(element) { UNKNOWN_TEXT.into() } else { optional(element) };
+        if !merged.contains(&element) {
+            merged.push(element);
+        }
+    }
+    if merged.is_empty() { UNKNOWN_TEXT.to_owned() } else { merged.join(";") }
+}
+
+/// Compares dotted numbers as `VERSION_LESS` does: the first other character ends a version.
+pub fn compare_versions(left: &str, right: &str) -> Ordering {
+    let [mut left, mut right] = [left, right];
+    let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+    let take_number = |text: &mut &str| {
+        let rest = text.trim_start_matches(|character: char| character.is_ascii_digit());
+        let digits = text[..text.len() - rest.len()].trim_start_matches('0').to_owned();
+        *text = rest.strip_prefix('.').unwrap_or(rest);
+        (digits.len(), digits)
+    };
+    while starts_with_digit(left) || starts_with_digit(right) {
+        let order = take_number(&mut left).cmp(&take_number(&mut right));
+        if order.is_ne() {
+            return order;
+        }
+    }
+    Ordering::Equal
+}
+
+/// The number that the text starts with, as C's `sscanf` reads it.
+pub fn leading_number(text: &str) -> Option<f64> {
+    const LONGEST_NUMBER: usize = 40;
+    let text = text.trim_start();
+    if let Some(digits) = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+        let length = digits.bytes().take_while(u8::is_ascii_hexdigit).count();
+        return Some(u64::from_str_radix(&digits[..length], 16).unwrap_or(0) as f64);
+    }
+    (1..=text.len().min(LONGEST_NUMBER)).rev().find_map(|end| text.get(..end)?.parse().ok())
+}
