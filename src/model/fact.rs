@@ -3,19 +3,20 @@
 //! A tool reports a fact about a driver's word like any other: the rules trace it back to the
 //! driver's own flags, or drop it.
 
-use super::{Finding, Severity};
+use super::{Finding, Rule, Severity};
 use crate::source::{Flag, Span, Text};
 
 #[derive(Clone, Debug)]
 pub enum Fact {
     UnknownName(UnknownName),
     WrongValue(WrongValue),
-    /// The project's code, or a schema, certainly stops because of these flags.
+    /// The project's code certainly stops because of these flags.
     Refusal(Guard),
     /// The project's code certainly warns about these flags, and goes on. Rules read the message
     /// to tell a deprecation from a flag that is ignored, and pass over all others.
     Warning(Guard),
     Forced(Forced),
+    Breach(Breach),
     /// A fault in a tool's own grammar, which only the tool can put into words.
     Fault {
         finding: Finding,
@@ -74,6 +75,16 @@ pub struct Forced {
     pub because: Vec<Flag>,
     /// The line responsible.
     pub span: Option<Span>,
+}
+
+/// Flags that meet a schema's constraint.
+#[derive(Clone, Debug)]
+pub struct Breach {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// The flag at fault, then the others, given or absent.
+    pub flags: Vec<Flag>,
+    pub reason: String,
 }
 
 impl From<Finding> for Fact {

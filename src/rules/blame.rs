@@ -116,6 +116,15 @@ pub fn list<'a>(flags: impl IntoIterator<Item = &'a Flag>, conjunction: &str) ->
     quoted_list(flags.into_iter().map(spelt), conjunction)
 }
 
+/// " with `a` and without `b`", or nothing.
+pub fn circumstances<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> String {
+    let (absent, given): (Vec<_>, Vec<_>) =
+        flags.into_iter().partition(|flag| flag.origin.is_none());
+    let with = (!given.is_empty()).then(|| format!(" with {}", list(given, "and")));
+    let without = (!absent.is_empty()).then(|| format!(" without {}", list(absent, "or")));
+    with.into_iter().chain(without).collect::<Vec<_>>().join(" and")
+}
+
 /// A label that says how a flag takes part.
 pub fn role(flag: &Flag) -> String {
     match (flag.through.is_empty(), flag.stance) {

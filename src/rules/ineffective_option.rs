@@ -1,7 +1,7 @@
 //! The rule `ineffective-option`.
 
 use super::{Subject, blame, guard};
-use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity, quoted_list};
+use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity};
 use crate::source::{Flag, Stance};
 
 pub const DOCUMENTATION: &str = r#"The option is accepted but has no effect.
@@ -75,19 +75,8 @@ fn finding(flag: &Flag, reason: &str, because: &[Flag]) -> Option<Finding> {
         return None;
     }
     let others = || because.iter().filter(|other| other.name != flag.name);
-    let (absent, given): (Vec<_>, Vec<_>) = others().partition(|other| other.origin.is_none());
-    let mut circumstances = Vec::new();
-    if !given.is_empty() {
-        circumstances.push(format!(" with {}", blame::list(given, "and")));
-    }
-    if !absent.is_empty() {
-        circumstances.push(format!(
-            " without {}",
-            quoted_list(absent.iter().map(|other| &other.name), "or")
-        ));
-    }
-    let message =
-        format!("`{}` has no effect{}: {reason}", blame::spelt(flag), circumstances.join(" and"));
+    let circumstances = blame::circumstances(others());
+    let message = format!("`{}` has no effect{circumstances}: {reason}", blame::spelt(flag));
     let help = if circumstances.is_empty() {
         "remove it"
     } else {

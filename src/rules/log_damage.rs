@@ -36,7 +36,7 @@ pub fn could_explain(command: &Invocation, fact: &Fact) -> bool {
             }
             _ => false,
         },
-        Fact::Refusal(_) | Fact::Warning(_) | Fact::Forced(_) => false,
+        Fact::Refusal(_) | Fact::Warning(_) | Fact::Forced(_) | Fact::Breach(_) => false,
     }
 }
 

@@ -4,6 +4,7 @@
 //! host's own grammar have nothing else: only the reader of that grammar can word them.
 
 mod blame;
+mod breach;
 mod config_cycle;
 mod conflicting_options;
 mod deprecated_option;
@@ -48,11 +49,23 @@ pub fn check_command(project: &Project, commands: &[Resolved]) -> Vec<Finding> {
     if written.context.expected_to_fail {
         return Vec::new();
     }
-    let mut findings = Vec::new();
+    let (mut findings, mut from_schemas) = (Vec::new(), Vec::new());
     for Resolved { resolution, driver, .. } in commands {
         let subject = Subject { project, written, resolution, is_forwarded: driver.is_some() };
-        findings.extend(resolution.facts.iter().filter_map(|fact| check_fact(subject, fact)));
+        for fact in &resolution.facts {
+            let list =
+                if matches!(fact, Fact::Breach(_)) { &mut from_schemas } else { &mut findings };
+            list.extend(check_fact(subject, fact));
+        }
         findings.extend(repeats::check(subject));
+    }
+    // What the source says of a flag is more exact than what a schema says.
+    for finding in from_schemas {
+        let is_about_flag =
+            |other: &Finding| other.flag == finding.flag && other.rule != Rule::DuplicateOption;
+        if !findings.iter().any(is_about_flag) {
+            findings.push(finding);
+        }
     }
     findings.into_iter().map(|finding| attribute(finding, written)).collect()
 }
@@ -101,6 +114,7 @@ fn check_fact(subject: Subject, fact: &Fact) -> Option<Finding> {
         Fact::Refusal(guard) => guard::check_refusal(subject, guard),
         Fact::Warning(guard) => guard::check_warning(guard),
         Fact::Forced(forced) => ineffective_option::check(subject, forced),
+        Fact::Breach(breach) => breach::check(breach),
         Fact::Fault { finding, flag } => blame::check_fault(subject, finding, flag.as_ref()),
     }
 }

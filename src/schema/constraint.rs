@@ -13,6 +13,9 @@ pub struct Constraint {
     pub tool: ConstrainedTool,
     /// All must hold. The first names the flag at fault.
     pub when: Vec<Condition>,
+    /// If there are any, the first option must also hold a value that is not among them.
+    #[serde(default)]
+    pub allowed: Vec<String>,
     /// The systems on which it applies. Empty means all.
     #[serde(default)]
     pub os: Vec<Os>,

@@ -3,6 +3,7 @@
 mod argparse;
 mod bazel;
 mod cmake;
+mod described;
 
 use std::sync::Arc;
 
@@ -18,11 +19,25 @@ pub fn resolve(
     earlier: &[Resolved],
     detail: Detail,
 ) -> Resolution {
-    match invocation.tool {
-        Tool::Cmake | Tool::Ctest => cmake::resolve(project, invocation, earlier, detail),
-        Tool::Bazel => bazel::resolve(project, invocation, detail),
-        Tool::Driver => argparse::resolve(project, invocation, detail),
+    let resolve = |detail| {
+        let mut resolution = match invocation.tool {
+            Tool::Cmake | Tool::Ctest => cmake::resolve(project, invocation, earlier, detail),
+            Tool::Bazel => bazel::resolve(project, invocation, detail),
+            Tool::Driver => argparse::resolve(project, invocation, detail),
+        };
+        described::stand_in_for_source(project, invocation, &mut resolution);
+        resolution
+    };
+    // A schema's implications may rest on defaults.
+    let is_described = || described::driver(project, invocation).is_some();
+    let mut resolution = resolve(detail);
+    if detail == Detail::Check && resolution.project.is_none() && is_described() {
+        resolution = resolve(Detail::Explain);
     }
+    let breaches =
+        described::breaches(project, invocation, &resolution, || resolve(Detail::Explain));
+    resolution.facts.extend(breaches);
+    resolution
 }
 
 /// The jobs that check a tool's own file (presets, an rc file, `setup.py`), if `path` is one.
@@ -41,7 +56,13 @@ pub fn remedy(
 ) -> Option<Remedy> {
     match invocation.tool {
         Tool::Cmake | Tool::Ctest => cmake::remedy(project, invocation, earlier, artifact),
-        Tool::Driver => argparse::remedy(project, invocation, artifact),
+        Tool::Driver => argparse::remedy(project, invocation, artifact).or_else(|| {
+            described::remedy(
+                project,
+                invocation,
+                &resolve(project, invocation, earlier, Detail::Explain),
+            )
+        }),
         Tool::Bazel => None,
     }
 }

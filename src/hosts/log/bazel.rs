@@ -1,0 +1,87 @@
+//! What Bazel says of itself after a command: its version, and the rc lines that it applies.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::line::{Line, pattern};
+use crate::model::{Invocation, Pin, Tool, Version};
+use crate::source::Text;
+
+static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x)
+        (?:releases\.bazel\.build/ | bazel/releases/download/ | Build\ label:\ | Starting\ local\ Bazel\ server\ \()(?<version>\d+\.\d+\.\d+)
+        | (?<client>Options\ provided\ by\ the\ client)
+        | (?<file>Reading\ rc\ options\ for)
+        | (?:Reading\ )?'(?<command>[a-z-]+)'\ options(?:\ from\ .*?)?:\ (?<flags>.*)
+        | Found\ applicable\ config\ definition\ (?<config>\S+)\ in\ file\ .*?:\ (?<definition>.*)",
+    )
+});
+
+#[derive(Default)]
+pub struct Announcements {
+    version: Option<Pin>,
+    /// In rc syntax.
+    lines: Vec<Text>,
+    /// The next options are the client's own, not an rc file's.
+    is_client: bool,
+}
+
+impl Announcements {
+    /// Whether the line was an announcement.
+    pub fn read(&mut self, line: &Line, keep: impl Fn() -> Text) -> bool {
+        let Some(found) =
+            ANNOUNCEMENT.is_match(&line.text).then(|| ANNOUNCEMENT.captures(&line.text)).flatten()
+        else {
+            return false;
+        };
+        if let Some(version) = found.name("version") {
+            let pin = Version::parse(version.as_str()).zip(keep().slice(version.range()).span());
+            self.version = pin.map(|(version, span)| Pin { version, span });
+        } else if let Some((section, flags)) = found.name("command").zip(found.name("flags")) {
+            if !self.is_client {
+                self.lines.push(rc_line(&keep(), section.range(), flags.range()));
+            }
+        } else if let Some((section, flags)) = found.name("config").zip(found.name("definition")) {
+            // A config that is expanded twice is announced twice.
+            let definition = rc_line(&keep(), section.range(), flags.range());
+            if self.lines.iter().all(|known| known.as_str() != definition.as_str()) {
+                self.lines.push(definition);
+            }
+        } else {
+            self.is_client = found.name("client").is_some();
+        }
+        true
+    }
+
+    pub fn complete(&self, invocation: &Invocation) -> Invocation {
+        let mut invocation = invocation.clone();
+        if invocation.tool == Tool::Bazel {
+            invocation.announced.clone_from(&self.lines);
+            let versions = &mut invocation.context.versions;
+            versions.bazel = self.version.clone().or(versions.bazel.take());
+        }
+        invocation
+    }
+}
+
+/// Bazel prints the words as it read them, so what an rc file would treat specially is escaped.
+fn rc_line(line: &Text, section: std::ops::Range<usize>, flags: std::ops::Range<usize>) -> Text {
+    let is_startup = &line[section.clone()] == "startup";
+    let mut rc_line = line.slice(section);
+    // The blank before the flags comes with them.
+    let flags = line.slice(flags.start - 1..flags.end);
+    for (offset, character) in flags.char_indices() {
+        let range = offset..offset + character.len_utf8();
+        if matches!(character, '\\' | '#' | '"' | '\'')
+            && let Some(origin) = flags.origin_of(offset..offset)
+        {
+            rc_line.push_str("\\", origin);
+        }
+        if !(is_startup && flags[offset..].starts_with(", -")) {
+            rc_line.push_slice(&flags, range);
+        }
+    }
+    rc_line
+}
