@@ -18,9 +18,9 @@ mod tools;
 
 mod rules;
 
-mod filter;
-
 mod analysis;
+
+mod filter;
 
 mod fix;
 

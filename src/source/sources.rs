@@ -28,6 +28,12 @@ impl Sources {
         cell.get_or_init(|| Ok(self.add(path, self.files.read(path)?, 1, true))).clone()
     }
 
+    /// The file, if something has loaded it already. A streamed log never is.
+    pub fn loaded(&self, path: &str) -> Option<Arc<SourceFile>> {
+        let by_path = self.by_path.read().unwrap_or_else(PoisonError::into_inner);
+        by_path.get(path)?.get()?.clone().ok()
+    }
+
     /// Registers text that no fix may touch: lines of a log, a typed command, a bundled schema.
     pub fn add_excerpt(&self, path: &str, first_line: usize, text: String) -> Arc<SourceFile> {
         self.add(path, text, first_line, false)
