@@ -1,0 +1,149 @@
+//! PowerShell scripts. Statements yield values in PowerShell, so one kind of node holds both.
+
+mod cursor;
+mod expressions;
+mod statements;
+mod words;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cursor::Parser;
+
+#[derive(Debug)]
+pub struct Script {
+    pub body: Body,
+    /// The first thing that could not be read. The statement that holds it is [`Kind::Unknown`].
+    pub error: Option<Error>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// From the start of the word to its opening quote.
+    UnclosedQuote(Range<usize>),
+    TooDeep(usize),
+    Unexpected(usize),
+}
+
+/// A script, function or script block.
+#[derive(Debug, Default)]
+pub struct Body {
+    pub parameters: Vec<Parameter>,
+    pub statements: Vec<Node>,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub range: Range<usize>,
+    pub default: Option<Node>,
+    pub is_switch: bool,
+    /// It takes the arguments that no other parameter does.
+    pub takes_rest: bool,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub range: Range<usize>,
+    pub kind: Kind,
+}
+
+/// Names of variables, functions, members, operators and types are in lower case.
+#[derive(Debug)]
+pub enum Kind {
+    Unknown,
+    /// The bytes of the node's range, as they stand.
+    Literal,
+    /// A character that is written as an escape sequence.
+    Escape(char),
+    /// A string or bare word made of these parts.
+    Word(Vec<Node>),
+    /// Without its scope, unless that is `env:`.
+    Variable(String),
+    Splat(String),
+    /// `a, b`, and the statements of `@( )`.
+    Array(Vec<Node>),
+    Table(Vec<(Node, Node)>),
+    /// The statements of `( )`, `$( )` or of a clause.
+    Block(Vec<Node>),
+    ScriptBlock(Arc<Body>),
+    /// An operator, or a type that the operand is cast to.
+    Unary(String, Box<Node>),
+    Binary(Box<Node>, String, Box<Node>),
+    /// A property, or a method with its arguments.
+    Member(Box<Node>, String, Option<Vec<Node>>),
+    Index(Box<Node>, Box<Node>),
+    Command(Command),
+    Pipeline(Vec<Node>),
+    /// `a || b`
+    Fallback(Box<Node>, Box<Node>),
+    Assign {
+        target: Box<Node>,
+        operator: char,
+        value: Box<Node>,
+    },
+    If {
+        clauses: Vec<(Node, Node)>,
+        otherwise: Option<Box<Node>>,
+    },
+    /// A clause without a pattern is the default.
+    Switch {
+        subject: Box<Node>,
+        is_plain: bool,
+        clauses: Vec<(Option<Node>, Node)>,
+    },
+    ForEach {
+        variable: String,
+        items: Box<Node>,
+        body: Box<Node>,
+    },
+    /// The body of `for`, `while` or `do`.
+    Loop(Box<Node>),
+    Try {
+        body: Box<Node>,
+        finally: Option<Box<Node>>,
+    },
+    Function(String, Arc<Body>),
+    Jump(Jump, Option<Box<Node>>),
+}
+
+#[derive(Debug)]
+pub struct Command {
+    /// Called with `.`, so that it runs in the caller's scope.
+    pub is_sourced: bool,
+    /// The program comes first.
+    pub arguments: Vec<Argument>,
+    /// The file that `>` or `>>` writes.
+    pub output: Option<Box<Node>>,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    /// The argument as its author means it, with variables expanded.
+    pub node: Node,
+    pub trap: Option<Trap>,
+}
+
+/// PowerShell reads an unquoted word with one leading dash as the name of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trap {
+    /// It expands no variable in it.
+    Unexpanded,
+    /// It starts a new argument at the dot with this offset.
+    SplitAtDot(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    Break,
+    Continue,
+    Return,
+    Exit,
+    Throw,
+}
+
+pub fn parse(text: &str) -> Script {
+    let mut parser = Parser::new(text);
+    let body = parser.body(None).unwrap_or_default();
+    Script { body, error: parser.error }
+}
