@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::source::{MAX_NESTING, Text};
+use crate::source::{MAX_NESTING, Text, UNKNOWN, UNKNOWN_WORDS};
 
 #[derive(Debug)]
 pub struct Script {
@@ -18,12 +18,11 @@ pub struct Script {
 pub enum Statement {
     /// In lower case, without the colon.
     Label(String),
-    /// The raw text of a command, continuations and redirections included.
-    Command(Range<usize>),
-    /// Statements in parentheses, or joined by `&`, `&&` or `|`.
+    /// The raw text of a command, continuations and redirections included. It has several parts
+    /// where a line ends in a [`false_continuation`], which lies between them.
+    Command(Vec<Range<usize>>),
+    /// Statements in parentheses, or joined by `&`, `&&` or `|`. What follows `||` is left out.
     Block(Vec<Statement>),
-    /// What follows `||`.
-    Fallback(Box<Statement>),
     If {
         negated: bool,
         test: Test,
@@ -43,12 +42,29 @@ pub enum Statement {
 pub enum Test {
     Equal { left: Range<usize>, right: Range<usize>, ignore_case: bool },
     Defined(Range<usize>),
-    Other,
+    Other(Range<usize>),
+}
+
+impl Test {
+    pub fn range(&self) -> Range<usize> {
+        match self {
+            Self::Equal { left, right, .. } => left.start..right.end,
+            Self::Defined(range) | Self::Other(range) => range.clone(),
+        }
+    }
 }
 
 pub fn parse(text: &str) -> Script {
     let mut parser = Parser { text, at: 0, depth: 0, open_blocks: 0, too_deep: None };
     Script { statements: parser.statements(), too_deep: parser.too_deep }
+}
+
+/// If the text starts with some shell's continuation mark, the end of the line and an option,
+/// the distance to that option. Callers have ruled out their own continuation.
+pub fn false_continuation(text: &str) -> Option<usize> {
+    let after_mark = text.strip_prefix(['\\', '`', '^'])?.trim_start_matches([' ', '\t', '\r']);
+    let next_line = after_mark.strip_prefix('\n')?.trim_start_matches([' ', '\t']);
+    next_line.starts_with('-').then_some(text.len() - next_line.len())
 }
 
 /// A command without its carets and redirections, and the file that it writes.
@@ -100,6 +116,14 @@ pub fn words(line: &Text) -> Vec<Text> {
                 word.push_slice(line, at + 1..at + 2);
             }
             '"' => quoted = !quoted,
+            UNKNOWN_WORDS if quoted => {
+                word.push(
+                    &line
+                        .origin_of(at..at)
+                        .map(|origin| Text::new(UNKNOWN, origin))
+                        .unwrap_or_default(),
+                );
+            }
             _ => word.push_slice(line, at..at + character.len_utf8()),
         }
     }
@@ -138,7 +162,7 @@ impl<'a> Parser<'a> {
         loop {
             self.skip_blanks();
             if self.eat("||") {
-                chain.push(Statement::Fallback(self.statement().into()));
+                self.statement();
             } else if self.eat("&&") || self.eat("&") || self.eat("|") {
                 chain.push(self.statement());
             } else {
@@ -175,12 +199,27 @@ impl<'a> Parser<'a> {
     }
 
     fn command(&mut self) -> Statement {
-        let start = self.at;
+        let mut parts = Vec::new();
+        let mut start = self.at;
         let in_block = self.open_blocks > 0;
         loop {
             self.take_until(|byte| b"&|\n".contains(&byte) || (in_block && byte == b')'), true);
-            if !(self.text[start..self.at].ends_with('>') && self.eat("&")) {
-                return Statement::Command(start..self.at);
+            let part = self.text[start..self.at].trim_end();
+            if part.ends_with('>') && self.eat("&") {
+                continue;
+            }
+            let mark = part.strip_suffix(['\\', '`', '^']).filter(|before| before.ends_with(' '));
+            let mark = mark.map(|before| start + before.len());
+            match mark.and_then(|mark| Some((mark, false_continuation(&self.text[mark..])?))) {
+                Some((mark, length)) => {
+                    parts.push(start..mark);
+                    start = mark + length;
+                    self.at = start;
+                }
+                None => {
+                    parts.push(start..start + part.len());
+                    return Statement::Command(parts);
+                }
             }
         }
     }
@@ -188,11 +227,12 @@ impl<'a> Parser<'a> {
     fn conditional(&mut self) -> Statement {
         let ignore_case = self.eat_keyword("/i");
         let mut negated = self.eat_keyword("not");
+        let start = self.at;
         let test = if self.eat_keyword("defined") {
             Test::Defined(self.token())
         } else if ["exist", "errorlevel"].iter().any(|keyword| self.eat_keyword(keyword)) {
             self.token();
-            Test::Other
+            Test::Other(start..self.at)
         } else {
             self.skip_blanks();
             let left = self.take_until(|byte| byte == b'=' || byte.is_ascii_whitespace(), true);
@@ -204,7 +244,7 @@ impl<'a> Parser<'a> {
             } else {
                 self.token();
                 self.token();
-                Test::Other
+                Test::Other(start..self.at)
             }
         };
         let then = self.chain().into();

@@ -97,7 +97,8 @@ impl Parser<'_> {
                 Some('[') => {
                     parser.skip_brackets()?;
                     let operand = parser.rest().trim_start_matches(' ').chars().next();
-                    if !operand.is_some_and(|next| is_quote(next) || "$@([0123456789".contains(next))
+                    if !operand
+                        .is_some_and(|next| is_quote(next) || "$@([0123456789".contains(next))
                     {
                         return parser.postfix(parser.node(start, Kind::Unknown));
                     }
@@ -216,15 +217,12 @@ impl Parser<'_> {
             }
             &self.text[start..self.at]
         };
-        let name = name.to_lowercase();
-        match name.split_once(':') {
-            Some((scope, name)) if scope != "env" => name.to_owned(),
-            _ => name,
-        }
+        name.to_lowercase()
     }
 }
 
 fn is_unary_operator(word: &str) -> bool {
-    let starts = |operator: &str| word.split('$').next().is_some_and(|w| w.eq_ignore_ascii_case(operator));
+    let starts =
+        |operator: &str| word.split('$').next().is_some_and(|w| w.eq_ignore_ascii_case(operator));
     ["-not", "-join", "-split", "-bnot"].into_iter().any(starts)
 }

@@ -58,7 +58,7 @@ pub enum Kind {
     Escape(char),
     /// A string or bare word made of these parts.
     Word(Vec<Node>),
-    /// Without its scope, unless that is `env:`.
+    /// With its scope or drive, as in `script:flags` and `env:path`.
     Variable(String),
     Splat(String),
     /// `a, b`, and the statements of `@( )`.
@@ -75,8 +75,6 @@ pub enum Kind {
     Index(Box<Node>, Box<Node>),
     Command(Command),
     Pipeline(Vec<Node>),
-    /// `a || b`
-    Fallback(Box<Node>, Box<Node>),
     Assign {
         target: Box<Node>,
         operator: char,
@@ -124,13 +122,15 @@ pub struct Argument {
     pub trap: Option<Trap>,
 }
 
-/// PowerShell reads an unquoted word with one leading dash as the name of a parameter.
+/// A way in which a native program does not get what the author means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trap {
-    /// It expands no variable in it.
+    /// An unquoted word with one dash is a parameter's name, in which no variable is expanded.
     Unexpanded,
-    /// It starts a new argument at the dot with this offset.
+    /// Such a name ends at the dot with this offset, where a new argument starts.
     SplitAtDot(usize),
+    /// The argument is a mark that was meant to continue the line, and does not.
+    FalseContinuation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

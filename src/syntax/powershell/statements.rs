@@ -194,7 +194,7 @@ impl Parser<'_> {
         Ok(Kind::Jump(jump, value.map(Box::new)))
     }
 
-    /// Pipelines joined by `&&` and `||`.
+    /// Pipelines joined by `&&`. What follows `||` is left out, like a handler.
     fn chain(&mut self) -> Parsed {
         let start = self.at;
         let mut chain = self.pipeline()?;
@@ -203,7 +203,8 @@ impl Parser<'_> {
             let kind = if self.eat("&&") {
                 Kind::Block(vec![chain, self.pipeline()?])
             } else if self.eat("||") {
-                Kind::Fallback(chain.into(), self.pipeline()?.into())
+                self.pipeline()?;
+                continue;
             } else {
                 return Ok(chain);
             };

@@ -4,6 +4,7 @@ use super::cursor::{
     Parsed, Parser, ends_word, is_double_quote, is_name_character, is_quote, is_single_quote,
 };
 use super::{Argument, Command, Error, Kind, Node, Trap};
+use crate::syntax::batch::false_continuation;
 
 impl Parser<'_> {
     pub fn command(&mut self) -> Parsed {
@@ -30,11 +31,17 @@ impl Parser<'_> {
         while !self.at_statement_end() {
             if self.at_redirection() {
                 command.output = self.redirection()?.or(command.output);
+            } else if let Some(length) = false_continuation(self.rest()) {
+                let node = Node { range: self.at..self.at + 1, kind: Kind::Literal };
+                command.arguments.push(Argument { node, trap: Some(Trap::FalseContinuation) });
+                self.at += length;
             } else if self.eat("--%") {
                 // The rest of the line goes to the program unparsed.
                 let from = self.at;
                 self.take_while(|character| !matches!(character, '\r' | '\n' | '|'));
-                command.arguments.push(Argument { node: self.node(from, Kind::Unknown), trap: None });
+                command
+                    .arguments
+                    .push(Argument { node: self.node(from, Kind::Unknown), trap: None });
             } else {
                 let from = self.at;
                 let node = self.list()?;
@@ -109,9 +116,10 @@ impl Parser<'_> {
         let start = self.at;
         let mut parts = Vec::new();
         while let Some(next) = self.peek() {
-            let ends_item = next == ',' && self.rest()[1..].starts_with(|after: char| {
-                after.is_whitespace() || is_quote(after) || after == '$'
-            });
+            let ends_item = next == ','
+                && self.rest()[1..].starts_with(|after: char| {
+                    after.is_whitespace() || is_quote(after) || after == '$'
+                });
             let is_continuation = ["`\n", "`\r"].iter().any(|end| self.rest().starts_with(end));
             if ends_word(next) || ends_item || is_continuation {
                 break;

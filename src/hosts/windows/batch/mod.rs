@@ -1,0 +1,165 @@
+//! Runs batch files: their jumps, conditions and loops.
+
+mod commands;
+mod expansion;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{environment_name, in_branch, too_deep};
+use crate::hosts::script::{Claim, Flow, Split, Way, merge};
+use crate::project::Project;
+use crate::source::{Span, Text, has_unknown};
+use crate::syntax::batch::{self, Statement, Test};
+use expansion::Scope;
+
+/// How often a `goto` may lead back to one label: enough for a loop over known arguments.
+const MOST_TURNS: usize = 64;
+
+pub fn run(project: &Project, script: &Text, mut ways: Vec<Way>) -> Vec<Way> {
+    let Some(whole) = script.span() else { return ways };
+    let parsed = batch::parse(script);
+    let mut labels = FxHashMap::default();
+    for (index, statement) in parsed.statements.iter().enumerate() {
+        if let Statement::Label(name) = statement {
+            labels.entry(name.as_str()).or_insert(index);
+        }
+    }
+    let interpreter =
+        Interpreter { project, script, whole, statements: &parsed.statements, labels };
+    if let Some(at) = parsed.too_deep {
+        ways.iter_mut().for_each(|way| way.push(too_deep(interpreter.span(at..at))));
+    }
+    let mut ways = interpreter.run_from(0, ways);
+    for way in ways.iter_mut().filter(|way| way.flow == Flow::Returned) {
+        way.flow = Flow::Exited;
+    }
+    ways
+}
+
+struct Interpreter<'a> {
+    project: &'a Project,
+    script: &'a Text,
+    whole: Span,
+    statements: &'a [Statement],
+    labels: FxHashMap<&'a str, usize>,
+}
+
+impl Interpreter<'_> {
+    /// Always takes the ways that are furthest behind, so that all meet again at a label.
+    /// A way that is on its way to statement `n` has the flow `Break(n)`.
+    fn run_from(&self, start: usize, ways: Vec<Way>) -> Vec<Way> {
+        let mut waiting = BTreeMap::from([(start, ways)]);
+        let mut turns = FxHashMap::<usize, usize>::default();
+        let mut ended = Vec::new();
+        while let Some((index, ways)) = waiting.pop_first() {
+            let Some(statement) = self.statements.get(index) else {
+                ended.extend(ways);
+                continue;
+            };
+            let turn = turns.entry(index).or_default();
+            *turn += 1;
+            for mut way in merge(ways).into_iter().flat_map(|way| self.line(statement, way)) {
+                let is_open = way.arguments.iter().any(|argument| has_unknown(argument));
+                let next = match way.flow {
+                    Flow::Running => index + 1,
+                    Flow::Break(target) if target > index => target,
+                    Flow::Break(target) if *turn <= if is_open { 1 } else { MOST_TURNS } => target,
+                    flow => {
+                        way.flow = if matches!(flow, Flow::Break(_)) { Flow::Failed } else { flow };
+                        ended.push(way);
+                        continue;
+                    }
+                };
+                way.flow = Flow::Running;
+                waiting.entry(next).or_default().push(way);
+            }
+        }
+        merge(ended)
+    }
+
+    fn line(&self, statement: &Statement, way: Way) -> Vec<Way> {
+        let scope = Scope { before: &way.clone(), loop_variables: Vec::new() };
+        self.statement(statement, &scope, vec![way])
+    }
+
+    fn statement(&self, statement: &Statement, scope: &Scope, ways: Vec<Way>) -> Vec<Way> {
+        let (running, mut done): (Vec<_>, Vec<_>) = ways.into_iter().partition(Way::is_running);
+        if running.is_empty() {
+            return done;
+        }
+        match statement {
+            Statement::Label(_) => done.extend(running),
+            Statement::Command(parts) => {
+                done.extend(running.into_iter().flat_map(|way| self.command(parts, scope, way)));
+            }
+            Statement::Block(statements) => {
+                let run = |ways, statement| self.statement(statement, scope, ways);
+                done.extend(statements.iter().fold(running, run));
+            }
+            Statement::If { negated, test, then, otherwise } => {
+                let mut split = Split::default();
+                running.into_iter().for_each(|way| split.extend(self.test(test, scope, way)));
+                let Split { yes, no } = if *negated { split.negated() } else { split };
+                let span = self.span(test.range());
+                let arm =
+                    |arm, ways| in_branch(ways, span, |ways| self.statement(arm, scope, ways));
+                done.extend(arm(then, yes));
+                done.extend(match otherwise {
+                    Some(otherwise) => arm(otherwise, no),
+                    None => no,
+                });
+            }
+            Statement::For { variable, is_plain, items, body } => {
+                for way in running {
+                    let listed =
+                        batch::words(&scope.expand(&self.script.slice(items.clone()), &way));
+                    let is_known =
+                        *is_plain && !listed.iter().any(|item| item.contains(['*', '?', ',', ';']));
+                    let unknown = || vec![Text::unknown_words(self.span(items.clone()))];
+                    let values = if is_known { listed } else { unknown() };
+                    done.extend(values.into_iter().fold(vec![way], |ways, value| {
+                        self.statement(body, &scope.with(*variable, value), ways)
+                    }));
+                }
+            }
+        }
+        merge(done)
+    }
+
+    fn test(&self, test: &Test, scope: &Scope, mut way: Way) -> Split {
+        let span = self.span(test.range());
+        if !way.spend(span) {
+            return Split::decided(way, false);
+        }
+        let text = |range: &Range<usize>| self.script.slice(range.clone());
+        match test {
+            Test::Defined(name) => {
+                let name = environment_name(&way, &text(name));
+                way.split(&name, Claim::Equals(text(&(0..0)))).negated()
+            }
+            Test::Equal { left, right, ignore_case } => {
+                let [left, right] = [left, right].map(text);
+                let [found, wanted] = [&left, &right].map(|side| scope.expand(side, &way));
+                if let (Some(found), Some(wanted)) = (found.known(), wanted.known()) {
+                    let equal =
+                        found == wanted || *ignore_case && found.eq_ignore_ascii_case(wanted);
+                    return Split::decided(way, equal);
+                }
+                let claim = expansion::equation(&left, &wanted, &way)
+                    .or_else(|| expansion::equation(&right, &found, &way));
+                match claim {
+                    Some((subject, value)) => way.split(&subject, Claim::Equals(value)),
+                    None => way.split(&left, Claim::Holds(right.to_string())),
+                }
+            }
+            Test::Other(range) => way.split(text(range).trim(), Claim::Holds(String::new())),
+        }
+    }
+
+    fn span(&self, range: Range<usize>) -> Span {
+        super::span_in(self.script, range).unwrap_or(self.whole)
+    }
+}

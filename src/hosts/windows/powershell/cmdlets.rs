@@ -1,0 +1,340 @@
+//! Commands: the cmdlets that matter to a build, and native programs.
+
+use std::rc::Rc;
+
+use super::calls::Passed;
+use super::value::Value;
+use super::{Interpreter, faults};
+use crate::hosts::script::Way;
+use crate::hosts::windows::native;
+use crate::model::Word;
+use crate::source::{Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+use crate::syntax::batch;
+use crate::syntax::powershell::{Command, Kind, Node, Trap};
+
+/// The parameters of the cmdlets here that take no value.
+const SWITCHES: [&str; 11] = [
+    "append",
+    "force",
+    "recurse",
+    "parent",
+    "leaf",
+    "resolve",
+    "wait",
+    "nonewwindow",
+    "passthru",
+    "nonewline",
+    "verbose",
+];
+
+/// Cmdlets with these verbs leave nothing behind that a build would use.
+const HARMLESS_VERBS: [&str; 10] = [
+    "get-", "test-", "write-", "select-", "where-", "sort-", "format-", "out-", "convert",
+    "measure-",
+];
+
+impl Interpreter<'_> {
+    pub(super) fn pipeline(&self, stages: &[Node], way: Way) -> Vec<Way> {
+        let Some((first, later)) = stages.split_first() else { return vec![way] };
+        let mut ways = Vec::new();
+        for (way, input) in self.capture(first, way) {
+            let mut input = Some(input);
+            ways.extend(later.iter().fold(vec![way], |ways, stage| {
+                let Kind::Command(command) = &stage.kind else { return ways };
+                let span = self.span(stage);
+                let is_last = later.last().is_some_and(|last| std::ptr::eq(last, stage));
+                let interpreter = if is_last { self.clone() } else { self.silent() };
+                let input = input.take().unwrap_or_else(|| Value::unknown(span));
+                let run = |way: Way| {
+                    if way.is_running() {
+                        interpreter.command(command, span, Some(input.clone()), way)
+                    } else {
+                        vec![way]
+                    }
+                };
+                ways.into_iter().flat_map(run).collect()
+            }));
+        }
+        ways
+    }
+
+    pub(super) fn command(
+        &self,
+        command: &Command,
+        span: Span,
+        input: Option<Value>,
+        mut way: Way,
+    ) -> Vec<Way> {
+        let Some(program) = command.arguments.first().map(|first| &first.node) else {
+            return vec![way];
+        };
+        if let Some(path) = self.path_cmdlet(command, span, &way) {
+            self.emit(Value::Scalar(path), &mut way);
+            return vec![way];
+        }
+        let text = self.text(program, &way);
+        let name = match &program.kind {
+            Kind::Variable(name) if has_unknown(&text) => format!("${name}"),
+            _ => text.to_lowercase(),
+        };
+        let mut blocks =
+            command.arguments.iter().filter_map(|argument| match &argument.node.kind {
+                Kind::ScriptBlock(body) => Some(&body.statements),
+                _ => None,
+            });
+        if let Some(block) = blocks.next() {
+            return match (name.as_str(), input) {
+                ("foreach-object" | "foreach" | "%", Some(input)) => {
+                    self.repeat("_", input.into_items(), block, way)
+                }
+                (_, Some(_)) => self.yield_unknown(span, vec![way]),
+                // Wrappers that take a block run it, and check how it went.
+                _ => self.call(self.script.clone(), span, way, |it, way| {
+                    it.statements(block, vec![way])
+                }),
+            };
+        }
+        let passed = self.passed(command, &way);
+        let function = self.session.functions.borrow().get(&name).cloned();
+        if let Some((script, body)) = function {
+            return self.call_function((script, &body), &passed, span, way);
+        }
+        if name.ends_with(".ps1")
+            && let Some(script) = way.find_file(self.session.project, &text)
+        {
+            return self.call_script(&script, command.is_sourced, &passed, span, way);
+        }
+        self.cmdlet(&name, command, &Operands::new(passed, input, span), way)
+    }
+
+    fn cmdlet(&self, name: &str, command: &Command, operands: &Operands, mut way: Way) -> Vec<Way> {
+        let (project, span) = (self.session.project, operands.span);
+        let path = operands.text(&["path", "literalpath", "filepath"], 0);
+        let output = command.output.as_ref().map(|file| self.text(file, &way));
+        let appends = self.script[..command.output.as_ref().map_or(0, |file| file.range.start)]
+            .trim_end()
+            .ends_with(">>");
+        match name {
+            "set-location" | "cd" | "sl" | "chdir" => {
+                way.change_directory(&path.unwrap_or_default())
+            }
+            "push-location" | "pushd" => way.push_directory(&path.unwrap_or_default()),
+            "pop-location" | "popd" => way.pop_directory(),
+            "echo" | "write-output" | "write" | "write-host" => {
+                let printed = operands.all();
+                match output {
+                    Some(file) => way.write_file(&file, &lines(printed, span), appends),
+                    None if self.captures && name != "write-host" => self.emit(printed, &mut way),
+                    None => print(&lines(printed, span), &mut way),
+                }
+            }
+            "out-file" | "add-content" | "set-content" => {
+                let content =
+                    operands.input.clone().or_else(|| operands.get(&["value", "inputobject"], 1));
+                let text = lines(content.unwrap_or_else(|| Value::unknown(span)), span);
+                let appends = name == "add-content" || operands.has("append");
+                path.iter().for_each(|file| way.write_file(file, &text, appends));
+            }
+            "copy-item" | "copy" | "cp" | "move-item" | "move" | "mv"
+                if !operands.has("erroraction") =>
+            {
+                let sources = operands
+                    .get(&["path", "literalpath"], 0)
+                    .into_iter()
+                    .flat_map(Value::into_items);
+                let target =
+                    operands.text(&["destination"], 1).unwrap_or_else(|| Text::unknown(span));
+                return native::run_as(project, &["cp"], sources.chain([target]), span, way);
+            }
+            "remove-item" | "rm" | "rmdir" | "rd" | "del" => {
+                return native::run_as(project, &["rm", "-rf"], path, span, way);
+            }
+            "import-module" => {
+                if let Some(module) = path.and_then(|path| way.find_file(project, &path)) {
+                    return self.call_script(&module, true, &[], span, way);
+                }
+            }
+            "invoke-expression" | "iex" => return self.evaluate(operands, way),
+            "start-process" => return self.start_process(operands, way),
+            "out-null" => {}
+            "mkdir" | "md" | "new-item" | "dir" | "ls" => {
+                return self.yield_unknown(span, vec![way]);
+            }
+            _ if HARMLESS_VERBS.iter().any(|verb| name.starts_with(verb)) => {
+                return self.yield_unknown(span, vec![way]);
+            }
+            _ => {
+                output
+                    .iter()
+                    .for_each(|file| way.write_file(file, &Text::unknown_words(span), appends));
+                let faults = faults::traps(self, command, &way);
+                let ways = native::run(project, self.words(command, &way), span, &faults, way);
+                return self.yield_unknown(span, ways);
+            }
+        }
+        vec![way]
+    }
+
+    /// The arguments as a native program gets them: a string is one, and an array one for each item.
+    fn words(&self, command: &Command, way: &Way) -> Vec<Word> {
+        let mut words: Vec<Word> = Vec::new();
+        for argument in
+            command.arguments.iter().filter(|it| it.trap != Some(Trap::FalseContinuation))
+        {
+            for word in self.value(&argument.node, way).into_items() {
+                let Some(span) = word.span() else { continue };
+                // Versions differ in whether they pass an empty string, and a quote within one.
+                if let Some(quote) = word.find('"') {
+                    words.push(word.slice(0..word[..quote].find(' ').unwrap_or(quote)));
+                    words
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|cut| cut.push(&Text::unknown_words(span)));
+                } else if !word.is_empty() {
+                    words.push(word);
+                } else if words
+                    .last()
+                    .is_some_and(|last| last.starts_with('-') && !last.contains('='))
+                {
+                    words.push(Text::unknown_words(span));
+                }
+            }
+        }
+        words
+    }
+
+    /// The value of a cmdlet that only computes a path.
+    pub(super) fn path_cmdlet(&self, command: &Command, span: Span, way: &Way) -> Option<Text> {
+        let name = self.script[command.arguments.first()?.node.range.clone()].to_lowercase();
+        if matches!(name.as_str(), "get-location" | "pwd") {
+            return Some(way.directory(span));
+        }
+        if !name.ends_with("-path") {
+            return None;
+        }
+        let operands = Operands::new(self.passed(command, way), None, span);
+        let mut base = operands.text(&["path", "literalpath", "parent"], 0)?;
+        match name.as_str() {
+            "join-path" => {
+                let named = operands.named.iter().filter(|(name, _)| name.ends_with("childpath"));
+                let skipped = usize::from(!operands.has("path"));
+                for child in
+                    named.map(|(_, value)| value).chain(operands.unnamed.iter().skip(skipped))
+                {
+                    base.push_str("/", Origin::user(span));
+                    base.push(&child.clone().into_text(span));
+                }
+                Some(base)
+            }
+            "split-path" if !operands.has("leaf") && path::is_absolute(base.known()?) => {
+                Some(Text::new(path::parent(&path::normalise(&base)), Origin::user(span)))
+            }
+            "resolve-path" | "convert-path" if !base.contains('*') => {
+                Some(Text::new(way.context.absolute(&base)?, base.origin()?))
+            }
+            _ => None,
+        }
+    }
+
+    fn evaluate(&self, operands: &Operands, way: Way) -> Vec<Way> {
+        let code = operands.get(&["command"], 0).or_else(|| operands.input.clone());
+        let mut script = Text::default();
+        for (piece, origin) in code.unwrap_or(Value::NULL).into_text(operands.span).pieces() {
+            script
+                .push_str(&piece.replace(UNKNOWN, UNKNOWN_WORDS.encode_utf8(&mut [0; 4])), origin);
+        }
+        self.call(Rc::new(script), operands.span, way, |code, way| {
+            code.statements(
+                &crate::syntax::powershell::parse(&code.script).body.statements,
+                vec![way],
+            )
+        })
+    }
+
+    /// The new process gets the arguments joined by blanks, and splits them itself.
+    fn start_process(&self, operands: &Operands, mut way: Way) -> Vec<Way> {
+        let span = operands.span;
+        let mut words: Vec<_> = operands.text(&["filepath"], 0).into_iter().collect();
+        for word in batch::words(&operands.text(&["argumentlist", "args"], 1).unwrap_or_default()) {
+            let may_split = has_unknown(&word);
+            words.push(word);
+            words.extend(may_split.then(|| Text::unknown_words(span)));
+        }
+        way.push_directory(&operands.text(&["workingdirectory"], usize::MAX).unwrap_or_default());
+        let mut ways = native::run(self.session.project, words, span, &[], way);
+        ways.iter_mut().for_each(Way::pop_directory);
+        self.yield_unknown(span, ways)
+    }
+
+    fn yield_unknown(&self, span: Span, mut ways: Vec<Way>) -> Vec<Way> {
+        ways.iter_mut().for_each(|way| self.emit(Value::unknown(span), way));
+        ways
+    }
+}
+
+/// A cmdlet's arguments.
+struct Operands {
+    /// By their names in lower case. A switch has no items.
+    named: Vec<(String, Value)>,
+    unnamed: Vec<Value>,
+    input: Option<Value>,
+    span: Span,
+}
+
+impl Operands {
+    fn new(passed: Vec<Passed>, input: Option<Value>, span: Span) -> Self {
+        let mut operands = Self { named: Vec::new(), unnamed: Vec::new(), input, span };
+        let mut passed = passed.into_iter();
+        while let Some(next) = passed.next() {
+            match next {
+                Passed::Value(value) => operands.unnamed.push(value),
+                Passed::Name(word) => {
+                    let name = word[1..].trim_end_matches(':').to_lowercase();
+                    let is_switch =
+                        SWITCHES.iter().any(|switch| switch.starts_with(&name)) && name != "path";
+                    let value = if is_switch { None } else { passed.next() };
+                    operands.named.push((name, value.map_or(Value::NULL, Passed::into_value)));
+                }
+            }
+        }
+        operands
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.named.iter().any(|(given, _)| given == name)
+    }
+
+    /// The argument with one of these names, or else the one at a position.
+    fn get(&self, names: &[&str], position: usize) -> Option<Value> {
+        let is_switch = |value: &Value| matches!(value, Value::Array(items) if items.is_empty());
+        let named = self
+            .named
+            .iter()
+            .find(|(name, value)| names.contains(&name.as_str()) && !is_switch(value));
+        let has_first = ["path", "literalpath", "filepath"].iter().any(|name| self.has(name));
+        let unnamed = || self.unnamed.get(position.checked_sub(usize::from(has_first))?);
+        named.map(|(_, value)| value).or_else(unnamed).cloned()
+    }
+
+    fn text(&self, names: &[&str], position: usize) -> Option<Text> {
+        Some(self.get(names, position)?.into_text(self.span))
+    }
+
+    fn all(&self) -> Value {
+        Value::from_items(self.unnamed.iter().cloned().flat_map(Value::into_items).collect())
+    }
+}
+
+fn lines(value: Value, span: Span) -> Text {
+    let end = Text::new("\n", Origin::user(span));
+    let mut text = value.join(&end);
+    text.push(&end);
+    text
+}
+
+/// Only a command to the CI runner is worth keeping.
+fn print(text: &Text, way: &mut Way) {
+    if text.starts_with("##") {
+        way.write_file("/dev/stdout", text, true);
+    }
+}

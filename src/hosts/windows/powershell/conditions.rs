@@ -1,0 +1,139 @@
+//! Decides conditions, or splits a way at them.
+
+use super::Interpreter;
+use super::value::{self, Value};
+use crate::hosts::script::{Claim, Split, Way, merge};
+use crate::source::has_unknown;
+use crate::syntax::powershell::{Kind, Node};
+
+impl Interpreter<'_> {
+    pub(super) fn test(&self, node: &Node, way: Way) -> Split {
+        let node = unwrapped(node);
+        match &node.kind {
+            Kind::Unary(operator, operand) if operator == "!" || operator == "-not" => {
+                self.test(operand, way).negated()
+            }
+            Kind::Member(switch, name, None) if name == "ispresent" => self.test(switch, way),
+            Kind::Member(_, name, Some(arguments))
+                if name.starts_with("isnullor") && arguments.len() == 1 =>
+            {
+                self.test(&arguments[0], way).negated()
+            }
+            Kind::Binary(left, operator, right) => match operator.as_str() {
+                "-and" => both(self.test(left, way), |way| self.test(right, way)),
+                "-or" => {
+                    let fails = |node, way| self.test(node, way).negated();
+                    both(fails(left, way), |way| fails(right, way)).negated()
+                }
+                "-eq" | "-ieq" | "-ceq" => self.equals(left, right, way),
+                "-ne" | "-ine" | "-cne" => self.equals(left, right, way).negated(),
+                operator => {
+                    let (positive, negated) = match operator.strip_prefix("-not") {
+                        Some(rest) => (rest, true),
+                        None => (&operator[1..], false),
+                    };
+                    let split = match self.compare(left, positive, right, &way) {
+                        Some(outcome) => Split::decided(way, outcome),
+                        None => self.assume(left, positive, right, way),
+                    };
+                    if negated { split.negated() } else { split }
+                }
+            },
+            _ => self.is_true(node, way),
+        }
+    }
+
+    pub(super) fn equals(&self, left: &Node, right: &Node, way: Way) -> Split {
+        let (left, right) = (unwrapped(left), unwrapped(right));
+        let swap = settable(left).is_none() || has_unknown(&self.text(right, &way));
+        let (left, right) =
+            if swap && settable(right).is_some() { (right, left) } else { (left, right) };
+        if let Kind::Variable(name) = &right.kind
+            && matches!(name.as_str(), "true" | "false")
+        {
+            let split = self.is_true(left, way);
+            return if name == "true" { split } else { split.negated() };
+        }
+        let (found, wanted) = (self.text(left, &way), self.text(right, &way));
+        let is_equal = found.eq_ignore_ascii_case(&wanted);
+        if has_unknown(&wanted) {
+            return self.assume(left, "eq", right, way);
+        }
+        match settable(left).map(|name| value::subject(&way, name)) {
+            // A variable that is known may hold a default, which only the way can tell.
+            Some(subject) if has_unknown(&found) || way.variable(&subject).is_some() => {
+                way.split(&subject, Claim::Equals(if is_equal { found } else { wanted }))
+            }
+            _ if has_unknown(&found) => way.split(&self.subject(left), Claim::Equals(wanted)),
+            _ => Split::decided(way, is_equal),
+        }
+    }
+
+    fn is_true(&self, node: &Node, way: Way) -> Split {
+        let text = self.text(node, &way);
+        let name = settable(node);
+        let is_string = name.is_some_and(|name| name.starts_with("env:"));
+        let is_false = text.is_empty() || (!is_string && matches!(text.as_str(), "False" | "0"));
+        match name.map(|name| value::subject(&way, name)) {
+            Some(subject) if has_unknown(&text) || way.variable(&subject).is_some() => {
+                // A switch whose default was withdrawn is known not to be `False`.
+                let falsehood = if is_string { "" } else { "False" };
+                let falsehood = if is_false { text } else { self.made(falsehood, node) };
+                way.split(&subject, Claim::Equals(falsehood)).negated()
+            }
+            _ if has_unknown(&text) => way.split(&self.subject(node), Claim::Holds(String::new())),
+            _ => Split::decided(way, !is_false),
+        }
+    }
+
+    /// The outcome of a comparison between known values.
+    fn compare(&self, left: &Node, operator: &str, right: &Node, way: &Way) -> Option<bool> {
+        let known = |node| {
+            let items = Value::into_items(self.value(node, way));
+            items.iter().map(|item| Some(item.known()?.to_lowercase())).collect::<Option<Vec<_>>>()
+        };
+        let (left, right) = (known(left)?, known(right)?);
+        match (operator, left.as_slice(), right.as_slice()) {
+            ("in", [item], list) | ("contains", list, [item]) => Some(list.contains(item)),
+            ("like", [text], [pattern]) => {
+                Some(globset::Glob::new(pattern).ok()?.compile_matcher().is_match(text))
+            }
+            // Lower case would turn `\S` into its opposite.
+            ("match", [text], [pattern]) if !pattern.contains('\\') => {
+                Some(regex::Regex::new(pattern).ok()?.is_match(text))
+            }
+            _ => None,
+        }
+    }
+
+    fn assume(&self, left: &Node, operator: &str, right: &Node, way: Way) -> Split {
+        way.split(&self.subject(left), Claim::Holds(format!("{operator} {}", self.subject(right))))
+    }
+
+    fn subject(&self, node: &Node) -> String {
+        self.script[node.range.clone()].to_lowercase()
+    }
+}
+
+/// Tests a second condition on the ways where the first holds.
+fn both(first: Split, second: impl Fn(Way) -> Split) -> Split {
+    let mut split = Split { yes: Vec::new(), no: first.no };
+    merge(first.yes).into_iter().for_each(|way| split.extend(second(way)));
+    split
+}
+
+/// The node within parentheses, or the one variable within a string.
+fn unwrapped(node: &Node) -> &Node {
+    match &node.kind {
+        Kind::Block(inner) | Kind::Word(inner) if inner.len() == 1 => unwrapped(&inner[0]),
+        _ => node,
+    }
+}
+
+/// The name of a variable that is no constant.
+fn settable(node: &Node) -> Option<&str> {
+    match &node.kind {
+        Kind::Variable(name) if !matches!(name.as_str(), "true" | "false" | "null") => Some(name),
+        _ => None,
+    }
+}

@@ -1,0 +1,80 @@
+//! The faults in a script's own text.
+
+use super::Interpreter;
+use crate::hosts::script::Way;
+use crate::hosts::windows::{native, too_deep};
+use crate::model::{Finding, Fix, Medium, Rule, Severity, Step, Tool};
+use crate::source::{Text, has_unknown, path};
+use crate::syntax::powershell::{Command, Error, Trap};
+
+/// What to say about text that the parser could not read.
+pub fn unreadable(interpreter: &Interpreter, error: &Error, way: &Way) -> Option<Step> {
+    let script = &interpreter.script;
+    let at = match error {
+        Error::TooDeep(at) => return Some(too_deep(interpreter.span_of(*at..*at))),
+        _ if way.context.medium == Medium::Docs => return None,
+        Error::Unexpected(at) => *at,
+        Error::UnclosedQuote(word) => word.end,
+    };
+    let line = script[..at].rsplit('\n').next().unwrap_or_default();
+    let mut words = script[..at].split_whitespace();
+    if !words.any(|word| Tool::of_program(word).is_some() || word.contains("build.")) {
+        return None;
+    }
+    let Error::UnclosedQuote(word) = error else {
+        let reason = "flaglint cannot read this line of PowerShell".into();
+        return Some(Step::Unchecked { span: interpreter.span_of(at - line.len()..at), reason });
+    };
+    let rest = script[word.start..].lines().next().unwrap_or_default();
+    let flag = native::flag_name(rest.trim_start_matches(['"', '\'']));
+    let span = interpreter.span_of(word.start..word.start + rest.len());
+    let message = format!("the quote in `{flag}` is never closed, so PowerShell runs nothing");
+    let finding = Finding::new(Rule::SyntaxError, Severity::Error, span, message);
+    Some(Step::Fault(finding.flag(flag).help("add the closing quote").into()))
+}
+
+/// The arguments that would not reach a native program as their author means them.
+pub fn traps(interpreter: &Interpreter, command: &Command, way: &Way) -> Vec<Finding> {
+    let script = &interpreter.script;
+    let mut faults = Vec::new();
+    for argument in &command.arguments {
+        let range = argument.node.range.clone();
+        let word = script.slice(range.clone());
+        match argument.trap {
+            Some(Trap::FalseContinuation) => {
+                let lost = script[range.end..].trim_start();
+                faults.extend(native::false_continuation(&word, lost, "PowerShell", '`'));
+                break;
+            }
+            // Pages often call any Windows prompt PowerShell, and an unknown piece or the
+            // project's path may hold the colon of a drive, which ends the trap.
+            _ if way.context.medium == Medium::Docs
+                || has_unknown(&word)
+                || word.contains(path::ROOT) => {}
+            Some(Trap::Unexpanded) => {
+                let effect = "passes it on without expanding the variable".to_owned();
+                faults.extend(needs_quotes(&word, &effect));
+            }
+            Some(Trap::SplitAtDot(dot)) => {
+                let (head, tail) = word.split_at(dot - range.start);
+                faults
+                    .extend(needs_quotes(&word, &format!("splits it into `{head}` and `{tail}`")));
+            }
+            None => {}
+        }
+    }
+    faults
+}
+
+fn needs_quotes(word: &Text, effect: &str) -> Option<Finding> {
+    let message = format!("`{word}` is not quoted, so PowerShell {effect}");
+    let quotable = word.exact_span().filter(|_| !word.contains(['"', '\'']));
+    Some(
+        Finding::new(Rule::MalformedArgument, Severity::Warning, word.span()?, message)
+            .flag(native::flag_name(word))
+            .help("put the whole argument in double quotes")
+            .fix(
+                quotable.map(|span| Fix::guess("Quote the argument", span, format!("\"{word}\""))),
+            ),
+    )
+}
