@@ -33,3 +33,6 @@ mod lsp;
 mod cli;
 
 pub use cli::run;
+
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;

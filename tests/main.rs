@@ -4,10 +4,15 @@
 
 mod argparse;
 mod bazel;
+mod cases;
 mod ci;
 mod cmake;
 mod cmake_language;
 mod documents;
 mod front_end;
+mod layers;
+mod limits;
+mod rule_documentation;
+mod saved_files;
 mod script;
 mod support;

@@ -1,0 +1,129 @@
+//! Checks arbitrary text as each kind of file, for the fuzz targets and the property tests.
+
+use std::sync::Arc;
+
+use crate::analysis::{self, Target};
+use crate::config::Config;
+use crate::project::Project;
+use crate::source::{MemoryFiles, Sources, Span};
+
+/// A project that reaches every reader from its own files. The fuzzed file replaces one of them.
+pub const PROJECT: [(&str, &str); 17] = [
+    ("CMakeLists.txt", include_str!("../fuzz/seeds/cmake")),
+    ("CMakePresets.json", include_str!("../fuzz/seeds/presets")),
+    ("build.py", include_str!("../fuzz/seeds/python")),
+    (".bazelrc", include_str!("../fuzz/seeds/bazelrc")),
+    ("ci.sh", include_str!("../fuzz/seeds/shell")),
+    ("ci.ps1", include_str!("../fuzz/seeds/powershell")),
+    ("ci.bat", include_str!("../fuzz/seeds/batch")),
+    (".github/workflows/ci.yml", include_str!("../fuzz/seeds/github")),
+    ("azure-pipelines.yml", include_str!("../fuzz/seeds/azure")),
+    (".gitlab-ci.yml", include_str!("../fuzz/seeds/gitlab")),
+    ("README.md", include_str!("../fuzz/seeds/markdown")),
+    ("INSTALL.rst", include_str!("../fuzz/seeds/rst")),
+    ("Dockerfile", include_str!("../fuzz/seeds/dockerfile")),
+    ("Makefile", include_str!("../fuzz/seeds/makefile")),
+    ("Jenkinsfile", include_str!("../fuzz/seeds/jenkins")),
+    ("ci.log", include_str!("../fuzz/seeds/log")),
+    ("MODULE.bazel", ""),
+];
+
+/// Checks the project with `text` at `path`, and returns the number of commands found.
+///
+/// # Panics
+///
+/// If flaglint does, or if one of its spans does not name the bytes that it stands for.
+pub fn check(path: &str, text: &str) -> usize {
+    let files = MemoryFiles::new(PROJECT.into_iter().chain([(path, text)]));
+    let project =
+        Project::new(Sources::new(Arc::new(files)), Config::default()).expect("no schemas");
+    // These two hold no commands, and are read for the commands of the script.
+    let start = if matches!(path, "CMakeLists.txt" | "build.py") { "ci.sh" } else { path };
+    let report = analysis::check(
+        &project,
+        &Target::Files { named: vec![start.to_owned()], walked: Vec::new() },
+    );
+
+    let bytes =
+        |span: Span| project.sources.get(span.file).text.get(span.range()).map(str::to_owned);
+    for finding in &report.findings {
+        let labels = finding.related.iter().chain([&finding.primary]).map(|label| label.span);
+        let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span);
+        assert!(labels.chain(edits).all(|span| bytes(span).is_some()), "{finding:?}");
+    }
+    for word in report.commands.iter().flat_map(|command| &command.invocation.words) {
+        for (piece, origin) in word.pieces() {
+            let written = bytes(origin.span).unwrap_or_else(|| panic!("{piece:?} has no bytes"));
+            // Other text may come from an escape, a fold or a computation.
+            if origin.is_users() && piece.contains("DEMO_") && written.len() == piece.len() {
+                assert!(
+                    written.eq_ignore_ascii_case(piece) || !written.contains("DEMO_"),
+                    "{piece:?} at {written:?}"
+                );
+            }
+        }
+    }
+    report.commands.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
+    use super::{PROJECT, check};
+
+    const DAMAGE: [&str; 26] = [
+        "",
+        "\"",
+        "'",
+        "\\",
+        "\n",
+        "\r\n",
+        "\t",
+        "$",
+        "${",
+        "$(",
+        "${{",
+        "}",
+        "(",
+        ")",
+        "[",
+        "]",
+        "#",
+        ";",
+        "%",
+        "`",
+        ":",
+        "-",
+        "=",
+        "é",
+        "\u{2013}",
+        "\u{1F600}",
+    ];
+
+    #[test]
+    fn every_seed_holds_a_command() {
+        for (path, text) in PROJECT.into_iter().filter(|(_, text)| !text.is_empty()) {
+            assert!(check(path, text) > 0, "{path}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn damaged_files_cause_no_panic_and_no_wrong_span(
+            (path, seed) in proptest::sample::select(&PROJECT[..]),
+            edits in proptest::collection::vec((any::<Index>(), 0..6_usize, proptest::sample::select(&DAMAGE[..])), 1..6),
+        ) {
+            let mut text = seed.to_owned();
+            for (position, length, damage) in edits {
+                let start = text.floor_char_boundary(position.index(text.len() + 1));
+                text.replace_range(start..text.floor_char_boundary(start + length), damage);
+            }
+            check(path, &text);
+        }
+    }
+}

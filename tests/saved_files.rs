@@ -1,0 +1,87 @@
+//! Files as people save them give the same findings as clean ones.
+
+use crate::support::Tree;
+
+const PROJECT: &str =
+    "# café\ncmake_minimum_required(VERSION 3.21)\nproject(demo C)\noption(USE_GPU \"\" OFF)\n";
+
+/// Each has a typo on its last line. The real tools read all of them with CRLF too.
+const FILES: [(&str, &str); 9] = [
+    (
+        ".github/workflows/ci.yml",
+        "# café\non: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: |\n          cmake -B build \\\n            -DUSE_GUP=ON\n",
+    ),
+    (
+        "azure-pipelines.yml",
+        "# café\npool: {vmImage: ubuntu-latest}\nsteps:\n  - script: >\n      cmake -B build\n      -DUSE_GUP=ON\n",
+    ),
+    ("README.md", "# café\n\n```sh\ncmake -B build \\\n\t-DUSE_GUP=ON\n"),
+    (
+        "Dockerfile",
+        "# café\nFROM debian\nWORKDIR /src\nCOPY . .\nRUN cmake -B build \\\n\t-DUSE_GUP=ON\n",
+    ),
+    ("my scripts/é.ps1", "# café\ncmake -B build `\n\t-DUSE_GUP=ON\n"),
+    ("my scripts/é.bat", "rem café\ncmake -B build ^\n\t-DUSE_GUP=ON\n"),
+    (
+        "CMakePresets.json",
+        "{\"version\": 3, \"configurePresets\": [{\"name\": \"a\",\n\t\"cacheVariables\": {\"USE_GUP\": \"ON\"}}]}\n",
+    ),
+    (".bazelrc", "# café\nbuild \\\n\t--keep_goign\n"),
+    ("ci.log", "café\n+ cmake -B build -DUSE_GUP=ON\n"),
+];
+
+fn assert_same_findings(files: &[(&str, &str)], save: impl Fn(&str) -> Vec<u8>) {
+    for (path, text) in files {
+        let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("MODULE.bazel", ""), (path, text)]);
+        let clean = tree.findings(&[]);
+        let place = format!("{path}:{} ", text.lines().count());
+        assert!(clean.len() == 1 && clean[0].starts_with(&place), "{path}: {clean:?}");
+        tree.write(path, save(text));
+        assert_eq!(tree.findings(&[]), clean);
+    }
+}
+
+#[test]
+fn crlf() {
+    assert_same_findings(&FILES, |text| text.replace('\n', "\r\n").into_bytes());
+}
+
+#[test]
+fn a_byte_order_mark() {
+    assert_same_findings(&FILES, |text| format!("\u{feff}{text}").into_bytes());
+}
+
+#[test]
+fn latin_1_comments() {
+    assert_same_findings(&FILES, |text| text.chars().map(|character| character as u8).collect());
+}
+
+#[test]
+fn no_final_line_end() {
+    assert_same_findings(&FILES, |text| text.trim_end().into());
+}
+
+#[test]
+fn utf_16_from_powershell() {
+    let written_by_powershell =
+        FILES.into_iter().filter(|(path, _)| path.ends_with(".log") || path.ends_with(".ps1"));
+    assert_same_findings(&written_by_powershell.collect::<Vec<_>>(), |text| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    });
+}
+
+#[test]
+fn project_code_from_windows() {
+    let driver = "# café\nimport argparse\nparser = argparse.ArgumentParser()\nparser.add_argument(\n    '--fast')\nparser.parse_args()\n";
+    let tree = Tree::new(&[("ci.sh", "cmake -B build -DUSE_GPU=OF\npython3 build.py --fsat 1\n")]);
+    for (path, text) in [("CMakeLists.txt", PROJECT), ("build.py", driver)] {
+        tree.write(path, format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    }
+    assert_eq!(
+        tree.findings(&[]),
+        ["ci.sh:1 warning invalid-value -DUSE_GPU", "ci.sh:2 error unknown-option --fsat"]
+    );
+}
