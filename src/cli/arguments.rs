@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
-use crate::model::{Os, Version};
+use crate::model::{Os, Rule, Version};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -21,6 +21,21 @@ pub enum Subcommand {
     Explain(ExplainArguments),
     /// List the commands found, and how fully each was checked
     List(ListArguments),
+    /// List the options learnt from the project, with types, defaults and declarations
+    Options(OptionsArguments),
+    /// Show a rule's documentation, or list the rules
+    Rule {
+        /// The rule
+        #[arg(value_enum, hide_possible_values = true)]
+        name: Option<Rule>,
+    },
+    /// Run the language server on standard input and output
+    Server,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -31,6 +46,24 @@ pub struct CheckArguments {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     pub format: CheckFormat,
+    /// The lowest severity that makes the exit status 1
+    #[arg(long, value_enum, default_value_t, value_name = "SEVERITY")]
+    pub fail_on: FailOn,
+    /// Apply the fixes that leave the effective options alone
+    #[arg(long, group = "fixing", conflicts_with_all = ["command", "stdin_filename"])]
+    pub fix: bool,
+    /// Print those fixes as a diff, and change nothing
+    #[arg(long, group = "fixing", conflicts_with_all = ["command", "format", "update_baseline"])]
+    pub diff: bool,
+    /// With --fix or --diff: also the fixes that change what gets built
+    #[arg(long, requires = "fixing")]
+    pub unsafe_fixes: bool,
+    /// Accept today's findings in flaglint-baseline.json, so that only new ones are reported
+    #[arg(long, conflicts_with_all = ["command", "stdin_filename", "no_baseline"])]
+    pub update_baseline: bool,
+    /// Also report the findings that the baseline accepts
+    #[arg(long)]
+    pub no_baseline: bool,
     #[command(flatten)]
     pub input: Input,
 }
@@ -41,6 +74,9 @@ pub struct ExplainArguments {
     #[arg(value_name = "FILE[:LINE]", conflicts_with = "command")]
     #[arg(required_unless_present_any = ["command", "stdin_filename"])]
     pub place: Option<PathBuf>,
+    /// Also show the options that no flag sets. JSON always does
+    #[arg(long)]
+    pub defaults: bool,
     /// How to print the values
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
@@ -58,6 +94,15 @@ pub struct ListArguments {
     pub format: Format,
     #[command(flatten)]
     pub input: Input,
+}
+
+#[derive(Args)]
+pub struct OptionsArguments {
+    /// A folder, a top CMakeLists.txt, a driver or a Bazel rc file [default: .]
+    pub path: Option<PathBuf>,
+    /// How to print the options
+    #[arg(long, value_enum, default_value_t)]
+    pub format: OptionsFormat,
 }
 
 /// What to read besides paths, and how to judge it.
@@ -90,6 +135,24 @@ pub enum CheckFormat {
     Pretty,
     Concise,
     Json,
+    Github,
+    Sarif,
+    Gitlab,
+    Azure,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum OptionsFormat {
+    #[default]
+    Pretty,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    #[default]
+    Warning,
+    Error,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -98,6 +161,16 @@ pub enum Format {
     Pretty,
     Concise,
     Json,
+}
+
+impl ValueEnum for Rule {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+        Some(self.name().into())
+    }
 }
 
 impl ValueEnum for Os {

@@ -1,33 +1,93 @@
 //! `flaglint check` and `flaglint list`.
 
-use super::arguments::{CheckArguments, CheckFormat, Format, ListArguments};
-use super::{Status, output, session};
-use crate::analysis;
+use super::arguments::{CheckArguments, CheckFormat, FailOn, Format, ListArguments};
+use super::session::{self, Session};
+use super::{Failure, Status, fix, output};
+use crate::analysis::{self, Report};
+use crate::filter::{self, baseline, baseline::Baseline};
 use crate::model::Severity;
-use crate::report::{Outcome, concise, json};
+use crate::report::{Outcome, azure, concise, github, gitlab, json, pretty, sarif};
 
-pub fn check(arguments: &CheckArguments) -> Result<Status, String> {
-    let mut outcome = Outcome::default();
-    for session in session::open(&arguments.paths, &arguments.input)? {
-        outcome.add(session.locator(), analysis::check(&session.project, &session.target));
+pub fn check(arguments: &CheckArguments) -> Result<Status, Failure> {
+    let sessions = session::open(&arguments.paths, &arguments.input)?;
+    if arguments.diff {
+        return fix::show(sessions, arguments);
     }
-    output::print(|out| match arguments.format {
-        CheckFormat::Pretty | CheckFormat::Concise => concise::write_check(out, &outcome),
-        CheckFormat::Json => json::write_check(out, &outcome),
-    })?;
-    let fails = outcome.diagnostics.iter().any(|each| each.finding.severity >= Severity::Warning);
-    let status = if fails { Status::Findings } else { Status::Clean };
-    Ok(status.max(output::report_problems(&outcome.problems)))
+    let mut outcome = Outcome::default();
+    for session in sessions {
+        let mut baseline = load_baseline(session, arguments)?;
+        if arguments.fix {
+            fix::apply(session, &baseline, arguments, &mut outcome);
+        }
+        let mut report = analysis::check(&session.project, &session.target);
+        outcome.suppressed += filter::apply(&session.project, &session.scope, &mut report);
+        if arguments.update_baseline {
+            update_baseline(session, &mut baseline, &report)?;
+        }
+        outcome.in_baseline += baseline.hide(&session.project.sources, &mut report.findings);
+        outcome.add(session.locator(), report);
+    }
+    let status = print(&outcome, arguments.format)?;
+    let failing = match arguments.fail_on {
+        FailOn::Error => Severity::Error,
+        FailOn::Warning => Severity::Warning,
+    };
+    let fails = outcome.diagnostics.iter().any(|each| each.finding.severity >= failing);
+    Ok(status.max(if fails { Status::Findings } else { Status::Clean }))
 }
 
-pub fn list(arguments: &ListArguments) -> Result<Status, String> {
+pub fn list(arguments: &ListArguments) -> Result<Status, Failure> {
     let mut outcome = Outcome::default();
     for session in session::open(&arguments.paths, &arguments.input)? {
         outcome.add(session.locator(), analysis::check(&session.project, &session.target));
     }
+    let status = output::report_problems(&outcome.problems);
     output::print(|out| match arguments.format {
-        Format::Pretty | Format::Concise => concise::write_list(out, &outcome),
+        Format::Pretty => pretty::write_list(out, &outcome),
+        Format::Concise => concise::write_list(out, &outcome),
         Format::Json => json::write_list(out, &outcome),
     })?;
-    Ok(output::report_problems(&outcome.problems))
+    Ok(status)
+}
+
+pub fn load_baseline(session: &Session, arguments: &CheckArguments) -> Result<Baseline, String> {
+    let is_replaced = arguments.update_baseline && session.scope.is_whole_project();
+    if arguments.no_baseline || is_replaced {
+        return Ok(Baseline::default());
+    }
+    Baseline::load(&session.project.sources)
+}
+
+fn update_baseline(
+    session: &Session,
+    baseline: &mut Baseline,
+    report: &Report,
+) -> Result<(), String> {
+    let sources = &session.project.sources;
+    let was_checked = |path: &str| report.files.binary_search_by(|file| (**file).cmp(path)).is_ok();
+    baseline.update(sources, &report.findings, &|path| was_checked(path) || !sources.is_file(path));
+    let mut text = Vec::new();
+    json::write(&mut text, baseline)
+        .and_then(|()| session.workspace.write(baseline::FILE_NAME, &text))
+        .map_err(|error| format!("cannot write {}: {error}", baseline::FILE_NAME))?;
+    output::tell(&format!("Wrote {}.", session.locator().path(baseline::FILE_NAME)));
+    Ok(())
+}
+
+fn print(outcome: &Outcome, format: CheckFormat) -> Result<Status, Failure> {
+    let write = match format {
+        CheckFormat::Pretty => pretty::write_check,
+        CheckFormat::Concise => concise::write_check,
+        CheckFormat::Json => json::write_check,
+        CheckFormat::Github => github::write,
+        CheckFormat::Sarif => sarif::write,
+        CheckFormat::Gitlab => gitlab::write,
+        CheckFormat::Azure => azure::write,
+    };
+    let status = output::report_problems(&outcome.problems);
+    output::print(|out| write(out, outcome))?;
+    if !matches!(format, CheckFormat::Pretty | CheckFormat::Json) {
+        output::tell(&outcome.closing_lines());
+    }
+    Ok(status)
 }

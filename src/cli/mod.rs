@@ -3,6 +3,9 @@
 mod arguments;
 mod check;
 mod explain;
+mod fix;
+mod manual;
+mod options;
 mod output;
 mod session;
 
@@ -11,6 +14,8 @@ use std::thread;
 
 use clap::Parser;
 
+use crate::lsp;
+use crate::report::text::one_line;
 use arguments::{Arguments, Subcommand};
 
 /// Deeply nested input makes deep recursion. Only the pages in use cost memory.
@@ -24,6 +29,16 @@ enum Status {
     Failure = 2,
 }
 
+/// What ends a run early, in words that are safe to print.
+struct Failure(String);
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        let lines: Vec<_> = message.lines().map(one_line).collect();
+        Self(format!("flaglint: {}", lines.join("\n")))
+    }
+}
+
 /// Runs flaglint on the arguments of this process.
 pub fn run() -> ExitCode {
     let subcommand = Arguments::parse().subcommand;
@@ -31,20 +46,27 @@ pub fn run() -> ExitCode {
     let result = match worker {
         // A panic has printed its own message.
         Ok(worker) => worker.join().unwrap_or(Ok(Status::Failure)),
-        Err(error) => Err(format!("cannot start a thread: {error}")),
+        Err(error) => Err(format!("cannot start a thread: {error}").into()),
     };
-    let status = result.unwrap_or_else(|message| {
-        output::complain(&message);
+    let status = result.unwrap_or_else(|Failure(message)| {
+        output::tell(&message);
         Status::Failure
     });
     ExitCode::from(status as u8)
 }
 
-/// An error is a message for the user.
-fn dispatch(subcommand: Subcommand) -> Result<Status, String> {
+fn dispatch(subcommand: Subcommand) -> Result<Status, Failure> {
     match subcommand {
         Subcommand::Check(arguments) => check::check(&arguments),
         Subcommand::Explain(arguments) => explain::explain(&arguments),
         Subcommand::List(arguments) => check::list(&arguments),
+        Subcommand::Options(arguments) => options::options(&arguments),
+        Subcommand::Rule { name } => manual::rule(name),
+        Subcommand::Server => {
+            session::start_threads(true);
+            lsp::serve()?;
+            Ok(Status::Clean)
+        }
+        Subcommand::Completions { shell } => manual::completions(shell),
     }
 }

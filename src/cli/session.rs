@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::STACK_SIZE;
 use super::arguments::Input;
+use super::{Failure, STACK_SIZE};
 use crate::analysis::Target;
-use crate::config::Config;
+use crate::config::{Config, Exclusion};
+use crate::filter::Scope;
 use crate::model::Os;
 use crate::project::Project;
-use crate::report::Locator;
+use crate::report::{Locator, pretty};
 use crate::source::{Files, Sources, path};
 use crate::workspace::{self, STANDARD_INPUT, Workspace};
 
@@ -21,12 +22,13 @@ pub struct Session {
     pub workspace: Arc<Workspace>,
     pub project: Project,
     pub target: Target,
+    pub scope: Scope,
     working_directory: PathBuf,
 }
 
 /// A session for each project that the paths lie in. They are never dropped, which would take
 /// longer than a small check does.
-pub fn open(paths: &[PathBuf], input: &Input) -> Result<&'static mut [Session], String> {
+pub fn open(paths: &[PathBuf], input: &Input) -> Result<&'static mut [Session], Failure> {
     let here = env::current_dir()
         .and_then(|folder| workspace::canonical(&folder))
         .map_err(|error| format!("cannot find the working directory: {error}"))?;
@@ -84,20 +86,26 @@ impl Named {
 }
 
 impl Session {
-    fn new(root: PathBuf, named: &[Named], input: &Input, here: PathBuf) -> Result<Self, String> {
+    fn new(root: PathBuf, named: &[Named], input: &Input, here: PathBuf) -> Result<Self, Failure> {
         let workspace = Arc::new(Workspace::new(root));
-        let config = with_flags(Config::default(), input);
+        let sources = Sources::new(workspace.clone());
+        let config = Config::load(&sources).map_err(|error| {
+            let locator =
+                Locator { sources: &sources, root: workspace.root(), working_directory: &here };
+            Failure(pretty::config_error(locator, &error))
+        })?;
+        let config = with_flags(config, input);
+        let mut scope = Scope::default();
         let target = if input.command.is_empty() {
-            files(&workspace, &config, named)?
+            files(&workspace, &config, named, &mut scope)?
         } else {
-            Target::Command {
-                words: input.command.clone(),
-                directory: workspace.tree_path(&here),
-                os: input.os.unwrap_or_else(this_system),
-            }
+            let directory = workspace.tree_path(&here);
+            scope.add(&directory);
+            let os = input.os.unwrap_or_else(this_system);
+            Target::Command { words: input.command.clone(), directory, os }
         };
-        let project = Project::new(Sources::new(workspace.clone()), config)?;
-        Ok(Self { workspace, project, target, working_directory: here })
+        let project = Project::new(sources, config)?;
+        Ok(Self { workspace, project, target, scope, working_directory: here })
     }
 
     pub fn locator(&self) -> Locator<'_> {
@@ -113,23 +121,29 @@ impl Session {
     }
 }
 
-fn with_flags(config: Config, input: &Input) -> Config {
-    Config {
-        bazel_version: input.bazel_version.clone().or(config.bazel_version),
-        cmake_version: input.cmake_version.clone().or(config.cmake_version),
-        without_bundled_project_schemas: input.no_bundled_schemas,
-        ..config
-    }
+fn with_flags(mut config: Config, input: &Input) -> Config {
+    config.bazel_version = input.bazel_version.clone().or(config.bazel_version);
+    config.cmake_version = input.cmake_version.clone().or(config.cmake_version);
+    config.without_bundled_project_schemas = input.no_bundled_schemas;
+    config
 }
 
-fn files(workspace: &Workspace, config: &Config, inputs: &[Named]) -> Result<Target, String> {
+fn files(
+    workspace: &Workspace,
+    config: &Config,
+    inputs: &[Named],
+    scope: &mut Scope,
+) -> Result<Target, String> {
     let (mut named, mut walked) = (Vec::new(), Vec::new());
     for input in inputs {
         match input {
             Named::OnDisk(location) if location.is_dir() => {
                 let folder = workspace.tree_path(location);
-                let is_wanted =
-                    |file: &&String| path::below(file, &folder).is_some() && !config.excludes(file);
+                scope.add(&folder);
+                let is_wanted = |file: &&String| {
+                    path::below(file, &folder).is_some()
+                        && config.exclusion(file, &folder).is_none()
+                };
                 walked.extend(workspace.all().iter().filter(is_wanted).cloned());
             }
             Named::OnDisk(location) => named.push(workspace.admit(location)),
@@ -139,7 +153,10 @@ fn files(workspace: &Workspace, config: &Config, inputs: &[Named]) -> Result<Tar
                 workspace
                     .overlay_standard_input(&path)
                     .map_err(|error| format!("cannot read standard input: {error}"))?;
-                named.push(path);
+                // An editor passes every buffer, so this name does not overrule an exclusion.
+                if config.exclusion(&path, "") != Some(Exclusion::Configured) {
+                    named.push(path);
+                }
             }
         }
     }
@@ -147,12 +164,13 @@ fn files(workspace: &Workspace, config: &Config, inputs: &[Named]) -> Result<Tar
         paths.sort();
         paths.dedup();
     }
+    named.iter().for_each(|path| scope.add(path));
     walked.retain(|path| named.binary_search(path).is_err());
     Ok(Target::Files { named, walked })
 }
 
 /// One file or command is done sooner than a pool starts, so it gets this thread alone.
-fn start_threads(in_parallel: bool) {
+pub fn start_threads(in_parallel: bool) {
     let pool = || rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).use_current_thread();
     // Should the system refuse the threads, rayon says so when it is first used.
     let _ = pool().num_threads(if in_parallel { 0 } else { 1 }).build_global();

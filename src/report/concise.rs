@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::{Diagnostic, Outcome, one_line};
+use super::text::one_line;
+use super::{Diagnostic, Outcome};
 
 pub fn write_check(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    for Diagnostic { finding, location, .. } in &outcome.diagnostics {
+    for diagnostic @ Diagnostic { finding, location, .. } in &outcome.diagnostics {
         let (severity, rule) = (finding.severity.name(), finding.rule.name());
-        let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-        let message = one_line(&format!("{}{help}", finding.message));
+        let message = diagnostic.headline();
         writeln!(out, "{location}:{}: {severity}: {message} [{rule}]", location.start.column)?;
     }
     Ok(())

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::outcome::Summary;
 use super::{Diagnostic, ListedCommand, Location, Outcome};
+use crate::model::Value;
 use crate::source::path;
 
 pub const VERSION: u32 = 1;
@@ -20,8 +21,24 @@ pub fn write_list(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     write(out, &Document::new(Body::Commands(commands), outcome))
 }
 
+/// Escapes, beyond what JSON asks for, all that a terminal or a CI runner would obey.
 pub fn write(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
-    writeln!(out, "{}", serde_json::to_string_pretty(document)?)
+    let mut text = serde_json::to_string_pretty(document)?.replace("##", r"#\u0023");
+    let is_left_raw = |character: char| character > '~' && character.is_control();
+    while let Some(control) = text.chars().find(|character| is_left_raw(*character)) {
+        text = text.replace(control, &format!(r"\u{:04x}", u32::from(control)));
+    }
+    writeln!(out, "{text}")
+}
+
+/// `null` stands both for an unknown value and for none.
+pub fn value(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Unknown | Value::Unset => serde_json::Value::Null,
+        Value::Bool(value) => (*value).into(),
+        Value::Text(text) => path::display(text).into(),
+        Value::List(entries) => entries.iter().map(|entry| path::display(entry)).collect(),
+    }
 }
 
 #[derive(Serialize)]
@@ -51,6 +68,13 @@ struct JsonDiagnostic<'a> {
     place: Place<'a>,
     related: Vec<Related<'a>>,
     jobs: &'a [String],
+    fix: Option<JsonFix>,
+}
+
+#[derive(Serialize)]
+struct JsonFix {
+    title: String,
+    safe: bool,
 }
 
 #[derive(Serialize)]
@@ -115,6 +139,8 @@ impl<'a> JsonDiagnostic<'a> {
             place: Place::new(&diagnostic.location),
             related: related.collect(),
             jobs: &finding.jobs,
+            fix: (finding.fix.as_ref())
+                .map(|fix| JsonFix { title: path::display(&fix.title), safe: fix.safe }),
         }
     }
 }

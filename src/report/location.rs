@@ -5,7 +5,10 @@ use std::ops::Range;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use super::one_line;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::text::{one_line, shortened};
+use crate::analysis::Problem;
 use crate::source::{Position, SourceFile, Sources, Span};
 
 #[derive(Clone, Copy)]
@@ -39,6 +42,11 @@ impl Locator<'_> {
         }
     }
 
+    pub fn problems(&self, problems: Vec<Problem>) -> Vec<Problem> {
+        let located = |problem: Problem| Problem { path: self.path(&problem.path), ..problem };
+        problems.into_iter().map(located).collect()
+    }
+
     /// A tree path as seen from the working directory.
     pub fn path(&self, tree_path: &str) -> String {
         if tree_path.starts_with('<') {
@@ -61,10 +69,27 @@ impl Location {
     pub fn is_in_a_file(&self) -> bool {
         !self.path.starts_with('<')
     }
+
+    /// A label's words with this place: `refused at build.py:12`.
+    pub fn after(&self, label: &str) -> String {
+        let label = shortened(label, 200);
+        match label.strip_suffix(" here") {
+            Some(words) => format!("{words} at {self}"),
+            None if label.is_empty() => format!("see {self}"),
+            None => format!("{label}: {self}"),
+        }
+    }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", one_line(&self.path), self.start.line)
     }
+}
+
+/// A path with `/`, escaped for a URI.
+pub fn uri_path(path: &str) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ESCAPED).to_string()
 }

@@ -1,12 +1,19 @@
 //! The output formats.
 
+pub mod azure;
 pub mod concise;
+pub mod diff;
 pub mod explanation;
+pub mod github;
+pub mod gitlab;
 pub mod json;
 mod location;
+pub mod options;
 mod outcome;
-mod text;
+pub mod pretty;
+pub mod sarif;
+mod snippet;
+pub mod text;
 
-pub use location::{Location, Locator};
+pub use location::{Location, Locator, uri_path};
 pub use outcome::{Diagnostic, ListedCommand, Outcome};
-pub use text::one_line;

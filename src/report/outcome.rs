@@ -1,10 +1,14 @@
 //! The result of a check, ready for any format.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::text::{self, count};
 use super::{Location, Locator};
 use crate::analysis::{Command, Problem, Report};
-use crate::model::{Coverage, Finding, Tool};
+use crate::filter::baseline::Identity;
+use crate::fix;
+use crate::model::{Coverage, Finding, Severity, Tool};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -13,12 +17,19 @@ pub struct Outcome {
     pub files: usize,
     /// With paths from the working directory.
     pub problems: Vec<Problem>,
+    pub suppressed: usize,
+    pub in_baseline: usize,
+    pub fixed: usize,
 }
 
 pub struct Diagnostic {
+    /// Its fix is one that may be applied.
     pub finding: Finding,
     pub location: Location,
     pub related: Vec<(Location, String)>,
+    identity: Identity,
+    /// How many findings of the same identity come before it.
+    occurrence: usize,
 }
 
 pub struct ListedCommand {
@@ -42,16 +53,16 @@ impl Outcome {
     /// Adds the report on one project.
     pub fn add(&mut self, locator: Locator, report: Report) {
         self.files += report.files.len();
-        let findings = report.findings.into_iter();
-        self.diagnostics.extend(findings.map(|finding| Diagnostic::new(locator, finding)));
+        let mut seen: FxHashMap<Identity, usize> = FxHashMap::default();
+        for finding in report.findings {
+            let mut diagnostic = Diagnostic::new(locator, finding);
+            let earlier = seen.entry(diagnostic.identity.clone()).or_default();
+            diagnostic.occurrence = std::mem::replace(earlier, *earlier + 1);
+            self.diagnostics.push(diagnostic);
+        }
         let commands = report.commands.into_iter();
         self.commands.extend(commands.map(|command| ListedCommand::new(locator, command)));
-        self.add_problems(locator, report.problems);
-    }
-
-    pub fn add_problems(&mut self, locator: Locator, problems: Vec<Problem>) {
-        let located = |problem: Problem| Problem { path: locator.path(&problem.path), ..problem };
-        self.problems.extend(problems.into_iter().map(located));
+        self.problems.extend(locator.problems(report.problems));
     }
 
     pub fn summary(&self) -> Summary {
@@ -63,6 +74,55 @@ impl Outcome {
             skipped: coverages().filter(|each| matches!(each, Coverage::Skipped(_))).count(),
         }
     }
+
+    /// What was found and what was checked, for people.
+    pub fn closing_lines(&self) -> String {
+        let Summary { partial, skipped, .. } = self.summary();
+        let hint = if partial + skipped > 0 { " `flaglint list` says why." } else { "" };
+        format!("{}\n{}{hint}", self.findings_sentence(), self.coverage_sentence())
+    }
+
+    pub fn coverage_sentence(&self) -> String {
+        let Summary { files, commands, partial, skipped } = self.summary();
+        let place = if files > 0 { format!(" in {}", count(files, "file")) } else { String::new() };
+        if commands == 0 {
+            return format!("No build command found{place}.");
+        }
+        let full = commands - partial - skipped;
+        let shares = listed(&[(full, "in full"), (partial, "in part"), (skipped, "skipped")]);
+        format!("Checked {}{place}: {shares}.", count(commands, "command"))
+    }
+
+    fn findings_sentence(&self) -> String {
+        let findings = || self.diagnostics.iter().map(|diagnostic| &diagnostic.finding);
+        let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+            (findings().filter(|each| each.severity == severity).count(), severity)
+        });
+        let found: Vec<_> = (counts.into_iter().filter(|(number, _)| *number > 0))
+            .map(|(number, severity)| count(number, severity.name()))
+            .collect();
+        let fixes =
+            |safe| findings().flat_map(|each| &each.fix).filter(move |fix| fix.safe == safe);
+        let asides = listed(&[
+            (self.fixed, "fixed"),
+            (fixes(true).count(), "fixable with --fix"),
+            (fixes(false).count(), "fixable with --fix --unsafe-fixes"),
+            (self.suppressed, "suppressed"),
+            (self.in_baseline, "in the baseline"),
+        ]);
+        let found = if found.is_empty() { "no faults".to_owned() } else { found.join(", ") };
+        if asides.is_empty() {
+            format!("Found {found}.")
+        } else {
+            format!("Found {found} ({asides}).")
+        }
+    }
+}
+
+/// `2 in full, 1 in part`, leaving out the zeros.
+fn listed(counts: &[(usize, &str)]) -> String {
+    let present = counts.iter().filter(|(number, _)| *number > 0);
+    present.map(|(number, words)| format!("{number} {words}")).collect::<Vec<_>>().join(", ")
 }
 
 impl Diagnostic {
@@ -73,8 +133,34 @@ impl Diagnostic {
             related: related
                 .map(|label| (locator.locate(label.span), label.message.clone()))
                 .collect(),
-            finding,
+            identity: Identity::new(locator.sources, &finding),
+            occurrence: 0,
+            finding: Finding {
+                fix: fix::applicable(locator.sources, &finding).cloned(),
+                ..finding
+            },
         }
+    }
+
+    /// Stays the same when lines move or a message is reworded. Services store it, so the recipe
+    /// must never change.
+    pub fn fingerprint(&self) -> String {
+        let Identity { path, rule, flag, text } = &self.identity;
+        let mut hasher = gix_hash::hasher(gix_hash::Kind::Sha1);
+        hasher.update(format!("{path}\0{rule}\0{flag}\0{text}\0{}", self.occurrence).as_bytes());
+        hasher.try_finalize().map(|digest| digest.to_string()).unwrap_or_default()
+    }
+
+    /// The message and the help in one line.
+    pub fn headline(&self) -> String {
+        let help = self.finding.help.as_ref().map(|help| format!("; {help}"));
+        text::shortened(&format!("{}{}", self.finding.message, help.unwrap_or_default()), 1000)
+    }
+
+    /// The related places and the jobs, a line for each.
+    pub fn details(&self) -> Vec<String> {
+        let related = self.related.iter().map(|(location, message)| location.after(message));
+        related.chain(text::in_jobs(&self.finding.jobs)).collect()
     }
 }
 
@@ -83,7 +169,7 @@ impl ListedCommand {
         Self {
             location: locator.locate(command.invocation.span),
             tool: command.invocation.tool,
-            text: super::text::command_line(&command.invocation),
+            text: text::command_line(&command.invocation),
             project: command.project.map(|project| locator.path(&project)),
             jobs: command.jobs,
             coverage: command.coverage,

@@ -1,20 +1,54 @@
-//! Makes text from a user's files safe to print.
+//! Words and colours that the formats share, and text from a user's files made safe to print.
 
-use crate::model::Invocation;
+use std::fmt::Display;
+
+use crate::model::{Invocation, Rule, Value};
+use crate::rules;
 use crate::source::path;
 
-/// The text on one line, with nothing that a terminal would obey.
-pub fn one_line(text: &str) -> String {
-    path::display(text).chars().map(harmless).collect()
+/// The stream takes these off again where colour is not wanted.
+#[derive(Clone, Copy)]
+pub enum Colour {
+    Bold = 1,
+    Dim = 2,
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Cyan = 36,
 }
 
-/// Replaces a control character, or one that reorders text, by one character that shows nothing.
-pub fn harmless(character: char) -> char {
-    match character {
+impl Colour {
+    pub fn paint(self, text: impl Display) -> String {
+        format!("\x1b[{}m{text}\x1b[0m", self as u8)
+    }
+}
+
+/// The text on one line, with nothing that a terminal or a CI runner would obey.
+pub fn one_line(text: &str) -> String {
+    let line = inert(&path::display(text));
+    // GitHub takes `::` for a command only at the start of a line.
+    if line.trim_start().starts_with("::") { format!("\\{line}") } else { line }
+}
+
+/// Replaces control characters, and the marks that start a runner's command anywhere in a line,
+/// one character for one.
+pub fn inert(text: &str) -> String {
+    let harmless = |character: char| match character {
         '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         _ if character.is_control() => char::REPLACEMENT_CHARACTER,
         _ => character,
+    };
+    let text: String = text.chars().map(harmless).collect();
+    text.replace("##vso[", "#♯vso[").replace("##[", "#♯[")
+}
+
+/// The first characters of a text, on one line.
+pub fn shortened(text: &str, most: usize) -> String {
+    let line = one_line(text);
+    match line.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
     }
 }
 
@@ -22,11 +56,46 @@ pub fn harmless(character: char) -> char {
 pub fn command_line(invocation: &Invocation) -> String {
     let words = std::iter::once(&invocation.program).chain(&invocation.words).map(|word| {
         let word = path::display(word);
-        if word.is_empty() || word.contains(char::is_whitespace) {
-            format!("'{word}'")
-        } else {
-            word
-        }
+        let needs_quotes = word.is_empty() || word.contains(char::is_whitespace);
+        if needs_quotes { format!("'{word}'") } else { word }
     });
     words.collect::<Vec<_>>().join(" ")
+}
+
+pub fn value(value: &Value) -> String {
+    match value {
+        Value::Unknown => "(unknown)".to_owned(),
+        Value::Unset => "(not set)".to_owned(),
+        Value::Bool(value) => value.to_string(),
+        Value::Text(text) if text.is_empty() => "\"\"".to_owned(),
+        Value::Text(text) => one_line(text),
+        Value::List(entries) => one_line(&format!("[{}]", entries.join(", "))),
+    }
+}
+
+/// `in jobs a, b and 7 more`, or nothing.
+pub fn in_jobs(jobs: &[impl AsRef<str>]) -> Option<String> {
+    const MOST: usize = 4;
+    let mut names: Vec<_> = jobs.iter().take(MOST).map(|job| shortened(job.as_ref(), 60)).collect();
+    if jobs.len() > MOST {
+        names[MOST - 1] = format!("{} more", jobs.len() - (MOST - 1));
+    }
+    match names.split_last()? {
+        (only, []) => Some(format!("in job {only}")),
+        (last, rest) => Some(format!("in jobs {} and {last}", rest.join(", "))),
+    }
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('x') => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
+}
+
+pub fn rule_summary(rule: Rule) -> &'static str {
+    rules::documentation(rule).lines().next().unwrap_or_default()
 }

@@ -4,6 +4,7 @@ mod decode;
 mod git;
 mod location;
 mod walk;
+mod write;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, Cursor, Read};
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::source::{EntryKind, Files, ReadError, path};
 use decode::{LOG_LIMIT, SOURCE_LIMIT};
-pub use location::{canonical, find_root, real_location};
+pub use location::{canonical, find_root, real_location, with_slashes};
 
 /// The tree path of standard input, unless the user gives it a name.
 pub const STANDARD_INPUT: &str = "<stdin>";
@@ -55,7 +56,7 @@ impl Workspace {
 
     /// The tree path of a real location, which stays absolute outside the project.
     pub fn tree_path(&self, location: &Path) -> String {
-        location::with_slashes(location.strip_prefix(&self.root).unwrap_or(location))
+        with_slashes(location.strip_prefix(&self.root).unwrap_or(location))
     }
 
     /// Lets the stages read a file that the user named, wherever it lies or leads.
@@ -69,6 +70,10 @@ impl Workspace {
         self.insert_overlay(path, Overlay { bytes: bytes.into(), continues: false });
     }
 
+    pub fn remove_overlay(&self, path: &str) {
+        self.overlays.write().unwrap_or_else(PoisonError::into_inner).remove(path);
+    }
+
     /// Makes standard input the content of `path`.
     pub fn overlay_standard_input(&self, path: &str) -> io::Result<()> {
         let mut bytes = Vec::new();
@@ -79,7 +84,7 @@ impl Workspace {
     }
 
     /// A source file's bytes, not decoded.
-    pub fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+    fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         let (reader, length) = self.open(path)?;
         SOURCE_LIMIT.admit(length)?;
         let mut bytes = Vec::with_capacity(length as usize + 1);

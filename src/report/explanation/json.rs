@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::Explanation;
-use crate::model::{OptionState, Setting, Value};
+use super::chain::{self, Link};
+use crate::model::{OptionState, Value};
 use crate::report::{Locator, json};
 use crate::source::path;
 
@@ -49,6 +50,10 @@ struct JsonOrigin {
     path: Option<String>,
     line: Option<usize>,
     via: String,
+    flag: String,
+    replaced: bool,
+    causes: Vec<String>,
+    through: Vec<String>,
 }
 
 impl<'a> Command<'a> {
@@ -72,24 +77,25 @@ impl<'a> Command<'a> {
 
 impl JsonOption {
     fn new(locator: Locator, state: &OptionState) -> Self {
-        let value = match &state.value {
-            Value::Unknown | Value::Unset => serde_json::Value::Null,
-            Value::Bool(value) => (*value).into(),
-            Value::Text(text) => path::display(text).into(),
-            Value::List(entries) => entries.iter().map(|entry| path::display(entry)).collect(),
-        };
-        let origins = state.settings.iter().map(|setting| JsonOrigin::new(locator, setting));
-        Self { value, known: state.value != Value::Unknown, origins: origins.collect() }
+        Self {
+            value: json::value(&state.value),
+            known: state.value != Value::Unknown,
+            origins: chain::links(state).map(|link| JsonOrigin::new(locator, &link)).collect(),
+        }
     }
 }
 
 impl JsonOrigin {
-    fn new(locator: Locator, setting: &Setting) -> Self {
-        let location = setting.flag.span().map(|span| locator.locate(span));
+    fn new(locator: Locator, link: &Link) -> Self {
+        let location = link.setting.flag.span().map(|span| locator.locate(span));
         Self {
             line: location.as_ref().map(|location| location.start.line),
             path: location.map(|location| location.path),
-            via: path::display(&setting.layer.name),
+            via: path::display(&link.setting.layer.name),
+            flag: path::display(&link.setting.flag.name),
+            replaced: link.is_replaced,
+            causes: link.causes().iter().map(|cause| path::display(&cause.name)).collect(),
+            through: link.through().into_iter().map(str::to_owned).collect(),
         }
     }
 }

@@ -1,10 +1,16 @@
 //! What `explain` prints: each option's value, where it came from, and what it replaced.
 
+pub mod chain;
 mod json;
+mod people;
+
+use indexmap::IndexMap;
 
 use crate::analysis::ResolvedJob;
 use crate::model::{Resolved, Tool};
+use crate::source::Span;
 pub use json::write as write_json;
+pub use people::{write_concise, write_pretty};
 
 /// A command that the user wrote, as some jobs run it.
 pub struct Explanation<'a> {
@@ -14,27 +20,41 @@ pub struct Explanation<'a> {
     pub forwarded: Option<Box<Explanation<'a>>>,
 }
 
-/// The commands that `is_wanted` picks. Jobs that run one in the same way share an entry.
-pub fn explanations<'a>(
-    jobs: &'a [ResolvedJob],
-    is_wanted: &dyn Fn(&Resolved) -> bool,
-) -> Vec<Explanation<'a>> {
-    let mut explanations: Vec<Explanation> = Vec::new();
+/// The commands of the jobs. Jobs that run one in the same way share an entry.
+pub fn explanations(jobs: &[ResolvedJob]) -> Vec<Explanation<'_>> {
+    let mut by_place: IndexMap<Span, Vec<Explanation>> = IndexMap::new();
     for job in jobs {
         let written = job.commands.iter().enumerate().filter(|(_, each)| each.driver.is_none());
-        for (position, command) in written.filter(|(_, command)| is_wanted(command)) {
-            let known = explanations.iter().position(|known| is_same(known.command, command));
+        for (position, command) in written {
+            let variants = by_place.entry(command.invocation.span).or_default();
+            let known = variants.iter().position(|known| is_same(known.command, command));
             let index = known.unwrap_or_else(|| {
-                explanations.push(Explanation::new(job, position));
-                explanations.len() - 1
+                variants.push(Explanation::new(job, position));
+                variants.len() - 1
             });
-            let names = &mut explanations[index].jobs;
+            let names = &mut variants[index].jobs;
             if !job.name.is_empty() && !names.contains(&job.name.as_str()) {
                 names.push(&job.name);
             }
         }
     }
-    explanations
+    by_place.into_values().flatten().collect()
+}
+
+/// Keeps the commands that stand at a place. If none does, keeps those that it calls, or else
+/// those that it gives a word or a setting to.
+pub fn keep_at(explanations: &mut Vec<Explanation>, is_there: &dyn Fn(Span) -> bool) {
+    let distance = |explanation: &Explanation| {
+        let Resolved { invocation, resolution, .. } = explanation.command;
+        let pieces = invocation.words.iter().flat_map(|word| word.pieces());
+        let settings = resolution.options.values().flat_map(|state| &state.settings);
+        let mut inputs = (pieces.map(|(_, origin)| origin.span))
+            .chain(settings.filter_map(|setting| setting.flag.span()));
+        let called = invocation.callers.iter().copied().any(is_there);
+        [is_there(invocation.span), called, inputs.any(is_there)].iter().position(|found| *found)
+    };
+    let nearest = explanations.iter().filter_map(distance).min();
+    explanations.retain(|explanation| nearest.is_some() && distance(explanation) == nearest);
 }
 
 impl<'a> Explanation<'a> {
@@ -67,8 +87,7 @@ fn shapes_the_build(command: &Resolved) -> bool {
 
 fn is_same(left: &Resolved, right: &Resolved) -> bool {
     let (left_options, right_options) = (&left.resolution.options, &right.resolution.options);
-    left.invocation.span == right.invocation.span
-        && left.invocation.words == right.invocation.words
+    left.invocation.words == right.invocation.words
         && (left_options.values().map(|state| &state.value))
             .eq(right_options.values().map(|state| &state.value))
 }

@@ -1,0 +1,84 @@
+//! `flaglint check --fix` and `--diff`.
+
+use super::arguments::CheckArguments;
+use super::session::Session;
+use super::{Failure, Status, check, output};
+use crate::analysis::{self, Problem, Target};
+use crate::filter::{self, baseline::Baseline};
+use crate::fix::{Fixed, Fixer};
+use crate::project::Project;
+use crate::report::{Outcome, diff, text};
+use crate::source::Files;
+
+/// Fixes the files on disk.
+pub fn apply(
+    session: &mut Session,
+    baseline: &Baseline,
+    arguments: &CheckArguments,
+    outcome: &mut Outcome,
+) {
+    let (fixed, mut problems) = fix_in_memory(session, baseline, arguments);
+    for (path, change) in &fixed.changes {
+        match session.workspace.save(path, &change.before) {
+            Ok(()) => outcome.fixed += change.fixes,
+            Err(reason) => problems.push(Problem { fatal: true, ..refusal(path, &reason) }),
+        }
+        session.workspace.remove_overlay(path);
+        session.project.forget(path);
+    }
+    outcome.problems.extend(session.locator().problems(problems));
+}
+
+/// Prints what `apply` would change.
+pub fn show(sessions: &mut [Session], arguments: &CheckArguments) -> Result<Status, Failure> {
+    let (mut status, mut count) = (Status::Clean, 0);
+    for session in sessions {
+        let baseline = check::load_baseline(session, arguments)?;
+        let (fixed, mut problems) = fix_in_memory(session, &baseline, arguments);
+        problems.extend(analysis::check(&session.project, &session.target).problems);
+        let locator = session.locator();
+        status = status.max(output::report_problems(&locator.problems(problems)));
+        for (path, change) in &fixed.changes {
+            output::print(|out| diff::write(out, &locator.path(path), change))?;
+            count += change.fixes;
+        }
+    }
+    output::tell(&format!("Would apply {}.", text::count(count, "fix")));
+    Ok(status.max(if count > 0 { Status::Findings } else { Status::Clean }))
+}
+
+fn fix_in_memory(
+    session: &mut Session,
+    baseline: &Baseline,
+    arguments: &CheckArguments,
+) -> (Fixed, Vec<Problem>) {
+    let witnesses = whole_project(session);
+    let Session { workspace, project, target, scope, .. } = session;
+    let findings = |project: &Project| {
+        let mut report = analysis::check(project, target);
+        filter::apply(project, scope, &mut report);
+        baseline.hide(&project.sources, &mut report.findings);
+        report.findings
+    };
+    let stage = |path: &str, text: &str| workspace.stage(path, text);
+    let mut fixer = Fixer { project, stage: &stage, witnesses: &witnesses };
+    let fixed = fixer.run(&findings, arguments.unsafe_fixes);
+    let problems = fixed.refusals.iter().map(|(path, reason)| refusal(path, reason)).collect();
+    (fixed, problems)
+}
+
+/// Any command may use the text that a fix edits, also one in a file that is not being checked.
+fn whole_project(session: &Session) -> Target {
+    let named = match &session.target {
+        Target::Files { named, .. } => named.clone(),
+        Target::Command { .. } => Vec::new(),
+    };
+    let is_witness = |path: &&String| !path.ends_with(".log") && !named.contains(path);
+    let walked = session.workspace.all().iter().filter(is_witness).cloned().collect();
+    Target::Files { named, walked }
+}
+
+fn refusal(path: &str, reason: &str) -> Problem {
+    let message = format!("cannot be fixed: {reason}");
+    Problem { path: path.to_owned(), line: None, message, fatal: false }
+}

@@ -1,0 +1,53 @@
+//! `flaglint options`.
+
+use super::arguments::{Input, OptionsArguments, OptionsFormat};
+use super::{Failure, Status, output, session};
+use crate::analysis::Target;
+use crate::model::{Step, Tool};
+use crate::project::Project;
+use crate::report::options::{self, Declarations};
+use crate::source::path;
+use crate::tools;
+
+pub fn options(arguments: &OptionsArguments) -> Result<Status, Failure> {
+    let sessions = session::open(arguments.path.as_slice(), &Input::default())?;
+    let [session @ session::Session { target: Target::Files { named, walked }, project, .. }] =
+        &*sessions
+    else {
+        return Err("options takes one file or folder".to_owned().into());
+    };
+    let locator = session.locator();
+    let mut all = Vec::new();
+    for file in named {
+        let failure = |cause: &str| format!("{}: {cause}", locator.path(file));
+        project.sources.load(file).map_err(|cause| failure(&format!("cannot be read: {cause}")))?;
+        let unknown = "it is not a top CMakeLists.txt, a driver or a Bazel rc file";
+        all.push(declarations(project, file).ok_or_else(|| failure(unknown))?);
+    }
+    let candidates = walked.iter().filter(|file| {
+        ["CMakeLists.txt", ".bazelrc"].contains(&path::file_name(file))
+            || project.config.is_driver(file)
+    });
+    let learnt = candidates.filter_map(|file| declarations(project, file));
+    all.extend(learnt.filter(|declarations| !declarations.options.is_empty()));
+    output::print(|out| match arguments.format {
+        OptionsFormat::Pretty => options::write_pretty(out, locator, &all),
+        OptionsFormat::Json => options::write_json(out, locator, &all),
+    })?;
+    Ok(Status::Clean)
+}
+
+fn declarations(project: &Project, file: &str) -> Option<Declarations> {
+    let of_rc_file = || {
+        let steps = tools::jobs(project, file)?.into_iter().flat_map(|job| job.steps);
+        let invocation = steps.into_iter().find_map(|step| match step {
+            Step::Run(invocation) if invocation.tool == Tool::Bazel => Some(invocation),
+            _ => None,
+        })?;
+        let mut options = tools::available_options(project, &invocation);
+        options.retain(|spec| spec.declared.is_some() || spec.name == "config");
+        Some((Tool::Bazel, options))
+    };
+    let (tool, options) = tools::declared_options(project, file).or_else(of_rc_file)?;
+    Some(Declarations { path: file.to_owned(), tool, options })
+}

@@ -1,0 +1,99 @@
+//! Which files are left out: by the user's patterns, or as other people's code.
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::Config;
+use crate::source::{Sources, path};
+
+/// In lower case, and without `-` and `_` between words.
+const VENDORED_FOLDERS: [&str; 11] = [
+    "thirdparty",
+    "3rdparty",
+    "vendor",
+    "vendored",
+    "extern",
+    "external",
+    "externals",
+    "_deps",
+    "nodemodules",
+    "sitepackages",
+    ".venv",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    Configured,
+    Vendored,
+}
+
+/// Patterns in the syntax of .gitignore.
+#[derive(Clone, Debug, Default)]
+pub struct Patterns(Option<Gitignore>);
+
+impl Config {
+    /// Why a walk that starts at `folder` leaves out a path below it.
+    pub fn exclusion(&self, path: &str, folder: &str) -> Option<Exclusion> {
+        if let Some(excluded) = self.exclude.verdict(path, folder) {
+            return excluded.then_some(Exclusion::Configured);
+        }
+        let is_vendored = |ancestor: &str| {
+            is_vendored_name(path::file_name(ancestor))
+                || self.submodules.iter().any(|submodule| submodule == ancestor)
+        };
+        ancestors(path, folder).skip(1).any(is_vendored).then_some(Exclusion::Vendored)
+    }
+}
+
+impl Patterns {
+    /// An error holds the position of the pattern at fault.
+    pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
+        let mut builder = GitignoreBuilder::new("");
+        builder.allow_unclosed_class(false);
+        for (position, pattern) in patterns.into_iter().enumerate() {
+            // Git takes `./docs` for a pattern that matches nothing, which nobody means.
+            let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
+            builder
+                .add_line(None, anchored.unwrap_or(pattern))
+                .map_err(|error| (position, error.to_string()))?;
+        }
+        let built = builder.build().map_err(|error| (0, error.to_string()))?;
+        Ok(Self((!built.is_empty()).then_some(built)))
+    }
+
+    /// `true` if a pattern matches the file or one of its folders below `folder`, `false` if one
+    /// with `!` does. The innermost match decides.
+    pub fn verdict(&self, path: &str, folder: &str) -> Option<bool> {
+        let patterns = self.0.as_ref()?;
+        ancestors(path, folder).find_map(|entry| match patterns.matched(entry, entry != path) {
+            Match::None => None,
+            found => Some(found.is_ignore()),
+        })
+    }
+}
+
+/// The tree paths that .gitmodules lists.
+pub fn submodules(sources: &Sources) -> Vec<String> {
+    let text = sources.files.read(".gitmodules").unwrap_or_default();
+    let entries = text.lines().filter_map(|line| line.split_once('='));
+    entries
+        .filter(|(key, _)| key.trim() == "path")
+        .map(|(_, folder)| path::normalise(folder.trim()))
+        .collect()
+}
+
+/// The path and its folders, innermost first, as far as they lie below `folder`.
+fn ancestors<'a>(path: &'a str, folder: &str) -> impl Iterator<Item = &'a str> {
+    let shortest = if path::is_absolute(path) { path.len() } else { folder.len() };
+    std::iter::successors(Some(path), |entry| Some(path::parent(entry)))
+        .take_while(move |entry| entry.len() > shortest)
+}
+
+fn is_vendored_name(name: &str) -> bool {
+    let letters = name
+        .bytes()
+        .enumerate()
+        .filter(|(position, byte)| *position == 0 || !matches!(byte, b'-' | b'_'))
+        .map(|(_, byte)| byte.to_ascii_lowercase());
+    VENDORED_FOLDERS.iter().any(|vendored| letters.clone().eq(vendored.bytes()))
+}

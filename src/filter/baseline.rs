@@ -1,0 +1,119 @@
+//! The findings that a project has accepted, told apart without line numbers.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Finding;
+use crate::source::{ReadError, Sources, path};
+
+pub const FILE_NAME: &str = "flaglint-baseline.json";
+const VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Baseline {
+    version: u32,
+    findings: Vec<Entry>,
+}
+
+/// What stays the same about a finding when lines move and messages are reworded.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Identity {
+    pub path: String,
+    pub rule: String,
+    pub flag: String,
+    /// The start of the text at fault.
+    pub text: String,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    identity: Identity,
+    /// The start of its line, which only decides between findings of one identity.
+    context: String,
+}
+
+impl Baseline {
+    /// The project's baseline, which is empty where it has none.
+    pub fn load(sources: &Sources) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        let text = match sources.files.read(FILE_NAME) {
+            Err(ReadError::Missing) => return Ok(Self::default()),
+            read => read.map_err(|cause| format!("cannot read {FILE_NAME}: {cause}"))?,
+        };
+        let damaged = |error: serde_json::Error| {
+            format!("{FILE_NAME} is damaged: {error}; restore it, or delete it and write it again")
+        };
+        match serde_json::from_str::<Header>(&text).map_err(damaged)?.version {
+            VERSION => serde_json::from_str(&text).map_err(damaged),
+            other => Err(format!(
+                "{FILE_NAME} has version {other}, and this flaglint reads version {VERSION}"
+            )),
+        }
+    }
+
+    /// Removes the accepted findings, and returns their number. An entry accepts only one.
+    pub fn hide(&self, sources: &Sources, findings: &mut Vec<Finding>) -> usize {
+        let mut unspent: FxHashMap<&Identity, Vec<&str>> = FxHashMap::default();
+        for entry in &self.findings {
+            unspent.entry(&entry.identity).or_default().push(&entry.context);
+        }
+        let found = findings.len();
+        for needs_context in [true, false].into_iter().filter(|_| !self.findings.is_empty()) {
+            findings.retain(|finding| {
+                let Entry { identity, context } = Entry::new(sources, finding);
+                let Some(contexts) = unspent.get_mut(&identity) else { return true };
+                let position = contexts.iter().position(|each| !needs_context || *each == context);
+                position.map(|position| contexts.swap_remove(position)).is_none()
+            });
+        }
+        found - findings.len()
+    }
+
+    /// Replaces the entries of the files that were checked by `findings`.
+    pub fn update(
+        &mut self,
+        sources: &Sources,
+        findings: &[Finding],
+        was_checked: &dyn Fn(&str) -> bool,
+    ) {
+        self.version = VERSION;
+        self.findings.retain(|entry| !was_checked(&entry.identity.path));
+        let mut new = findings.to_vec();
+        self.hide(sources, &mut new);
+        let entries = new.iter().map(|finding| Entry::new(sources, finding));
+        self.findings.extend(entries.filter(|entry| sources.is_file(&entry.identity.path)));
+        self.findings.sort();
+    }
+}
+
+impl Identity {
+    pub fn new(sources: &Sources, finding: &Finding) -> Self {
+        let file = sources.get(finding.primary.span.file);
+        Self {
+            path: file.path.clone(),
+            rule: finding.rule.name().to_owned(),
+            flag: finding.flag.as_deref().map(path::display).unwrap_or_default(),
+            text: gist(file.text.get(finding.primary.span.range()).unwrap_or_default()),
+        }
+    }
+}
+
+impl Entry {
+    fn new(sources: &Sources, finding: &Finding) -> Self {
+        let file = sources.get(finding.primary.span.file);
+        let line = file.line_range_at(finding.primary.span.start as usize);
+        Self { identity: Identity::new(sources, finding), context: gist(&file.text[line]) }
+    }
+}
+
+/// The start of a text's first line, with single blanks between its words.
+fn gist(text: &str) -> String {
+    const LONGEST: usize = 120;
+    let start: String =
+        text.trim_start().chars().take_while(|each| *each != '\n').take(LONGEST).collect();
+    start.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,102 @@
+//! Quick fixes.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types as lsp;
+
+use super::convert;
+use super::diagnostics::{self, Publisher};
+use super::documents::{Documents, Loaded};
+use crate::fix::{self, Change, Fixer};
+use crate::model::Fix;
+use crate::source::{Sources, path};
+
+pub fn quick_fixes(
+    documents: &mut Documents,
+    publisher: &Publisher,
+    asked: &lsp::CodeActionParams,
+) -> Option<Vec<lsp::CodeAction>> {
+    let file = convert::location(&asked.text_document.uri.0)?;
+    let mut checked = publisher.sources_of(&file);
+    checked.retain(|document| *document != file);
+    checked.insert(0, file.clone());
+    let mut actions: Vec<lsp::CodeAction> = Vec::new();
+    for document in checked {
+        let Some(Ok(loaded)) = documents.project(&document) else { continue };
+        for (action, edits) in offers(loaded, &document, &file, asked.range) {
+            let uri = |file: &Path| match documents.get(file) {
+                Some(open) => open.uri.clone(),
+                None => convert::uri(file),
+            };
+            let changes: HashMap<_, _> =
+                edits.into_iter().map(|(file, edit)| (uri(&file), vec![edit])).collect();
+            let edit = Some(lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() });
+            if actions.iter().all(|known| known.edit != edit) {
+                actions.push(lsp::CodeAction { edit, ..action });
+            }
+        }
+    }
+    Some(actions)
+}
+
+type Edits = Vec<(PathBuf, lsp::TextEdit)>;
+
+/// The fixes for the faults of one document's commands that lie on the lines asked about.
+fn offers(
+    loaded: &mut Loaded,
+    document: &Path,
+    file: &Path,
+    asked: lsp::Range,
+) -> Vec<(lsp::CodeAction, Edits)> {
+    let mut offers = Vec::new();
+    for finding in diagnostics::check(loaded, document) {
+        let Some(fix) = fix::applicable(&loaded.project.sources, &finding) else { continue };
+        let Some((at, diagnostic)) = diagnostics::diagnostic(loaded, &finding) else { continue };
+        let lsp::Range { start, end } = diagnostic.range;
+        if at != file || end.line < asked.start.line || asked.end.line < start.line {
+            continue;
+        }
+        let is_safe = fix.safe && is_verified(loaded, document, fix);
+        let warning = if is_safe { "" } else { " (may change the build)" };
+        let action = lsp::CodeAction {
+            title: format!("{}{warning}", path::display(&fix.title)),
+            kind: Some(lsp::CodeActionKind::QuickFix),
+            diagnostics: Some(vec![diagnostic]),
+            is_preferred: Some(is_safe),
+            ..Default::default()
+        };
+        let (sources, root) = (&loaded.project.sources, loaded.workspace.root());
+        let edits = fix::changes(sources, &[fix])
+            .into_iter()
+            .filter_map(|(path, change)| Some((root.join(&path), edit(sources, &path, &change)?)));
+        offers.push((action, edits.collect()));
+    }
+    offers
+}
+
+/// Goes by the document's own commands: the whole project's would take too long for a menu.
+fn is_verified(loaded: &mut Loaded, document: &Path, fix: &Fix) -> bool {
+    let witnesses = loaded.target(document);
+    let Loaded { workspace, project, .. } = loaded;
+    let stage = |path: &str, text: &str| workspace.stage(path, text);
+    !Fixer { project, stage: &stage, witnesses: &witnesses }.verified(&[fix]).is_empty()
+}
+
+/// One edit that leaves out the common start and end of the two texts.
+fn edit(
+    sources: &Sources,
+    path: &str,
+    Change { before, after, .. }: &Change,
+) -> Option<lsp::TextEdit> {
+    let common = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+        pairs.take_while(|(old, new)| old == new).map(|(old, _)| old.len_utf8()).sum()
+    };
+    let start = common(&mut before.chars().zip(after.chars()));
+    let end = common(&mut before[start..].chars().rev().zip(after[start..].chars().rev()));
+    let file = sources.load(path).ok()?;
+    Some(lsp::TextEdit {
+        range: convert::range(&file, start..before.len() - end),
+        new_text: after[start..after.len() - end].to_owned(),
+    })
+}

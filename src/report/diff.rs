@@ -1,0 +1,27 @@
+//! Fixes as a unified diff.
+
+use std::io::{self, Write};
+
+use similar::TextDiff;
+
+use super::text::{Colour, inert, one_line};
+use crate::fix::Change;
+
+pub fn write(out: &mut dyn Write, path: &str, change: &Change) -> io::Result<()> {
+    let path = one_line(path);
+    let diff = TextDiff::from_lines(&change.before, &change.after);
+    let text = diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string();
+    for line in text.split_inclusive('\n') {
+        // Tabs and line ends stay, so that the patch applies.
+        let content = line.trim_end_matches(['\r', '\n']);
+        let shown = content.split('\t').map(inert).collect::<Vec<_>>().join("\t");
+        let painted = match content.chars().next() {
+            Some('+') => Colour::Green.paint(shown),
+            Some('-') => Colour::Red.paint(shown),
+            Some('@') => Colour::Cyan.paint(shown),
+            _ => shown,
+        };
+        write!(out, "{painted}{}", &line[content.len()..])?;
+    }
+    Ok(())
+}

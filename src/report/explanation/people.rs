@@ -1,0 +1,95 @@
+//! The forms of `explain` that people read.
+
+use std::io::{self, Write};
+
+use super::{Explanation, chain};
+use crate::model::{Coverage, LayerKind, OptionState, Resolved};
+use crate::report::Locator;
+use crate::report::text::{self, Colour, one_line, shortened};
+
+const WIDTH: usize = 300;
+
+pub fn write_pretty(
+    out: &mut dyn Write,
+    locator: Locator,
+    explanations: &[Explanation],
+    with_defaults: bool,
+) -> io::Result<()> {
+    for (position, explanation) in explanations.iter().flat_map(with_forwarded).enumerate() {
+        if position > 0 {
+            writeln!(out)?;
+        }
+        write_heading(out, locator, explanation)?;
+        let shown = shown_options(explanation.command, with_defaults);
+        for state in &shown {
+            let name = Colour::Bold.paint(one_line(&state.spec.name));
+            let remark = if state.settings.is_empty() { " (default)" } else { "" };
+            writeln!(out, "  {name} = {}{remark}", shortened(&text::value(&state.value), WIDTH))?;
+            for line in chain::describe(locator, state) {
+                writeln!(out, "      {}", Colour::Dim.paint(line))?;
+            }
+        }
+        let hidden = explanation.command.resolution.options.len() - shown.len();
+        if hidden > 0 {
+            let options = text::count(hidden, "other option");
+            writeln!(out, "  {options} that no flag sets: --defaults shows the values")?;
+        }
+    }
+    if explanations.is_empty() {
+        writeln!(out, "No build command found.")?;
+    }
+    Ok(())
+}
+
+/// A line for each option, which starts with the place of the command.
+pub fn write_concise(
+    out: &mut dyn Write,
+    locator: Locator,
+    explanations: &[Explanation],
+    with_defaults: bool,
+) -> io::Result<()> {
+    for Explanation { command, .. } in explanations.iter().flat_map(with_forwarded) {
+        let (location, tool) = (locator.locate(command.invocation.span), command.invocation.tool);
+        for state in shown_options(command, with_defaults) {
+            let (name, value) = (one_line(&state.spec.name), text::value(&state.value));
+            writeln!(out, "{location}: {}: {name} = {value}", tool.name())?;
+        }
+    }
+    Ok(())
+}
+
+fn with_forwarded<'a>(first: &'a Explanation<'a>) -> impl Iterator<Item = &'a Explanation<'a>> {
+    std::iter::successors(Some(first), |explanation| explanation.forwarded.as_deref())
+}
+
+fn write_heading(out: &mut dyn Write, locator: Locator, about: &Explanation) -> io::Result<()> {
+    let Resolved { invocation, resolution, driver } = about.command;
+    let location = locator.locate(invocation.span);
+    let lead = if driver.is_some() { "which runs" } else { "$" };
+    let command = Colour::Bold.paint(shortened(&text::command_line(invocation), 96));
+    writeln!(out, "{lead} {command}")?;
+    let place = location.is_in_a_file().then(|| format!("at {location}"));
+    let place: Vec<_> = place.into_iter().chain(text::in_jobs(&about.jobs)).collect();
+    if !place.is_empty() {
+        writeln!(out, "{}", Colour::Cyan.paint(place.join(", ")))?;
+    }
+    match &resolution.coverage {
+        Coverage::Full => Ok(()),
+        Coverage::Partial(reason) | Coverage::Skipped(reason) => {
+            writeln!(out, "{}", Colour::Yellow.paint(format!("incomplete: {}", one_line(reason))))
+        }
+    }
+}
+
+/// What was typed comes first, then what follows from it or from stored flags, then the rest.
+fn shown_options(command: &Resolved, with_defaults: bool) -> Vec<&OptionState> {
+    let is_typed = |state: &OptionState| {
+        let mut settings = state.settings.iter();
+        settings.any(|each| each.layer.kind == LayerKind::CommandLine && each.flag.is_users())
+    };
+    let is_asked_for = |state: &OptionState| chain::links(state).any(|link| link.is_asked_for());
+    let mut shown: Vec<_> = command.resolution.options.values().collect();
+    shown.retain(|state| with_defaults || is_asked_for(state));
+    shown.sort_by_cached_key(|state| (!is_typed(state), !is_asked_for(state)));
+    shown
+}

@@ -1,0 +1,113 @@
+//! What `options` prints: the options that were learnt from a project.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::text::{self, Colour, one_line, shortened};
+use super::{Locator, json};
+use crate::model::{OptionSpec, OptionType, Tool, Value};
+use crate::source::path;
+
+/// The options of one CMake project, driver or Bazel workspace.
+pub struct Declarations {
+    /// The tree path of the file that they were learnt from.
+    pub path: String,
+    pub tool: Tool,
+    pub options: Vec<Arc<OptionSpec>>,
+}
+
+pub fn write_pretty(out: &mut dyn Write, locator: Locator, all: &[Declarations]) -> io::Result<()> {
+    for (position, Declarations { path, tool, options }) in all.iter().enumerate() {
+        let (gap, path) = (if position > 0 { "\n" } else { "" }, one_line(&locator.path(path)));
+        let count = text::count(options.len(), &format!("{} option", tool.name()));
+        writeln!(out, "{gap}{}: {count}", Colour::Bold.paint(path))?;
+        let names: Vec<_> = options.iter().map(|spec| spellings(spec)).collect();
+        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(44);
+        for (spec, name) in options.iter().zip(names) {
+            let place = spec.declared.map(|span| format!("  {}", locator.locate(span)));
+            let place = Colour::Dim.paint(place.unwrap_or_default());
+            writeln!(out, "  {name:width$}  {}{place}", describe(spec))?;
+        }
+    }
+    if all.is_empty() {
+        writeln!(out, "No CMake project, driver or Bazel config found.")?;
+    }
+    Ok(())
+}
+
+/// `choice of cpu, cuda; default cpu`.
+pub fn describe(spec: &OptionSpec) -> String {
+    let mut parts = vec![match &spec.option_type {
+        OptionType::Choice(choices) => format!("choice of {}", shortened(&choices.join(", "), 300)),
+        other => other.name().to_owned(),
+    }];
+    if !matches!(spec.default, Value::Unknown | Value::Unset) {
+        parts.push(format!("default {}", shortened(&text::value(&spec.default), 80)));
+    }
+    parts.extend(spec.deprecation.as_ref().map(|deprecation| match &deprecation.replacement {
+        Some(replacement) => format!("deprecated, use {}", one_line(replacement)),
+        None => "deprecated".to_owned(),
+    }));
+    parts.join("; ")
+}
+
+pub fn spellings(spec: &OptionSpec) -> String {
+    one_line(&if spec.spellings.is_empty() { spec.name.clone() } else { spec.spellings.join(", ") })
+}
+
+pub fn write_json(out: &mut dyn Write, locator: Locator, all: &[Declarations]) -> io::Result<()> {
+    let projects = all.iter().map(|declarations| JsonProject {
+        path: locator.path(&declarations.path),
+        tool: declarations.tool.name(),
+        options: declarations.options.iter().map(|spec| JsonOption::new(locator, spec)).collect(),
+    });
+    json::write(out, &Document { version: json::VERSION, projects: projects.collect() })
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    projects: Vec<JsonProject<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonProject<'a> {
+    path: String,
+    tool: &'static str,
+    options: Vec<JsonOption<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonOption<'a> {
+    name: &'a str,
+    spellings: &'a [String],
+    r#type: &'static str,
+    choices: Vec<String>,
+    default: serde_json::Value,
+    deprecated: bool,
+    path: Option<String>,
+    line: Option<usize>,
+}
+
+impl<'a> JsonOption<'a> {
+    fn new(locator: Locator, spec: &'a OptionSpec) -> Self {
+        let declared = spec.declared.map(|span| locator.locate(span));
+        Self {
+            name: &spec.name,
+            spellings: &spec.spellings,
+            r#type: spec.option_type.name(),
+            choices: match &spec.option_type {
+                OptionType::Choice(choices) => {
+                    choices.iter().map(|each| path::display(each)).collect()
+                }
+                _ => Vec::new(),
+            },
+            default: json::value(&spec.default),
+            deprecated: spec.deprecation.is_some(),
+            line: declared.as_ref().map(|location| location.start.line),
+            path: declared.map(|location| location.path),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The reports for a terminal.
+
+use std::io::{self, Write};
+
+use super::snippet::{self, Mark};
+use super::text::{self, Colour, shortened};
+use super::{Diagnostic, Location, Locator, Outcome};
+use crate::config::ConfigError;
+use crate::model::{Coverage, Severity};
+
+const LONGEST_MESSAGE: usize = 500;
+const MOST_MARKS: usize = 5;
+
+pub fn write_check(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    for diagnostic in &outcome.diagnostics {
+        write_diagnostic(out, diagnostic)?;
+        writeln!(out)?;
+    }
+    writeln!(out, "{}", outcome.closing_lines())
+}
+
+pub fn write_list(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    for command in &outcome.commands {
+        let verdict = match &command.coverage {
+            Coverage::Full => Colour::Green.paint("checked in full"),
+            Coverage::Partial(why) => Colour::Yellow.paint("checked in part") + &because(why),
+            Coverage::Skipped(why) => Colour::Dim.paint("skipped") + &because(why),
+        };
+        writeln!(out, "{}: {verdict}", Colour::Bold.paint(&command.location))?;
+        writeln!(out, "  $ {}", shortened(&command.text, 96))?;
+        let project =
+            command.project.as_ref().map(|path| format!("project {}", text::one_line(path)));
+        let details: Vec<_> = project.into_iter().chain(text::in_jobs(&command.jobs)).collect();
+        if !details.is_empty() {
+            writeln!(out, "  {}", Colour::Dim.paint(details.join(", ")))?;
+        }
+    }
+    let gap = if outcome.commands.is_empty() { "" } else { "\n" };
+    writeln!(out, "{gap}{}", outcome.coverage_sentence())
+}
+
+pub fn config_error(locator: Locator, error: &ConfigError) -> String {
+    let location = error.span.map(|span| locator.locate(span));
+    let frame = location.map(|location| snippet::draw(&[Mark { location: &location, label: "" }]));
+    let help = error.help.as_deref().map(help_line);
+    let heading = heading(Severity::Error, "configuration", &error.message);
+    format!("{heading}\n{}{}", frame.unwrap_or_default(), help.unwrap_or_default())
+}
+
+fn write_diagnostic(out: &mut dyn Write, diagnostic: &Diagnostic) -> io::Result<()> {
+    let Diagnostic { finding, location, related, .. } = diagnostic;
+    writeln!(out, "{}", heading(finding.severity, finding.rule.name(), &finding.message))?;
+    let mut marks = vec![Mark { location, label: &finding.primary.message }];
+    let mut notes = Vec::new();
+    for (location, label) in related {
+        if marks.len() < MOST_MARKS && marks.iter().all(|mark| fits_beside(mark.location, location))
+        {
+            marks.push(Mark { location, label });
+        } else {
+            notes.push(location.after(label));
+        }
+    }
+    write!(out, "{}", snippet::draw(&marks))?;
+    if let Some(jobs) = text::in_jobs(&finding.jobs) {
+        match notes.last_mut().filter(|last| last.len() + jobs.len() < 96) {
+            Some(last) => *last += &format!(", {jobs}"),
+            None => notes.push(jobs),
+        }
+    }
+    notes.iter().try_for_each(|note| writeln!(out, "  {note}"))?;
+    finding.help.iter().try_for_each(|help| writeln!(out, "{}", help_line(help)))
+}
+
+fn fits_beside(drawn: &Location, other: &Location) -> bool {
+    let (left, right) = (snippet::drawn_range(drawn), snippet::drawn_range(other));
+    drawn.file.id == other.file.id
+        && left.start != right.start
+        && (left.end <= right.start || right.end <= left.start)
+}
+
+fn heading(severity: Severity, code: &str, message: &str) -> String {
+    let colour = match severity {
+        Severity::Error => Colour::Red,
+        Severity::Warning => Colour::Yellow,
+        Severity::Note => Colour::Cyan,
+    };
+    let tag = colour.paint(format!("{}[{code}]", severity.name()));
+    format!("{tag}: {}", Colour::Bold.paint(shortened(message, LONGEST_MESSAGE)))
+}
+
+fn help_line(help: &str) -> String {
+    format!("  {} {}", Colour::Cyan.paint("help:"), shortened(help, LONGEST_MESSAGE))
+}
+
+fn because(reason: &str) -> String {
+    format!(": {}", shortened(reason, LONGEST_MESSAGE))
+}
