@@ -1,1 +1,0 @@
-//! POSIX and bash scripts.
