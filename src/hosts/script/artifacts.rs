@@ -19,10 +19,10 @@ pub fn need(way: &Way, pattern: &Text, verb: &'static str, severity: Severity) -
 /// The absolute form of a folder, if there is only one.
 pub(super) fn folder_of(way: &Way, folder: &str) -> Option<String> {
     let [only] = <[String; 1]>::try_from(way.absolute_paths(folder)).ok()?;
-    (!has_unknown(&only)).then_some(only)
+    (!has_unknown(&only)).then(|| way.context.canonical(&only))
 }
 
-fn artifact_named(name: &str) -> Option<Artifact> {
+pub(super) fn artifact_named(name: &str) -> Option<Artifact> {
     if name.ends_with(".whl") {
         return Some(Artifact::Wheel);
     }

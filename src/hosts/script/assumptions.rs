@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
-use super::Way;
-use crate::source::{Text, has_unknown};
+use super::{Way, patterns};
+use crate::model::Step;
+use crate::source::{Span, Text, has_unknown};
 
 /// What a condition says about its subject.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Claim {
     /// The subject has this value, which is known and may be empty.
     Equals(Text),
+    /// The subject matches this shell pattern.
+    Matches(String),
     /// Any other test, in words that are the same for the same test.
     Holds(String),
 }
@@ -52,11 +55,27 @@ impl Split {
     }
 }
 
+impl Assumption {
+    pub fn is_about_arguments(&self) -> bool {
+        self.subject.starts_with(|first: char| first.is_ascii_digit() || "#@*?".contains(first))
+    }
+}
+
 impl Claim {
     pub(super) fn as_str(&self) -> &str {
         match self {
             Self::Equals(value) => value,
-            Self::Holds(test) => test,
+            Self::Matches(test) | Self::Holds(test) => test,
+        }
+    }
+
+    /// Whether the claim is true of a value, which may hold unknown pieces.
+    pub(super) fn accepts(&self, value: &str) -> Option<bool> {
+        match self {
+            Self::Equals(wanted) if !has_unknown(value) => Some(value == wanted.as_str()),
+            Self::Equals(wanted) => (!patterns::could_be(value, wanted)).then_some(false),
+            Self::Matches(pattern) => patterns::decide(pattern, value),
+            Self::Holds(_) => None,
         }
     }
 }
@@ -65,21 +84,20 @@ impl Way {
     /// Tests a claim. If the subject is a variable with a certain value, or the way has met the
     /// claim before, that decides it; otherwise the way splits.
     pub fn split(self, subject: &str, claim: Claim) -> Split {
-        if let Some(outcome) = self.decides(subject, &claim) {
-            return Split::decided(self, outcome);
-        }
-        let default = self.default_of(subject).map(|default| default.as_str().to_owned());
-        let plain = match &claim {
-            Claim::Equals(value) => default.as_deref().unwrap_or("") == value.as_str(),
-            Claim::Holds(_) => false,
-        };
+        let default = self.default_of(subject).map_or("", |default| default.as_str());
+        let plain = claim.accepts(default).unwrap_or(false);
         self.split_preferring(subject, claim, plain)
     }
 
-    /// Splits the way. `plain` is the outcome for a user who chooses nothing.
+    /// The same, where `plain` is the outcome for a user who chooses nothing.
     pub(super) fn split_preferring(mut self, subject: &str, claim: Claim, plain: bool) -> Split {
+        /// A way on which the script itself replaced the default has more of its consequences.
+        const COST_OF_WITHDRAWING_A_DEFAULT: u32 = 4;
+        if let Some(outcome) = self.decides(subject, &claim) {
+            return Split::decided(self, outcome);
+        }
         let mut detour = self.clone();
-        detour.detours += 1;
+        detour.detours += self.default_of(subject).map_or(1, |_| COST_OF_WITHDRAWING_A_DEFAULT);
         detour.assume(subject, claim.clone(), !plain);
         detour.withdraw_default(subject);
         self.assume(subject, claim, plain);
@@ -87,12 +105,15 @@ impl Way {
         if plain { split } else { split.negated() }
     }
 
-    pub(super) fn decides(&self, subject: &str, claim: &Claim) -> Option<bool> {
-        if let Claim::Equals(wanted) = claim
-            && (self.default_of(subject).is_none() || self.assumed_value(subject).is_some())
-            && let Some(value) = self.variable(subject).filter(|value| !has_unknown(value))
+    /// The outcome of a claim, if the way need not split for it.
+    pub fn decides(&self, subject: &str, claim: &Claim) -> Option<bool> {
+        if (self.default_of(subject).is_none() || self.assumed_value(subject).is_some())
+            && let Some(outcome) = self.variable(subject).and_then(|value| claim.accepts(&value))
         {
-            return Some(value.as_str() == wanted.as_str());
+            return Some(outcome);
+        }
+        if matches!(claim, Claim::Equals(value) if self.rules_out(subject, value)) {
+            return Some(false);
         }
         let same = |assumption: &&Rc<Assumption>| {
             *assumption.subject == *subject
@@ -100,6 +121,14 @@ impl Way {
                 && std::mem::discriminant(&assumption.claim) == std::mem::discriminant(claim)
         };
         self.assumptions.iter().find(same).map(|assumption| assumption.outcome)
+    }
+
+    /// Whether the way has assumed something that this value would contradict.
+    pub(super) fn rules_out(&self, subject: &str, value: &str) -> bool {
+        self.assumptions.iter().any(|assumption| {
+            *assumption.subject == *subject
+                && assumption.claim.accepts(value) == Some(!assumption.outcome)
+        })
     }
 
     /// The value that the way took an unknown variable to have.
@@ -118,12 +147,10 @@ impl Way {
 
     /// Drops what was assumed about the variables that were assigned since `earlier`.
     pub(super) fn forget_assumptions_since(&mut self, earlier: &Self) {
+        self.forget_assumptions_on_arguments();
         let variables = &self.variables;
-        self.assumptions.retain(|assumption| {
-            let subject = &assumption.subject;
-            !subject.starts_with(|first: char| first.is_ascii_digit() || first == '#')
-                && variables.get(subject) == earlier.variables.get(subject)
-        });
+        self.assumptions
+            .retain(|it| variables.get(&it.subject) == earlier.variables.get(&it.subject));
         for assumption in &earlier.assumptions {
             if !self.assumptions.iter().any(|kept| Rc::ptr_eq(kept, assumption)) {
                 self.assumptions.push(assumption.clone());
@@ -131,7 +158,16 @@ impl Way {
         }
     }
 
+    pub(super) fn forget_assumptions_on_arguments(&mut self) {
+        self.assumptions.retain(|assumption| !assumption.is_about_arguments());
+    }
+
     pub(super) fn assume(&mut self, subject: &str, claim: Claim, outcome: bool) {
+        /// Forgetting only costs precision, and keeps very long scripts quick.
+        const MOST: usize = 256;
+        if self.assumptions.len() >= MOST {
+            self.assumptions.remove(0);
+        }
         self.assumptions.push(Rc::new(Assumption { subject: subject.into(), claim, outcome }));
     }
 
@@ -139,6 +175,7 @@ impl Way {
     /// no longer known.
     fn withdraw_default(&mut self, name: &str) {
         let Some(default) = self.default_of(name).and_then(Text::span) else { return };
+        self.spend_on(self.variables.0.len() * 16);
         let replacement = self.assumed_value(name).unwrap_or_else(|| Text::unknown(default));
         let holds_default =
             |text: &Text| text.pieces().any(|(_, origin)| default.contains(origin.span));
@@ -157,16 +194,16 @@ impl Way {
             }
         }
         let was_used = self.steps().any(|step| match step {
-            crate::model::Step::Run(invocation) => invocation.words.iter().any(holds_default),
+            Step::Run(invocation) => invocation.words.iter().any(holds_default),
             _ => false,
         });
         if was_used {
-            self.push(crate::model::Step::Opaque);
+            self.push(Step::Opaque);
         }
     }
 }
 
-fn replace_pieces(text: &Text, written_at: crate::source::Span, replacement: &Text) -> Text {
+fn replace_pieces(text: &Text, written_at: Span, replacement: &Text) -> Text {
     let mut replaced = Text::default();
     for (piece, origin) in text.pieces() {
         if origin.span == written_at {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::Way;
 use crate::model::{Context, Medium, Mount, Place, WrittenFile};
 use crate::project::Project;
-use crate::source::{Origin, SourceFile, Span, Text, has_unknown, path};
+use crate::source::{Origin, SourceFile, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 
 /// A folder that holds one of these is a place to build from.
 const PROJECT_FILES: [&str; 4] = ["CMakeLists.txt", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
+const LONGEST_PATH: usize = 4096;
 /// A written file that outgrows this becomes unknown.
 const LONGEST_WRITTEN_FILE: usize = 1 << 18;
 
@@ -32,11 +33,13 @@ impl Way {
     /// Enters a folder, whose name may hold unknown pieces.
     pub fn change_directory(&mut self, folder: &str) {
         let context = &mut self.context;
-        if folder.starts_with(|first: char| has_unknown(first.encode_utf8(&mut [0; 4]))) {
+        let folder = &name_build_folders(folder);
+        let too_long = context.directories.iter().any(|directory| directory.len() > LONGEST_PATH);
+        if too_long || folder.starts_with([UNKNOWN, UNKNOWN_WORDS]) {
             context.directories.clear();
         } else if path::is_absolute(folder) {
             context.directories = vec![path::normalise(folder)];
-            context.directory_is_guess = false;
+            context.directory_is_guess = self.has_read_guess;
         } else {
             for directory in &mut context.directories {
                 *directory = path::join(directory, folder);
@@ -64,6 +67,12 @@ impl Way {
         }
     }
 
+    /// The same where a script keeps the value, so that later folders rest on the same guess.
+    pub(super) fn read_directory(&mut self, span: Span) -> Text {
+        self.has_read_guess |= self.context.directory_is_guess;
+        self.directory(span)
+    }
+
     /// Says that a folder, seen from the working directory, shows a tree path, or with `None`
     /// another project's files.
     pub fn mount(&mut self, folder: &str, tree_path: Option<&str>) {
@@ -81,8 +90,77 @@ impl Way {
         })
     }
 
+    /// The file of the tree that a path ends in, where its start is not known or lies on another
+    /// machine: `/src/tools/build.py`, `$ROOT/ci/build.sh`. A bare file name proves too little.
+    pub(super) fn recognise_file(&self, project: &Project, file: &str) -> Option<String> {
+        let is_foreign = |mount: &Mount| mount.tree_path.is_none();
+        if self.has_other_projects
+            || self.context.mounts.iter().any(is_foreign)
+            || matches!(self.context.locate(file), Place::Tree(_))
+        {
+            return None;
+        }
+        let file = format!("/{}", path::normalise(file));
+        let tails = file.match_indices('/').map(|(slash, _)| &file[slash + 1..]).take(4);
+        let mut tails = tails.filter(|tail| {
+            tail.contains('/') && !tail.starts_with(['/', '.']) && !has_unknown(tail)
+        });
+        tails.find(|tail| project.sources.is_file(tail)).map(str::to_owned)
+    }
+
+    /// Learns from a path that leads to a file of the tree: which candidate directory is the
+    /// real one, or where the project is mounted.
+    pub(super) fn settle_on(&mut self, file: &str, tree_path: &str) {
+        let wanted = Place::Tree(tree_path.to_owned());
+        let leads_there = self.context.candidates(file).find(|(_, place)| *place == wanted);
+        match leads_there.map(|(directory, _)| directory.to_owned()) {
+            Some(_) if path::is_absolute(file) => {}
+            Some(directory) => self.context.directories = vec![directory],
+            None => {
+                let absolute =
+                    self.context.absolute(file).filter(|_| self.context.locate(file) != wanted);
+                if let Some(root) = absolute
+                    .as_ref()
+                    .and_then(|it| it.strip_suffix(tree_path))
+                    .filter(|root| root.len() > 1)
+                {
+                    self.mount(root, Some(""));
+                }
+            }
+        }
+    }
+
+    /// The text of a file that the way wrote, or else of a small file of the tree.
+    pub(super) fn read_file(&self, project: &Project, file: &str) -> Option<Text> {
+        if self
+            .absolute_paths(file)
+            .iter()
+            .any(|absolute| self.context.written.contains_key(absolute))
+        {
+            return self.written_text(file);
+        }
+        let file = project.sources.load(&self.find_file(project, file)?).ok()?;
+        (file.text.len() < LONGEST_WRITTEN_FILE).then(|| Text::whole_file(&file))
+    }
+
+    pub(super) fn written_text(&self, file: &str) -> Option<Text> {
+        let written = self
+            .absolute_paths(file)
+            .iter()
+            .find_map(|absolute| self.context.written.get(absolute))?;
+        (!written.appended).then(|| written.text.clone())
+    }
+
+    /// Writes a command's output to a file, unless nothing could read flags from there.
+    pub(super) fn save_output(&mut self, file: &str, text: &Text, append: bool) {
+        if !(file.is_empty() || file.starts_with("/dev/") || file.ends_with(".log")) {
+            self.write_file(file, text, append);
+        }
+    }
+
     /// Records what a redirection writes to a file, seen from the working directory.
     pub fn write_file(&mut self, file: &str, text: &Text, append: bool) {
+        self.spend_on(text.len() + self.context.written.len() * 16);
         for absolute in self.absolute_paths(file) {
             let written = Arc::make_mut(&mut self.context.written);
             let file = written
@@ -96,6 +174,15 @@ impl Way {
                 file.text = file.text.span().map(Text::unknown_words).unwrap_or_default();
             }
         }
+    }
+
+    /// Records that a path or pattern was deleted or moved away.
+    pub fn remove_path(&mut self, removed: &str) {
+        let mut paths = self.absolute_paths(removed);
+        if paths.is_empty() {
+            paths.push(removed.to_owned());
+        }
+        Arc::make_mut(&mut self.context.removed).extend(paths);
     }
 
     /// Removes and returns what was written to an absolute path, as a CI runner does with the
@@ -114,5 +201,17 @@ impl Way {
         } else {
             self.context.directories.iter().map(|directory| path::join(directory, file)).collect()
         }
+    }
+}
+
+/// `build-$X` is one folder that is not in the tree, whatever `X` is, so `..` leads back from it.
+fn name_build_folders(folder: &str) -> String {
+    match path::file_name(folder.trim_end_matches('/')) {
+        name if name.starts_with("build")
+            && !has_unknown(path::parent(folder.trim_end_matches('/'))) =>
+        {
+            folder.replace([UNKNOWN, UNKNOWN_WORDS], "*")
+        }
+        _ => folder.to_owned(),
     }
 }

@@ -1,6 +1,6 @@
-//! What the name of a container image tells.
+//! What the names of images, folders and packages tell.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use serde::Deserialize;
@@ -11,42 +11,68 @@ use crate::source::Text;
 
 /// schemas/images.toml.
 #[derive(Deserialize)]
-struct Patterns {
-    windows: String,
-    cuda: Vec<String>,
+struct Table {
+    windows: Vec<String>,
+    cuda: Cuda,
 }
 
-struct Images {
-    windows: Regex,
-    cuda: Vec<Regex>,
+#[derive(Deserialize)]
+struct Cuda {
+    variables: Vec<String>,
+    images: Pattern,
+    folders: Pattern,
+    packages: Pattern,
 }
 
-static IMAGES: LazyLock<Images> = LazyLock::new(|| {
-    let patterns: Patterns = toml::from_str(include_str!("../../../schemas/images.toml"))
-        .expect("the bundled table of images is valid");
-    let compile = |pattern: &String| Regex::new(pattern).expect("its patterns are valid");
-    Images {
-        windows: compile(&patterns.windows),
-        cuda: patterns.cuda.iter().map(compile).collect(),
-    }
+/// A regular expression that is compiled when it is first needed.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Pattern {
+    source: String,
+    #[serde(skip)]
+    compiled: OnceLock<Regex>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../schemas/images.toml"))
+        .expect("the bundled table is valid")
 });
 
 /// Moves the way into an image: its system, and the versions that its name pins. The pins of the
 /// machine around it no longer hold.
 pub fn apply_image(way: &mut Way, image: &Text) {
     let context = &mut way.context;
-    context.os = if IMAGES.windows.is_match(image) {
+    context.os = if TABLE.windows.iter().any(|sign| image.contains(sign)) {
         Some(Os::Windows)
     } else if context.os == Some(Os::Windows) {
         None
     } else {
         Some(Os::Linux)
     };
-    context.versions = Versions { cuda: cuda_version(image), ..Versions::default() };
+    context.versions =
+        Versions { cuda: TABLE.cuda.images.version_in(image), ..Versions::default() };
 }
 
-fn cuda_version(image: &Text) -> Option<Pin> {
-    let found = IMAGES.cuda.iter().find_map(|pattern| pattern.captures(image)?.get(1))?;
-    let span = image.origin_of(found.range())?.span;
-    Some(Pin { version: Version::parse(found.as_str())?, span })
+/// The toolkit that the way's variables point to.
+pub(super) fn cuda_of_environment(way: &Way) -> Option<Pin> {
+    let set = TABLE.cuda.variables.iter().filter_map(|name| way.variable(name));
+    set.filter_map(|value| TABLE.cuda.folders.version_in(&value)).next()
+}
+
+pub(super) fn cuda_of_package(package: &Text) -> Option<Pin> {
+    TABLE.cuda.packages.version_in(package)
+}
+
+impl Pattern {
+    fn version_in(&self, text: &Text) -> Option<Pin> {
+        if !text.contains("cuda") && !text.contains("CUDA") {
+            return None;
+        }
+        let regex = self
+            .compiled
+            .get_or_init(|| Regex::new(&self.source).expect("the bundled patterns are valid"));
+        let found = regex.captures(text)?.iter().skip(1).flatten().next()?;
+        let span = text.origin_of(found.range())?.span;
+        Some(Pin { version: Version::parse(&found.as_str().replace('-', "."))?, span })
+    }
 }

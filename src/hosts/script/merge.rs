@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::way::Status;
 use super::{Flow, Way};
 use crate::model::{Job, Step};
 use crate::source::Text;
@@ -47,6 +48,18 @@ pub fn into_jobs(mut ways: Vec<Way>, name: &str) -> Vec<Job> {
     ways.into_iter().map(|way| way.into_job(name.to_owned())).collect()
 }
 
+/// Sums up a way's steps, given the sum of those before `step`.
+pub(super) fn fingerprint(earlier: u64, step: &Step) -> u64 {
+    match step {
+        Step::Opaque => earlier,
+        Step::Run(invocation) => {
+            let words: Vec<_> = invocation.words.iter().map(Text::as_str).collect();
+            hash((earlier, invocation.span, words, &invocation.context.directories))
+        }
+        _ => hash((earlier, step)),
+    }
+}
+
 fn is_worth_checking(step: &Step) -> bool {
     matches!(step, Step::Run(_) | Step::Fault(_) | Step::Unchecked { .. })
 }
@@ -70,6 +83,12 @@ fn unite_equal(ways: Vec<Way>) -> Vec<Way> {
             united.push(way);
             continue;
         };
+        if way.steps().next() == Some(&Step::Opaque) {
+            twin.push(Step::Opaque);
+        }
+        if way.context.removed.len() > twin.context.removed.len() {
+            twin.context.removed = way.context.removed.clone();
+        }
         let shared = |from: &Way, other: &Way| {
             let mut assumptions = from.assumptions.clone();
             assumptions.retain(|it| other.decides(&it.subject, &it.claim) == Some(it.outcome));
@@ -87,17 +106,18 @@ fn unite_equal(ways: Vec<Way>) -> Vec<Way> {
 }
 
 fn same_state(left: &Way, right: &Way) -> bool {
-    let last_step = |way: &Way| way.last_step.as_ref().map(Rc::as_ptr);
-    left.flow == right.flow
-        && last_step(left) == last_step(right)
-        && Rc::ptr_eq(&left.variables.0, &right.variables.0)
+    (left.flow, left.status) == (right.flow, right.status)
+        && left.fingerprint() == right.fingerprint()
+        && left.variables == right.variables
+        && left.output == right.output
+        && left.functions == right.functions
         && left.arguments == right.arguments
         && left.directory_stack == right.directory_stack
         && left.context.directories == right.context.directories
         && left.context.os == right.context.os
         && left.context.versions == right.context.versions
-        && Arc::ptr_eq(&left.context.mounts, &right.context.mounts)
-        && Arc::ptr_eq(&left.context.written, &right.context.written)
+        && left.context.mounts == right.context.mounts
+        && left.context.written == right.context.written
 }
 
 /// For each way, whether it shows anything that those before it do not.
@@ -111,14 +131,14 @@ fn covering<'a>(ways: impl Iterator<Item = &'a Way>) -> Vec<bool> {
 struct Features {
     hashes: FxHashSet<u64>,
     /// Shared parts that need no second look.
-    visited: FxHashSet<(Flow, *const ())>,
+    visited: FxHashSet<(Option<(Flow, Status)>, *const ())>,
     /// Of the way being added. A way that has ended covers nothing for one that goes on.
-    flow: Option<Flow>,
+    ending: Option<(Flow, Status)>,
 }
 
 impl Features {
     fn add(&mut self, way: &Way) -> bool {
-        self.flow = Some(way.flow);
+        self.ending = Some((way.flow, way.status));
         let before = self.hashes.len();
         self.note(());
         self.add_steps(way);
@@ -154,6 +174,7 @@ impl Features {
         self.note(&context.directories);
         self.note((context.os, &context.versions));
         self.note_texts(0, &way.arguments);
+        self.note_texts(1, way.output.as_slice());
         for assumption in &way.assumptions {
             self.note((&assumption.subject, assumption.claim.as_str(), assumption.outcome));
         }
@@ -178,11 +199,11 @@ impl Features {
     }
 
     fn note(&mut self, feature: impl Hash) {
-        self.hashes.insert(hash((self.flow, feature)));
+        self.hashes.insert(hash((self.ending, feature)));
     }
 
     fn is_unvisited<Part>(&mut self, part: *const Part) -> bool {
-        self.visited.insert((self.flow.unwrap_or(Flow::Running), part.cast()))
+        self.visited.insert((self.ending, part.cast()))
     }
 }
 

@@ -9,13 +9,15 @@ mod commands;
 mod folders;
 mod images;
 mod merge;
+mod patterns;
+mod shell;
 mod variables;
 mod way;
 
 use super::{Reading, windows};
-use crate::model::{Context, Job, Word};
+use crate::model::{Context, Job, Medium, Word};
 use crate::project::Project;
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, path};
 
 pub use artifacts::need;
 pub use assumptions::{Claim, Split};
@@ -31,8 +33,35 @@ pub enum Dialect {
     Batch,
 }
 
-pub fn jobs(_project: &Project, _path: &str) -> Reading {
-    None
+impl Dialect {
+    /// The dialect of the script at a tree path, by its extension or its `#!` line.
+    fn of_file(project: &Project, path: &str) -> Option<Self> {
+        match path::extension(path).to_ascii_lowercase().as_str() {
+            "sh" | "bash" => Some(Self::Shell),
+            "ps1" => Some(Self::PowerShell),
+            "bat" | "cmd" => Some(Self::Batch),
+            "" => starts_like_shell(&project.sources.files.head(path)).then_some(Self::Shell),
+            _ => None,
+        }
+    }
+}
+
+fn starts_like_shell(head: &str) -> bool {
+    let line = head.strip_prefix("#!").and_then(|line| line.lines().next()).unwrap_or_default();
+    line.split_whitespace().take(3).any(|word| commands::SHELLS.contains(&path::file_name(word)))
+}
+
+pub fn jobs(project: &Project, path: &str) -> Reading {
+    Dialect::of_file(project, path).filter(|dialect| *dialect == Dialect::Shell)?;
+    Some(project.sources.load(path).map(|file| {
+        if !mentions_build(project, &file.text) {
+            return Vec::new();
+        }
+        into_jobs(
+            shell::run_uncalled(project, &file, Way::for_file(project, &file, Medium::Script)),
+            "",
+        )
+    }))
 }
 
 /// The ways through a command that was given after `--`.
@@ -44,7 +73,7 @@ pub fn typed_jobs(project: &Project, words: Vec<Word>, span: Span, context: Cont
 pub fn run(project: &Project, dialect: Dialect, script: &Text, ways: Vec<Way>) -> Vec<Way> {
     let (running, mut ended): (Vec<_>, Vec<_>) = ways.into_iter().partition(Way::is_running);
     ended.extend(match dialect {
-        Dialect::Shell => running,
+        Dialect::Shell => shell::run(project, script, running),
         Dialect::PowerShell => windows::run_powershell(project, script, running),
         Dialect::Batch => windows::run_batch(project, script, running),
     });

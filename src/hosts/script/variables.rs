@@ -11,10 +11,10 @@ use crate::source::{Hop, Passage, Span, Text};
 /// A value that outgrows this becomes unknown, so that doubling it in a loop is harmless.
 const LONGEST_VALUE: usize = 1 << 18;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Variables(pub Rc<BTreeMap<Rc<str>, Rc<Variable>>>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Variable {
     /// One for a plain variable.
     pub elements: Vec<Text>,
@@ -32,6 +32,16 @@ impl Variables {
             (name.as_str().into(), Rc::new(variable))
         });
         Self(Rc::new(variables.collect()))
+    }
+
+    /// Those that a child process sees.
+    pub fn exported(&self) -> Self {
+        let exported = self.0.iter().filter(|(_, variable)| variable.exported);
+        let inherit =
+            |variable: &Variable| Variable { passage: Passage::Argument, ..variable.clone() };
+        Self(Rc::new(
+            exported.map(|(name, variable)| (name.clone(), Rc::new(inherit(variable)))).collect(),
+        ))
     }
 
     pub fn get(&self, name: &str) -> Option<&Rc<Variable>> {
@@ -81,6 +91,7 @@ impl Way {
         let old = self.variables.get(name);
         let exported = old.is_some_and(|old| old.exported);
         let mut elements = capped(elements);
+        self.spend_on(elements.iter().map(|element| element.len()).sum());
         if let Some(span) = self.branch {
             let hop = Hop { passage: Passage::Branch, name: name.into(), span };
             mark_new_pieces(&mut elements, old.map_or(&[], |old| &old.elements), &hop);

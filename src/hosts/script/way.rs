@@ -5,12 +5,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::assumptions::Assumption;
+use super::commands::Container;
+use super::merge;
+use super::shell::Functions;
 use super::variables::Variables;
 use crate::model::{Context, Finding, Job, Step, Word};
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, UNKNOWN_WORDS};
 
 /// The commands that all the ways from one start may run together.
 const COMMAND_BUDGET: usize = 200_000;
+/// A command that handles this many bytes counts twice.
+const BYTES_A_COMMAND: usize = 256;
+/// Captured output that outgrows this becomes unknown.
+const LONGEST_OUTPUT: usize = 1 << 18;
 
 /// Cloning is cheap: steps and variables are shared until one of the clones changes them.
 #[derive(Clone, Debug)]
@@ -31,6 +38,21 @@ pub struct Way {
     /// How often this way left the plainest path at a condition that could not be decided.
     pub(super) detours: u32,
     pub(super) directory_stack: Vec<(Vec<String>, bool)>,
+    /// A guessed working directory has found its way into a value.
+    pub(super) has_read_guess: bool,
+    /// The way has cloned another project, whose files may be named like this one's.
+    pub(super) has_other_projects: bool,
+    /// The script allows for the running command to fail.
+    pub(super) is_tolerant: bool,
+    /// Where `cd -` leads.
+    pub(super) previous_directories: Option<Vec<String>>,
+    pub(super) functions: Functions,
+    pub(super) containers: Vec<Rc<Container>>,
+    pub(super) status: Status,
+    /// What the next command would read, if it is known.
+    pub(super) input: Option<Rc<Text>>,
+    /// What has been printed, while something collects it.
+    pub(super) output: Option<Text>,
     pub(super) last_step: Option<Rc<Taken>>,
     budget: Rc<Cell<usize>>,
 }
@@ -51,11 +73,28 @@ pub enum Flow {
     Failed,
 }
 
+/// How the last command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Status {
+    Success,
+    Failure,
+    /// An ordinary command, which succeeds unless the script asks.
+    LikelySuccess,
+    /// A question that cannot be answered.
+    Unknown,
+    /// A child process failed, which ends the way unless the script asks.
+    Aborted,
+}
+
 /// A step, linked to those before it.
 #[derive(Debug)]
 pub(super) struct Taken {
     pub step: Step,
     pub earlier: Option<Rc<Taken>>,
+    /// The same for ways whose steps so far are the same, apart from opaque ones.
+    pub fingerprint: u64,
+    /// How many of the steps so far are build commands.
+    pub builds: usize,
 }
 
 impl Way {
@@ -72,6 +111,15 @@ impl Way {
             assumptions: Vec::new(),
             detours: 0,
             directory_stack: Vec::new(),
+            has_read_guess: false,
+            has_other_projects: false,
+            is_tolerant: false,
+            previous_directories: None,
+            functions: Functions::default(),
+            containers: Vec::new(),
+            status: Status::Success,
+            input: None,
+            output: None,
             last_step: None,
             budget: Rc::new(Cell::new(COMMAND_BUDGET)),
         }
@@ -98,6 +146,37 @@ impl Way {
         self.arguments = process.arguments.clone();
         self.script.clone_from(&process.script);
         self.branch = process.branch;
+        self.functions = process.functions.clone();
+    }
+
+    /// Runs `child` in a process of its own, whose failure becomes the way's status.
+    pub(super) fn in_child_process(self, child: impl FnOnce(Self) -> Vec<Self>) -> Vec<Self> {
+        let mut ways = child(self.clone());
+        for way in &mut ways {
+            if way.flow == Flow::Failed {
+                (way.flow, way.status) = (Flow::Running, Status::Aborted);
+            }
+            way.resume(&self);
+        }
+        merge(ways)
+    }
+
+    /// Ends the way if a child process failed and nothing asked about it.
+    pub(super) fn heed_failure(&mut self) {
+        if self.status == Status::Aborted {
+            (self.flow, self.status) = (Flow::Failed, Status::Failure);
+        }
+    }
+
+    pub(super) fn print(&mut self, text: &Text) {
+        let Some(output) = &mut self.output else { return };
+        if text.as_str().chars().eq([UNKNOWN_WORDS]) && output.ends_with(UNKNOWN_WORDS) {
+            return;
+        }
+        output.push(text);
+        if output.len() > LONGEST_OUTPUT {
+            *output = output.span().map(Text::unknown_words).unwrap_or_default();
+        }
     }
 
     pub fn push(&mut self, step: Step) {
@@ -107,7 +186,37 @@ impl Way {
                 return;
             }
         }
-        self.last_step = Some(Rc::new(Taken { step, earlier: self.last_step.take() }));
+        let fingerprint = merge::fingerprint(self.fingerprint(), &step);
+        let builds = self.builds() + usize::from(matches!(step, Step::Run(_)));
+        let earlier = self.last_step.take();
+        self.last_step = Some(Rc::new(Taken { step, earlier, fingerprint, builds }));
+    }
+
+    pub(super) fn fingerprint(&self) -> u64 {
+        self.last_step.as_ref().map_or(0, |taken| taken.fingerprint)
+    }
+
+    /// How many build commands the way has run.
+    pub(super) fn builds(&self) -> usize {
+        self.last_step.as_ref().map_or(0, |taken| taken.builds)
+    }
+
+    /// Pays for handling a long text.
+    pub(super) fn spend_on(&self, bytes: usize) {
+        self.budget.set(self.budget.get().saturating_sub(bytes / BYTES_A_COMMAND));
+    }
+
+    /// Gives the way, and the clones that it will have, a budget of their own.
+    pub fn renew_budget(&mut self) {
+        self.budget = Rc::new(Cell::new(COMMAND_BUDGET));
+    }
+
+    pub(super) fn with_same_budget(&self, other: Self) -> Self {
+        Self { budget: self.budget.clone(), ..other }
+    }
+
+    pub(super) fn has_budget(&self) -> bool {
+        self.budget.get() > 0
     }
 
     pub fn report(&mut self, fault: Finding) {

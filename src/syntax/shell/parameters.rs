@@ -39,7 +39,9 @@ impl Parser<'_> {
         let start = self.at;
         self.at += match self.peek() {
             Some(b'@' | b'*' | b'#' | b'?' | b'$' | b'!' | b'-') => 1,
-            Some(b'0'..=b'9') => self.rest().bytes().take(most_digits).take_while(u8::is_ascii_digit).count(),
+            Some(b'0'..=b'9') => {
+                self.rest().bytes().take(most_digits).take_while(u8::is_ascii_digit).count()
+            }
             _ => name_length(self.rest()),
         };
         start..self.at
@@ -58,10 +60,11 @@ impl Parser<'_> {
 
     fn operation(&mut self, quoted: bool) -> Parsed<Operation> {
         const OPERATORS: [&str; 19] = [
-            ":-", ":=", ":+", ":?", "-", "=", "+", "?", ":", "##", "#", "%%", "%", "/#", "/%", "//",
-            "/", "^^", ",,",
+            ":-", ":=", ":+", ":?", "-", "=", "+", "?", ":", "##", "#", "%%", "%", "/#", "/%",
+            "//", "/", "^^", ",,",
         ];
-        let operator = OPERATORS.into_iter().find(|operator| self.eat(operator)).unwrap_or_default();
+        let operator =
+            OPERATORS.into_iter().find(|operator| self.eat(operator)).unwrap_or_default();
         let is_pattern = operator.starts_with(['#', '%', '/']);
         let slash = operator.starts_with('/');
         let word = self.word(Until::Brace { slash, quoted: quoted && !is_pattern })?;

@@ -84,14 +84,17 @@ impl Parser<'_> {
         let name = self.at..self.at + name_length(self.rest());
         let after = &self.text[name.end..];
         let index_length = match after.strip_prefix('[') {
-            Some(index) => index.bytes().take(200).position(|byte| byte == b']').map_or(0, |at| at + 2),
+            Some(index) => {
+                index.bytes().take(200).position(|byte| byte == b']').map_or(0, |at| at + 2)
+            }
             None => 0,
         };
         let append = after[index_length..].starts_with("+=");
         if name.is_empty() || !(append || after[index_length..].starts_with('=')) {
             return Ok(None);
         }
-        let index = (index_length > 0).then(|| self.inner_word(name.end + 1..name.end + index_length - 1));
+        let index =
+            (index_length > 0).then(|| self.inner_word(name.end + 1..name.end + index_length - 1));
         self.at = name.end + index_length + 1 + usize::from(append);
         let value = if self.eat("(") {
             Value::Array(self.array()?)
@@ -130,7 +133,11 @@ impl Parser<'_> {
         let goes_on = indent(next_line) > indent(first_line)
             || continues_command(&next_line[indent(next_line)..]);
         self.at += usize::from(goes_on && self.waiting.is_empty());
-        simple.cuts.push(Cut { kind: CutKind::BlankAfterBackslash, range, word: simple.words.len() });
+        simple.cuts.push(Cut {
+            kind: CutKind::BlankAfterBackslash,
+            range,
+            word: simple.words.len(),
+        });
         true
     }
 
@@ -161,9 +168,12 @@ impl Parser<'_> {
         const OPERATORS: [&str; 12] =
             ["&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">&", ">|", ">"];
         let rest = self.rest();
-        let (descriptor, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        let (descriptor, after) =
+            rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
         let operator = OPERATORS.into_iter().find(|operator| after.starts_with(operator));
-        let Some(operator) = operator.filter(|_| !after.starts_with("<(") && !after.starts_with(">(")) else {
+        let Some(operator) =
+            operator.filter(|_| !after.starts_with("<(") && !after.starts_with(">("))
+        else {
             return Ok(false);
         };
         self.at += descriptor.len() + operator.len();
@@ -219,6 +229,7 @@ fn continues_command(line: &str) -> bool {
     let name = bare.trim_start_matches('-');
     let is_flag = (1..=2).contains(&(bare.len() - name.len()))
         && name.starts_with(|first: char| first.is_ascii_alphabetic());
-    let is_label = name.strip_prefix("//").is_some_and(|path| path.contains(':') || path.ends_with("..."));
+    let is_label =
+        name.strip_prefix("//").is_some_and(|path| path.contains(':') || path.ends_with("..."));
     (is_flag || is_label || bare == "..") && !line[word.len()..].starts_with('(')
 }

@@ -50,14 +50,31 @@ pub enum Kind {
     Chain(Box<Command>, Vec<(Joiner, Command)>),
     Group(List),
     Subshell(List),
-    If { arms: Vec<(List, List)>, otherwise: List },
-    While { condition: List, body: List, until: bool },
+    If {
+        arms: Vec<(List, List)>,
+        otherwise: List,
+    },
+    While {
+        condition: List,
+        body: List,
+        until: bool,
+    },
     /// With no words, it goes through the arguments.
-    For { variable: Range, words: Option<Vec<Word>>, body: List },
+    For {
+        variable: Range,
+        words: Option<Vec<Word>>,
+        body: List,
+    },
     /// `for ((…))`.
     Count(List),
-    Case { subject: Word, arms: Vec<(Vec<Word>, List)> },
-    Function { name: Range, body: Arc<Command> },
+    Case {
+        subject: Word,
+        arms: Vec<(Vec<Word>, List)>,
+    },
+    Function {
+        name: Range,
+        body: Arc<Command>,
+    },
     /// The words between `[[` and `]]`, operators included.
     Test(Vec<Word>),
     /// The text between `((` and `))`.
@@ -115,7 +132,10 @@ pub enum Value {
 /// Only those that concern standard input and output.
 #[derive(Debug)]
 pub enum Redirection {
-    Write { file: Word, append: bool },
+    Write {
+        file: Word,
+        append: bool,
+    },
     /// Sends the output to another descriptor.
     Divert,
     Read(Word),
@@ -163,11 +183,26 @@ pub enum Operation {
     Length,
     Indirect,
     /// `:-` and `:=`. Without the colon, an empty value counts as set.
-    Default { word: Word, colon: bool, assign: bool },
+    Default {
+        word: Word,
+        colon: bool,
+        assign: bool,
+    },
     /// `:+`.
-    Alternative { word: Word, colon: bool },
-    Trim { pattern: Word, from_end: bool, longest: bool },
-    Replace { pattern: Word, replacement: Word, all: bool },
+    Alternative {
+        word: Word,
+        colon: bool,
+    },
+    Trim {
+        pattern: Word,
+        from_end: bool,
+        longest: bool,
+    },
+    Replace {
+        pattern: Word,
+        replacement: Word,
+        all: bool,
+    },
     Slice(Word),
     Uppercase,
     Lowercase,

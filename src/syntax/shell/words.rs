@@ -10,7 +10,10 @@ pub(super) enum Until {
     EndOfRegex,
     DoubleQuote,
     /// The `}` of a parameter, or also a `/` within it.
-    Brace { slash: bool, quoted: bool },
+    Brace {
+        slash: bool,
+        quoted: bool,
+    },
     EndOfDocument,
     EndOfText,
 }
@@ -76,12 +79,20 @@ impl Parser<'_> {
                     let opener = self.at..self.at + 2;
                     self.at = opener.end;
                     self.list_until(")", &opener)?;
-                    parts.push(Part { range: opener.start..self.at, quoted: true, kind: PartKind::Unknown });
+                    parts.push(Part {
+                        range: opener.start..self.at,
+                        quoted: true,
+                        kind: PartKind::Unknown,
+                    });
                 }
                 (_, Until::Blank | Until::EndOfRegex) if ends_word(byte) => {
                     let is_regex = until == Until::EndOfRegex;
                     match byte {
-                        b'(' if is_regex || self.text[start..self.at].ends_with(['?', '*', '+', '@', '!']) => open += 1,
+                        b'(' if is_regex
+                            || self.text[start..self.at].ends_with(['?', '*', '+', '@', '!']) =>
+                        {
+                            open += 1
+                        }
                         b')' if open > 0 => open -= 1,
                         b'|' | b'<' | b'>' if is_regex => {}
                         _ if open > 0 && byte != b'\n' => {}
@@ -97,7 +108,8 @@ impl Parser<'_> {
 
     /// Reads one character, and the plain ones after it.
     fn literal_character(&mut self, quoted: bool, parts: &mut Vec<Part>) {
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
+        let is_plain =
+            |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
         let start = self.at;
         self.at += 1 + self.rest().bytes().skip(1).take_while(is_plain).count();
         push_literal(parts, start..self.at, quoted);
@@ -120,7 +132,8 @@ impl Parser<'_> {
 
     fn single_quoted(&mut self, parts: &mut Vec<Part>) -> Parsed<()> {
         let start = self.at + 1;
-        let length = self.text[start..].find('\'').ok_or((ErrorKind::UnclosedQuote, self.at..start))?;
+        let length =
+            self.text[start..].find('\'').ok_or((ErrorKind::UnclosedQuote, self.at..start))?;
         push_literal(parts, start..start + length, true);
         self.at = start + length + 1;
         Ok(())
@@ -144,7 +157,8 @@ impl Parser<'_> {
         while !self.eat("'") {
             let start = self.at;
             let is_escape = self.eat("\\");
-            let next = self.rest().chars().next().ok_or((ErrorKind::UnclosedQuote, opener.clone()))?;
+            let next =
+                self.rest().chars().next().ok_or((ErrorKind::UnclosedQuote, opener.clone()))?;
             self.at += next.len_utf8();
             let kind = match next {
                 _ if !is_escape => {
@@ -190,10 +204,12 @@ impl Parser<'_> {
             escaped = byte == b'\\' && !escaped;
             closes
         });
-        let inside = start + 1..start + 1 + length.ok_or((ErrorKind::UnclosedQuote, start..start + 1))?;
+        let inside =
+            start + 1..start + 1 + length.ok_or((ErrorKind::UnclosedQuote, start..start + 1))?;
         self.at = inside.end + 1;
         let is_nested = self.text[inside.clone()].contains('`');
-        let list = self.within(inside, |parser| parser.list().ok().filter(|_| parser.peek().is_none()));
+        let list =
+            self.within(inside, |parser| parser.list().ok().filter(|_| parser.peek().is_none()));
         let kind = list.filter(|_| !is_nested).map_or(PartKind::Unknown, PartKind::Substitution);
         parts.push(Part { range: start..self.at, quoted, kind });
         Ok(())

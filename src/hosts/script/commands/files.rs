@@ -1,0 +1,184 @@
+//! Programs that use, move and fetch files, and native build tools.
+
+use std::sync::Arc;
+
+use super::options::Options;
+use super::{Call, is_among};
+use crate::hosts::script::Way;
+use crate::hosts::script::artifacts::{self, artifact_named};
+use crate::model::{
+    Artifact, Medium, Need, Output, Pin, Presence, Product, Severity, Step, Version, Word,
+};
+use crate::source::{Text, has_unknown, path};
+
+pub(super) fn run(call: Call, way: &mut Way) -> bool {
+    match call.name {
+        "cp" | "copy" | "copy-item" | "xcopy" | "install" | "rsync" | "scp" => {
+            copy(call, "copies", way)
+        }
+        "mv" | "move" | "move-item" => copy(call, "moves", way),
+        "ln" => {
+            Options::anywhere(call.arguments, "")
+                .operands
+                .last()
+                .inspect(|link| overwrite(link, None, way));
+            way.push(Step::Opaque);
+        }
+        "ls" | "dir" | "get-childitem" => use_all(call.arguments, "lists", way),
+        "file" | "ldd" | "nm" | "objdump" | "otool" | "readelf" | "stat" | "strip" => {
+            use_all(call.arguments, "reads", way)
+        }
+        "rm" | "rmdir" | "rd" | "del" | "remove-item" => {
+            operands(call).iter().for_each(|removed| way.remove_path(removed))
+        }
+        "touch" => {
+            operands(call).iter().for_each(|file| way.write_file(file, &Text::default(), true))
+        }
+        "sed" | "perl"
+            if call
+                .arguments
+                .iter()
+                .any(|word| word.starts_with("-i") || word.starts_with("-pi")) =>
+        {
+            call.arguments.iter().for_each(|file| overwrite(file, None, way));
+        }
+        "sed" => {}
+        "curl" | "wget" => download(call, way),
+        "tar" | "unzip" => unpack(call, way),
+        "make" | "gmake" | "mingw32-make" | "ninja" | "nmake" => native_build(call, way),
+        _ => return false,
+    }
+    true
+}
+
+/// Notes the artifacts that the words name. Where a script allows for their absence, or a reader
+/// picks among commands, nothing is expected.
+pub(super) fn use_all(words: &[Word], verb: &'static str, way: &mut Way) {
+    if way.is_tolerant || way.context.expected_to_fail || way.context.medium == Medium::Docs {
+        return;
+    }
+    for word in words.iter().filter(|word| !word.starts_with('-')) {
+        if let Some(need) = artifacts::need(way, word, verb, Severity::Error) {
+            way.push(Step::Needs(Arc::new(need)));
+        }
+    }
+}
+
+pub(super) fn make(artifact: Artifact, folder: Option<String>, way: &mut Way) {
+    way.push(Step::Makes(Output {
+        folder,
+        products: Arc::new([Product { artifact, presence: Presence::Made }]),
+    }));
+}
+
+/// The operands, without switches such as `/Y`.
+fn operands(call: Call<'_>) -> Vec<&Word> {
+    let mut operands = Options::anywhere(call.arguments, "-m -t -Filter").operands;
+    operands.retain(|word| !(word.len() == 2 && word.starts_with('/')));
+    operands
+}
+
+fn copy(call: Call, verb: &'static str, way: &mut Way) {
+    let operands = operands(call);
+    let Some((target, sources)) = operands.split_last() else { return };
+    for source in sources {
+        use_all(std::slice::from_ref(source), verb, way);
+        if verb == "moves" {
+            way.remove_path(source);
+        }
+        let name = path::file_name(source);
+        let text = is_build_input(target).then(|| way.read_file(call.project, source)).flatten();
+        overwrite(target, text, way);
+        if is_build_input(name) && !is_build_input(target) {
+            let text = way
+                .read_file(call.project, source)
+                .unwrap_or_else(|| Text::unknown_words(call.span));
+            way.write_file(&format!("{}/{name}", target.as_str()), &text, false);
+        }
+        let is_other_file =
+            !path::extension(name).is_empty() && !has_unknown(name) && !name.ends_with('*');
+        if !is_other_file
+            || artifact_named(name).is_some()
+            || artifact_named(path::file_name(target)).is_some()
+        {
+            way.push(Step::Opaque);
+        }
+    }
+}
+
+/// Whether a tool may read the file for its flags.
+fn is_build_input(file: &str) -> bool {
+    let name = path::file_name(file);
+    name.contains("bazelrc")
+        || name.starts_with("CMake")
+        || name == ".bazelversion"
+        || is_among(path::extension(name), "cmake rc")
+}
+
+fn overwrite(file: &Word, text: Option<Text>, way: &mut Way) {
+    if let Some(span) = file.span().filter(|_| is_build_input(file)) {
+        way.write_file(file, &text.unwrap_or_else(|| Text::unknown_words(span)), false);
+    }
+}
+
+fn download(call: Call, way: &mut Way) {
+    way.push(Step::Opaque);
+    for word in call.arguments {
+        let name = path::file_name(word);
+        overwrite(&word.part(if word.contains("://") { name } else { word }), None, way);
+        // A release of CMake itself.
+        let release = name.strip_prefix("cmake-").filter(|_| word.contains("://"));
+        if let Some(release) = release {
+            let version = Version::parse(release).filter(|version| version.minor().is_some());
+            way.context.versions.cmake =
+                version.zip(word.span()).map(|(version, span)| Pin { version, span });
+        }
+    }
+}
+
+/// An archive that is unpacked straight into a folder makes that folder another project's.
+fn unpack(call: Call, way: &mut Way) {
+    way.push(Step::Opaque);
+    let options = Options::anywhere(call.arguments, "-C --directory --strip-components");
+    let folder = options.value("-C --directory").map_or(".", Text::as_str);
+    if options.has("--strip-components --strip")
+        && way.find_file(call.project, &format!("{folder}/CMakeLists.txt")).is_none()
+    {
+        way.mount(folder, None);
+    }
+}
+
+/// In a folder that the job has configured, `make` builds what CMake knows. Elsewhere it runs a
+/// Makefile that may do anything.
+fn native_build(call: Call, way: &mut Way) {
+    let options = Options::anywhere(call.arguments, "-C -f -l -k -t");
+    let is_target = |word: &&&Word| !word.contains('=') && word.parse::<u32>().is_err();
+    let targets: Vec<_> = options.operands.iter().filter(is_target).collect();
+    let folder = artifacts::folder_of(way, options.value("-C").map_or(".", Text::as_str));
+    let has_own_makefile = options.has("-f")
+        || folder.as_ref().is_none_or(|folder| {
+            way.find_file(call.project, &format!("{folder}/Makefile")).is_some()
+        });
+    let is_checked = !has_own_makefile
+        && way.builds() > 0
+        && !way.is_tolerant
+        && way.context.medium != Medium::Docs;
+    for target in targets.iter().filter(|target| is_checked && !has_unknown(target)) {
+        let artifact = if target.as_str() == "test" {
+            Artifact::Tests
+        } else {
+            Artifact::Target(target.as_str().to_owned())
+        };
+        let need = Need {
+            artifact,
+            folder: folder.clone(),
+            span: target.span().unwrap_or(call.span),
+            verb: "builds",
+            severity: Severity::Error,
+        };
+        way.push(Step::Needs(Arc::new(need)));
+    }
+    if !is_checked || targets.iter().any(|target| target.as_str() != "all") {
+        way.push(Step::Opaque);
+    }
+}

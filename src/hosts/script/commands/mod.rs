@@ -1,0 +1,246 @@
+//! Runs one command whose words are already expanded, whichever dialect it was written in.
+
+mod backends;
+mod containers;
+mod files;
+mod options;
+mod packages;
+mod printing;
+mod python;
+mod repositories;
+mod scripts;
+mod wrappers;
+
+use std::sync::Arc;
+
+use super::way::Status;
+use super::{Way, images, shell};
+use crate::model::{Invocation, Medium, Step, Tool, Word};
+use crate::project::Project;
+use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, has_unknown, path};
+
+pub(super) use containers::Container;
+pub(super) use scripts::{SHELLS, source};
+
+/// Scripts, functions and `eval` within each other.
+const DEEPEST_CALL: usize = 48;
+
+/// Programs that answer a question.
+const QUESTIONS: &str = "cmp diff dpkg egrep fgrep findstr getopt grep hash id jq pgrep pkg-config rg rpm \
+    test type where [";
+/// Programs that make nothing which a later step could want.
+const HARMLESS: &str = "awk ccache chmod chown clang-format clear cut date df dpkg-query du export false \
+    free head hostname ldconfig lsb_release lscpu md md5sum mkdir new-item nvcc nvidia-smi printenv ps \
+    sccache set sha256sum shasum sleep sort sw_vers sysctl tail tput tree true uniq wc whoami \
+    write-host write-output xcode-select";
+
+/// Whether a text names a build tool, a packaging tool or a script. One that does not cannot
+/// reach a build command, and need not be parsed.
+pub fn mentions_build(project: &Project, text: &str) -> bool {
+    const SIGNS: [&str; 12] = [
+        "build", "cmake", ".sh", "bazel", "ctest", "./", "CMAKE", "BAZEL", "Build", ".bat", ".ps1",
+        ".cmd",
+    ];
+    let drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
+    SIGNS.into_iter().chain(drivers).any(|sign| text.contains(sign))
+}
+
+/// Runs one command. A script that it calls may add ways.
+pub fn run_command(project: &Project, words: Vec<Word>, span: Span, way: Way) -> Vec<Way> {
+    let mut ways = dispatch(project, &words, span, way);
+    ways.iter_mut().for_each(Way::heed_failure);
+    ways
+}
+
+/// The same, but leaves it to the caller what a failure means.
+pub(super) fn dispatch(project: &Project, words: &[Word], span: Span, mut way: Way) -> Vec<Way> {
+    way.status = Status::LikelySuccess;
+    let mut words = words;
+    // A loop, since nothing limits the number of wrappers.
+    while let Some((program, arguments)) = words.split_first() {
+        let name = program_name(project, program);
+        let call = Call { project, program, name: &name, arguments, span };
+        match wrappers::wrapped(call).map(<[Word]>::len) {
+            Some(length) => words = &words[words.len() - length..],
+            None => return call.run(way),
+        }
+    }
+    vec![way]
+}
+
+/// Notes a call of a script or function. Refuses one that would never end.
+pub(super) fn enter_call(way: &mut Way, span: Span) -> bool {
+    let is_recursive = way.callers.iter().filter(|caller| **caller == span).count() > 2;
+    if is_recursive {
+        way.push(Step::Opaque);
+    } else if way.callers.len() >= DEEPEST_CALL {
+        let reason = format!("calls are nested deeper than the limit of {DEEPEST_CALL} levels");
+        way.push(Step::Unchecked { span, reason: reason.into() });
+    } else {
+        way.callers.push(span);
+        return true;
+    }
+    false
+}
+
+/// The words with a blank between each two.
+pub(super) fn join(words: &[Word], span: Span) -> Text {
+    let mut joined = Text::default();
+    for (index, word) in words.iter().enumerate() {
+        if index > 0 {
+            joined.push_str(" ", Origin::user(span));
+        }
+        joined.push(word);
+    }
+    joined
+}
+
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    project: &'a Project,
+    program: &'a Word,
+    /// In lower case, without its folder and `.exe`.
+    name: &'a str,
+    arguments: &'a [Word],
+    span: Span,
+}
+
+impl Call<'_> {
+    fn run(self, mut way: Way) -> Vec<Way> {
+        let follows = |ways: fn(Self, Way) -> Vec<Way>, mut way: Way| {
+            if way.spend(self.span) && enter_call(&mut way, self.span) {
+                let mut ways = ways(self, way);
+                ways.iter_mut().for_each(|way| drop(way.callers.pop()));
+                return ways;
+            }
+            vec![way]
+        };
+        if let Some(tool) = Tool::of_program(self.name) {
+            let program =
+                match self.program.origin().filter(|_| Tool::of_program(self.program).is_none()) {
+                    Some(origin) => Text::new(self.name, origin),
+                    None => self.program.clone(),
+                };
+            self.build(tool, program, self.arguments.to_vec(), &mut way);
+            return vec![way];
+        }
+        match self.name {
+            "env" | "sudo" | "cross-env" => follows(wrappers::with_environment, way),
+            "xargs" | "emcmake" => follows(wrappers::with_more_words, way),
+            "docker" | "podman" | "nvidia-docker" => follows(containers::run, way),
+            "cibuildwheel" => follows(backends::cibuildwheel, way),
+            "pwsh" | "powershell" | "cmd" | "su" => follows(scripts::interpreter, way),
+            name if SHELLS.contains(&name) => follows(scripts::interpreter, way),
+            name if python::is_interpreter(name) => python::run(self, way),
+            _ if scripts::is_script(self, &way) => follows(scripts::run, way),
+            _ => {
+                self.run_plain(&mut way);
+                vec![way]
+            }
+        }
+    }
+
+    /// Runs a program that leads to no other command.
+    fn run_plain(self, way: &mut Way) {
+        if printing::run(self, way) {
+            return;
+        }
+        if python::run_script(self, way)
+            || files::run(self, way)
+            || repositories::run(self, way)
+            || packages::run(self, way)
+        {
+        } else if is_among(self.name, QUESTIONS)
+            || has_unknown(self.name) && self.arguments.is_empty()
+        {
+            way.status = Status::Unknown;
+        } else if self.is_stray_flag(way) {
+            way.report(shell::stray_line(self.program, self.program.span().unwrap_or(self.span)));
+        } else if !is_among(self.name, HARMLESS) && !self.only_asks() {
+            way.push(Step::Opaque);
+        }
+        if has_unknown(self.name) {
+            way.push(Step::Opaque);
+        }
+        way.print(&Text::unknown_words(self.span));
+    }
+
+    fn only_asks(self) -> bool {
+        matches!(self.arguments, [only] if matches!(only.as_str(), "--version" | "-V" | "-version" | "--help"))
+    }
+
+    /// Whether the program is a flag on the line after a build command.
+    fn is_stray_flag(self, way: &Way) -> bool {
+        let Some(Step::Run(build)) = way.steps().next() else { return false };
+        let is_flag = self.program.strip_prefix('-').is_some_and(|name| {
+            name.trim_start_matches('-').starts_with(|first: char| first.is_ascii_alphabetic())
+        });
+        let is_next_line = || {
+            let file = self.project.sources.get(self.span.file);
+            let between = file.text.get(build.span.end as usize..self.span.start as usize);
+            between.is_some_and(|gap| {
+                gap.trim().trim_matches(['\\', '`', '^']).is_empty()
+                    && gap.matches('\n').count() == 1
+            })
+        };
+        is_flag
+            && way.context.medium != Medium::Log
+            && build.span.file == self.span.file
+            && is_next_line()
+    }
+
+    /// Records a build command.
+    fn build(self, tool: Tool, program: Word, words: Vec<Word>, way: &mut Way) {
+        way.spend_on(words.iter().map(|word| word.len() + 32).sum());
+        let mut invocation = Invocation::new(tool, program, words, self.span, way.context.clone());
+        invocation.callers =
+            way.callers.iter().copied().filter(|caller| *caller != self.span).collect();
+        invocation.callers.dedup();
+        if let Some(pin) = images::cuda_of_environment(way) {
+            invocation.context.versions.cuda = Some(pin);
+        }
+        way.push(Step::Run(Arc::new(invocation)));
+        way.print(&Text::unknown_words(self.span));
+    }
+
+    /// Runs the words as a command in this one's place.
+    fn forward(self, words: &[Word], way: Way) -> Vec<Way> {
+        dispatch(self.project, words, self.span, way)
+    }
+
+    fn computed(self, text: impl Into<String>) -> Text {
+        Text::new(text, Origin::user(self.span))
+    }
+
+    /// A word that a wrapper or packaging tool adds.
+    fn added(self, text: impl Into<String>) -> Text {
+        Text::new(
+            text,
+            Origin::new(self.program.span().unwrap_or(self.span), crate::source::Author::Fixed),
+        )
+    }
+}
+
+/// An unknown program is told by the name of its variable: `$CMAKE`, `${PYTHON_EXE}`.
+fn program_name(project: &Project, program: &Word) -> String {
+    let name = path::file_name(program).to_ascii_lowercase();
+    if let Some(span) = program.span().filter(|_| name.chars().count() == 1 && has_unknown(&name)) {
+        let file = project.sources.get(span.file);
+        let variable = file.text.get(span.range()).unwrap_or_default();
+        let variable =
+            variable.trim_matches(['$', '{', '}', '(', ')', '%', '"', ' ']).to_ascii_lowercase();
+        let (stem, suffix) = variable.split_once('_').unwrap_or((&variable, "bin"));
+        if is_among(stem, "cmake ctest bazel python python3 docker")
+            && is_among(suffix, "bin binary cmd command exe executable")
+        {
+            return stem.to_owned();
+        }
+        return UNKNOWN_WORDS.to_string();
+    }
+    name.strip_suffix(".exe").map(str::to_owned).unwrap_or(name)
+}
+
+/// `names` has a blank between each two.
+fn is_among(name: &str, names: &str) -> bool {
+    names.split(' ').any(|listed| listed == name) && !name.is_empty()
+}

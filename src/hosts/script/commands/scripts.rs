@@ -1,0 +1,180 @@
+//! Scripts that a command calls: files of the repository, `bash -c`, and standard input.
+
+use super::options::Options;
+use super::{Call, enter_call, is_among, join};
+use crate::hosts::script::shell::{self, Functions, as_code};
+use crate::hosts::script::way::Status;
+use crate::hosts::script::{self, Dialect, Flow, Way};
+use crate::model::{Medium, Step, Word};
+use crate::project::Project;
+use crate::source::{Span, Text, path};
+
+pub(in crate::hosts::script) const SHELLS: [&str; 6] = ["bash", "sh", "dash", "zsh", "ksh", "ash"];
+
+/// Whether the program is a script that can be followed.
+pub(super) fn is_script(call: Call, way: &Way) -> bool {
+    let has_folder = call.program.contains(['/', '\\']);
+    let may_be_script = is_among(path::extension(call.name), "sh bash bat cmd ps1")
+        || (has_folder && path::extension(call.name).is_empty());
+    may_be_script
+        && (way.written_text(call.program).is_some()
+            || find(call.project, call.program, way).is_some_and(|(_, dialect)| dialect.is_some()))
+}
+
+pub(super) fn run(call: Call, way: Way) -> Vec<Way> {
+    run_file(call.project, call.program, None, call.arguments, way)
+}
+
+/// `bash`, `pwsh`, `cmd` and `su`.
+pub(super) fn interpreter(call: Call, mut way: Way) -> Vec<Way> {
+    let arguments = call.arguments;
+    let after = |switches: &str| {
+        let at =
+            arguments.iter().position(|word| is_among(&word.to_ascii_lowercase(), switches))?;
+        Some(&arguments[at + 1..])
+    };
+    let inline = |dialect, code: Text, arguments: &[Word], way: Way| {
+        in_new_process(way, arguments, None, |way| {
+            script::run(call.project, dialect, &as_code(code), vec![way])
+        })
+    };
+    let (dialect, file_and_arguments) = match call.name {
+        "cmd" if let Some(code) = after("/c //c /k") => {
+            return inline(Dialect::Batch, join(code, call.span), &[], way);
+        }
+        "su" if let Some([code, ..]) = after("-c") => {
+            return inline(Dialect::Shell, code.clone(), &[], way);
+        }
+        "cmd" | "su" => (Dialect::Shell, &[][..]),
+        "pwsh" | "powershell" => match after("-c -command") {
+            Some(code) => return inline(Dialect::PowerShell, join(code, call.span), &[], way),
+            None => (
+                Dialect::PowerShell,
+                &arguments[arguments.iter().take_while(|word| !word.ends_with(".ps1")).count()..],
+            ),
+        },
+        _ => {
+            let (options, mut rest) = Options::leading(arguments, "-o -O --rcfile");
+            let mut has_code = options.has_letter('c');
+            // `-euo pipefail`.
+            if rest.first().is_some_and(|word| word.as_str() == "pipefail") {
+                let (more, after) = Options::leading(&rest[1..], "-o -O");
+                (has_code, rest) = (has_code || more.has_letter('c'), after);
+            }
+            match (rest, way.input.clone()) {
+                ([code, after @ ..], _) if has_code => {
+                    return inline(
+                        Dialect::Shell,
+                        code.clone(),
+                        after.get(1..).unwrap_or_default(),
+                        way,
+                    );
+                }
+                (_, Some(code)) if rest.is_empty() || options.has_letter('s') => {
+                    way.input = None;
+                    return inline(Dialect::Shell, Text::clone(&code), rest, way);
+                }
+                _ if options.has("--version -n") => return vec![way],
+                _ => (Dialect::Shell, rest),
+            }
+        }
+    };
+    match file_and_arguments.split_first() {
+        Some((file, arguments)) => run_file(call.project, file, Some(dialect), arguments, way),
+        None => unfollowed(call.span, way),
+    }
+}
+
+/// `source`. A file that is not in the tree is taken to leave the script's variables alone.
+pub(in crate::hosts::script) fn source(
+    project: &Project,
+    words: &[Word],
+    span: Span,
+    mut way: Way,
+) -> Vec<Way> {
+    way.status = Status::LikelySuccess;
+    let Some((name, arguments)) = words.split_first() else { return vec![way] };
+    let written = way.written_text(name);
+    let file =
+        find(project, name, &way).and_then(|(tree_path, _)| project.sources.load(&tree_path).ok());
+    if (written.is_none() && file.is_none()) || !enter_call(&mut way, span) {
+        return vec![way];
+    }
+    let outer =
+        (!arguments.is_empty()).then(|| std::mem::replace(&mut way.arguments, arguments.into()));
+    let mut ways = match (written, file) {
+        (None, Some(file)) => shell::run_file(project, &file, way),
+        (text, _) => shell::run(project, &as_code(text.unwrap_or_default()), vec![way]),
+    };
+    for way in &mut ways {
+        way.callers.pop();
+        way.arguments = outer.clone().unwrap_or(way.arguments.clone());
+        if way.flow == Flow::Returned {
+            way.flow = Flow::Running;
+        }
+    }
+    ways
+}
+
+fn run_file(
+    project: &Project,
+    name: &Word,
+    dialect: Option<Dialect>,
+    arguments: &[Word],
+    mut way: Way,
+) -> Vec<Way> {
+    if let Some(code) = way.written_text(name) {
+        return in_new_process(way, arguments, None, |way| {
+            shell::run(project, &as_code(code), vec![way])
+        });
+    }
+    let found = find(project, name, &way).and_then(|(tree_path, own)| {
+        Some((project.sources.load(&tree_path).ok()?, dialect.or(own)?))
+    });
+    let Some((file, dialect)) = found else {
+        return match name.span() {
+            Some(span) => unfollowed(span, way),
+            None => vec![way],
+        };
+    };
+    way.settle_on(name, &file.path);
+    in_new_process(way, arguments, Some(path::from_tree(&file.path)), |way| match dialect {
+        Dialect::Shell => shell::run_file(project, &file, way),
+        _ => script::run(project, dialect, &Text::whole_file(&file), vec![way]),
+    })
+}
+
+/// A log shows what its scripts ran, so they are not read again.
+fn find(project: &Project, name: &str, way: &Way) -> Option<(String, Option<Dialect>)> {
+    if way.context.medium == Medium::Log {
+        return None;
+    }
+    let tree_path = way.find_file(project, name).or_else(|| way.recognise_file(project, name))?;
+    let dialect = Dialect::of_file(project, &tree_path);
+    Some((tree_path, dialect))
+}
+
+fn unfollowed(span: Span, mut way: Way) -> Vec<Way> {
+    way.push(Step::Opaque);
+    way.print(&Text::unknown_words(span));
+    vec![way]
+}
+
+fn in_new_process(
+    way: Way,
+    arguments: &[Word],
+    script: Option<String>,
+    run: impl FnOnce(Way) -> Vec<Way>,
+) -> Vec<Way> {
+    way.in_child_process(|mut way| {
+        let inherited = way.variables.exported();
+        let all = std::mem::replace(&mut way.variables, inherited);
+        way.assumptions.retain(|it| all.get(&it.subject).is_none_or(|variable| variable.exported));
+        way.forget_assumptions_on_arguments();
+        way.functions = Functions::default();
+        way.directory_stack.clear();
+        way.arguments = arguments.into();
+        way.script = script.map(Into::into);
+        run(way)
+    })
+}

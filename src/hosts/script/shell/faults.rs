@@ -1,0 +1,187 @@
+//! Faults in the text of a script.
+
+use super::Shell;
+use crate::hosts::script::Way;
+use crate::model::{Finding, Fix, Medium, Rule, Severity, Step};
+use crate::source::{MAX_NESTING, Span, Text, has_unknown, printable};
+use crate::syntax::shell::{Cut, CutKind, Error, ErrorKind, Range, Simple};
+
+/// The longest part of a word that a message quotes.
+const LONGEST_QUOTE: usize = 80;
+
+/// Whether a text seems to hold a build command itself.
+pub(super) fn names_build_tool(text: &str) -> bool {
+    let is_tool = |word: &str| {
+        let name =
+            crate::source::path::file_name(word.trim_matches(['"', '\'', '(', '$', '{', '}']));
+        crate::model::Tool::of_program(&name.to_ascii_lowercase()).is_some()
+            || (name.ends_with(".py") && name.contains("build"))
+    };
+    text.split_ascii_whitespace().any(is_tool)
+}
+
+/// A line that the shell runs by itself, although it belongs to the command before it.
+pub(in crate::hosts::script) fn stray_line(word: &str, span: Span) -> Finding {
+    let flag = flag_of(word);
+    let message = format!("the command ends on the line before, so `{flag}` never reaches it");
+    Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
+        .flag(flag)
+        .label("is run as a command of its own")
+        .help("continue the line before")
+}
+
+impl Shell<'_> {
+    pub(super) fn report_syntax_error(self, error: &Error, way: &mut Way) {
+        let text = &self.script.text;
+        let span = self.span(&error.range);
+        let token = printable(self.source(&error.range));
+        if !names_build_tool(text) {
+            return way.push(Step::Opaque);
+        }
+        let (message, flag) = match error.kind {
+            ErrorKind::TooDeep => {
+                let reason =
+                    format!("the script is nested deeper than the limit of {MAX_NESTING} levels");
+                return way.push(Step::Unchecked { span, reason: reason.into() });
+            }
+            ErrorKind::UnclosedQuote => {
+                let before = text[..error.range.start]
+                    .rsplit(char::is_whitespace)
+                    .next()
+                    .unwrap_or_default();
+                let flag = before.starts_with('-').then(|| flag_of(before));
+                let place = flag.as_ref().map(|flag| format!(" in `{flag}`")).unwrap_or_default();
+                (format!("the quote {token}{place} is never closed"), flag)
+            }
+            ErrorKind::Unclosed(closer) => (format!("`{token}` has no matching `{closer}`"), None),
+            ErrorKind::Unexpected if token.trim().is_empty() => {
+                ("the command ends too early".to_owned(), None)
+            }
+            ErrorKind::Unexpected => (format!("the shell does not expect `{token}` here"), None),
+        };
+        // Text from a CI file may be meant for another shell, or be completed by a template.
+        let is_bash = self.script.path.is_some()
+            && !text.lines().next().is_some_and(|line| line.contains("zsh"));
+        if !is_bash
+            && (error.kind != ErrorKind::UnclosedQuote || has_unknown(&text[error.range.start..]))
+        {
+            return way.push(Step::Unchecked {
+                span,
+                reason: format!("it cannot be read as a shell script: {message}").into(),
+            });
+        }
+        let finding = Finding::new(Rule::SyntaxError, Severity::Error, span, message)
+            .help("the shell stops here, and nothing from this command on was checked");
+        way.report(Finding { flag, ..finding });
+    }
+
+    /// Reports where a command that led to a build is cut short.
+    pub(super) fn report_cuts(self, simple: &Simple, range: &Range, way: &mut Way) {
+        if way.context.medium == Medium::Log {
+            return;
+        }
+        let mut last = None;
+        for cut in &simple.cuts {
+            // A command with no continuation at all, or a list with several entries, is one fault.
+            let is_repeat = last == Some(cut.kind) && cut.kind != CutKind::BlankAfterBackslash;
+            last = Some(cut.kind);
+            if let Some(finding) =
+                self.describe(cut, simple, way.context.medium).filter(|_| !is_repeat)
+            {
+                way.report(finding);
+            }
+        }
+        let escaped_return = self.script.tree.escaped_returns.iter().find(|at| range.contains(at));
+        if let Some(at) = escaped_return.filter(|_| self.script.path.is_some())
+            && way.context.os != Some(crate::model::Os::Windows)
+        {
+            let next = simple.words.iter().find(|word| word.range.start > *at);
+            let flag = next.map(|word| flag_of(self.source(&word.range))).unwrap_or_default();
+            let message = format!(
+                "the backslash escapes a carriage return, so the command ends before `{flag}`"
+            );
+            let finding = Finding::new(
+                Rule::MalformedArgument,
+                Severity::Error,
+                self.span(&(*at..at + 1)),
+                message,
+            );
+            way.report(finding.flag(flag).help("save the script with LF line ends"));
+        }
+    }
+
+    fn describe(self, cut: &Cut, simple: &Simple, medium: Medium) -> Option<Finding> {
+        let word = simple.words.get(cut.word);
+        let written = self.script.text.slice(cut.range.clone());
+        match cut.kind {
+            CutKind::Semicolon => Some(self.unquoted_list(&word?.range)),
+            CutKind::BlankAfterBackslash => {
+                let name = |word: &crate::syntax::shell::Word| flag_of(self.source(&word.range));
+                let last = name(simple.words.get(cut.word.checked_sub(1)?)?);
+                let lost = word.map(|word| format!(", so `{}` never reaches it", name(word)));
+                if lost.is_none() && medium == Medium::Docs {
+                    return None;
+                }
+                let message = format!(
+                    "a blank after the backslash ends the command at `{last}`{}",
+                    lost.unwrap_or_default()
+                );
+                let has_comment = self.script.text[cut.range.end..].starts_with('#');
+                let fix = written.exact_span().filter(|_| word.is_some() && !has_comment);
+                let severity = if word.is_some() { Severity::Error } else { Severity::Warning };
+                Some(
+                    Finding::new(Rule::MalformedArgument, severity, self.span(&cut.range), message)
+                        .flag(word.map_or(last, name))
+                        .label("escapes the blank, not the line end")
+                        .help("make the backslash the last character of its line")
+                        .fix(fix.map(|span| {
+                            Fix::guess("Remove the blanks after the backslash", span, "\\")
+                        })),
+                )
+            }
+            CutKind::Interruption if medium == Medium::Docs && !written.contains('\\') => None,
+            CutKind::Interruption | CutKind::MissingBackslash => {
+                let finding = stray_line(self.source(&word?.range), self.span(&word?.range));
+                if written.contains('\\') {
+                    return Some(finding.help("a comment or an empty line ends a continued command: move it above the command"));
+                }
+                let last_character =
+                    self.script.text.floor_char_boundary(cut.range.start - 1)..cut.range.start;
+                let end = self
+                    .script
+                    .text
+                    .slice(last_character)
+                    .exact_span()
+                    .filter(|_| cut.kind == CutKind::MissingBackslash);
+                let fix = end.map(|end| {
+                    Fix::guess("Continue the line", Span { start: end.end, ..end }, " \\")
+                });
+                Some(finding.help("end the line before with a backslash").fix(fix))
+            }
+        }
+    }
+
+    fn unquoted_list(self, word: &Range) -> Finding {
+        let written: Text = self.script.text.slice(word.clone());
+        let flag = flag_of(&written);
+        let value = shorten(written.split_once('=').unwrap_or_default().1);
+        let message = format!(
+            "the shell ends the command at the unquoted `;` in the value `{value}` of `{flag}`"
+        );
+        let fix = written.exact_span().filter(|_| !written.contains(['"', '\'', '\\']));
+        Finding::new(Rule::MalformedArgument, Severity::Error, self.span(word), message)
+            .flag(flag)
+            .help("put the argument in quotes")
+            .fix(fix.map(|span| {
+                Fix::guess("Quote the argument", span, format!("\"{}\"", written.as_str()))
+            }))
+    }
+}
+
+fn flag_of(word: &str) -> String {
+    shorten(word.trim_matches(['"', '\'']).split('=').next().unwrap_or_default())
+}
+
+fn shorten(text: &str) -> String {
+    printable(&text[..text.floor_char_boundary(LONGEST_QUOTE)])
+}

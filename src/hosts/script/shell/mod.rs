@@ -1,0 +1,218 @@
+//! Runs shell scripts on ways.
+
+mod arithmetic;
+mod branches;
+mod builtins;
+mod conditions;
+mod expansion;
+mod faults;
+mod functions;
+mod loops;
+mod parameters;
+mod simple;
+mod streams;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::way::Status;
+use super::{Way, merge};
+use crate::model::Medium;
+use crate::project::Project;
+use crate::source::{Origin, SourceFile, Span, Text, path};
+use crate::syntax::shell::{self, Command, Kind, Range, Script};
+
+pub(super) use expansion::{as_code, split_words};
+pub(super) use faults::stray_line;
+pub(super) use functions::Functions;
+pub(super) use parameters::replace;
+
+/// A script's text with its tree.
+#[derive(Debug)]
+struct Parsed {
+    text: Text,
+    tree: Script,
+    /// The absolute path, if the text is a whole file.
+    path: Option<String>,
+    /// Stands in for a part that has no place of its own.
+    origin: Origin,
+}
+
+/// Runs the commands of one script.
+#[derive(Clone, Copy)]
+struct Shell<'a> {
+    project: &'a Project,
+    script: &'a Arc<Parsed>,
+}
+
+pub(super) fn run(project: &Project, text: &Text, ways: Vec<Way>) -> Vec<Way> {
+    let Some(origin) = text.origin() else { return ways };
+    if let Some(way) = ways.first() {
+        way.spend_on(text.len());
+    }
+    let script = Parsed { tree: shell::parse(text), text: text.clone(), path: None, origin };
+    Shell { project, script: &Arc::new(script) }.whole(ways)
+}
+
+pub(super) fn run_file(project: &Project, file: &SourceFile, way: Way) -> Vec<Way> {
+    let script = project.parsed.get(file.id, || Parsed {
+        text: Text::whole_file(file),
+        tree: shell::parse(&file.text),
+        path: Some(path::from_tree(&file.path)),
+        origin: Origin::user(file.span(0..0)),
+    });
+    Shell { project, script: &script }.whole(vec![way])
+}
+
+/// Runs a script that nobody calls, and then the functions that it only defines.
+pub(super) fn run_uncalled(project: &Project, file: &SourceFile, way: Way) -> Vec<Way> {
+    let mut ways = run_file(project, file, way);
+    ways.extend(functions::call_unused(project, file, &ways));
+    ways
+}
+
+impl<'a> Shell<'a> {
+    fn whole(self, mut ways: Vec<Way>) -> Vec<Way> {
+        let mut commands = self.script.tree.commands.as_slice();
+        let is_script = ways.first().is_some_and(|way| way.context.medium == Medium::Script);
+        let error = self.script.tree.errors.first().filter(|_| is_script);
+        if let Some(error) = error {
+            commands =
+                &commands[..commands.partition_point(|it| it.range.start < error.command_start)];
+        }
+        ways = self.list(commands, ways);
+        for way in &mut ways {
+            way.heed_failure();
+            way.status =
+                if way.status == Status::Success { Status::LikelySuccess } else { way.status };
+            if let Some(error) = error {
+                self.report_syntax_error(error, way);
+            }
+        }
+        ways
+    }
+
+    /// Runs commands in a row. The ways keep the status of the last.
+    fn list(self, commands: &[Command], ways: Vec<Way>) -> Vec<Way> {
+        self.sequence(commands, false, ways)
+    }
+
+    /// Outside a condition, `! command` says that the command must fail.
+    fn sequence(self, commands: &[Command], is_condition: bool, mut ways: Vec<Way>) -> Vec<Way> {
+        let mut ended = Vec::new();
+        for (index, command) in commands.iter().enumerate() {
+            let count = ways.len();
+            let is_assertion = matches!(command.kind, Kind::Not(_)) && !is_condition;
+            ways = if is_assertion || self.checks_for_failure(commands.get(index + 1)) {
+                self.expecting_failure(ways, |ways| self.command(command, ways))
+            } else {
+                self.command(command, ways)
+            };
+            let has_branched = ways.len() > count || !matches!(command.kind, Kind::Simple(_));
+            let is_last = index + 1 == commands.len();
+            if !is_last {
+                ways.iter_mut().for_each(Way::heed_failure);
+                ways.iter_mut()
+                    .filter(|way| way.is_running())
+                    .for_each(|way| way.status = Status::Success);
+            }
+            ended.extend(ways.extract_if(.., |way| !way.is_running()));
+            if has_branched && !is_last {
+                ways = merge(ways);
+            }
+            if ways.is_empty() {
+                break;
+            }
+        }
+        ways.extend(merge(ended));
+        ways
+    }
+
+    /// Runs one command on ways that are all running.
+    fn command(self, command: &Command, ways: Vec<Way>) -> Vec<Way> {
+        if command.redirections.is_empty() || matches!(command.kind, Kind::Function { .. }) {
+            return self.bare_command(command, ways);
+        }
+        each(ways, |way| self.redirected(command, way))
+    }
+
+    fn bare_command(self, command: &Command, mut ways: Vec<Way>) -> Vec<Way> {
+        if ways.is_empty() {
+            return ways;
+        }
+        let span = self.span(&command.range);
+        let (mut ended, mut running) = (Vec::new(), Vec::with_capacity(ways.len()));
+        for mut way in ways {
+            if way.spend(span) { &mut running } else { &mut ended }.push(way);
+        }
+        ways = running;
+        ways = match &command.kind {
+            Kind::Simple(simple) => {
+                each(ways, |way| self.simple(simple, &command.range, span, way))
+            }
+            Kind::Pipeline(commands) => each(ways, |way| self.pipeline(commands, way)),
+            Kind::Not(negated) => self.negation(negated, ways),
+            Kind::Chain(first, links) => self.chain(first, links, ways),
+            Kind::Group(commands) => self.list(commands, ways),
+            Kind::Subshell(commands) => {
+                each(ways, |way| way.in_child_process(|way| self.list(commands, vec![way])))
+            }
+            Kind::If { arms, otherwise } => self.conditional(arms, otherwise, ways),
+            Kind::Case { subject, arms } => self.case(subject, arms, ways),
+            Kind::While { condition, body, until } => {
+                each(ways, |way| self.while_loop(condition, body, *until, way))
+            }
+            Kind::For { variable, words, body } => {
+                each(ways, |way| self.for_loop(variable, words.as_deref(), body, way))
+            }
+            Kind::Count(body) => self.counting_loop(command, body, ways),
+            Kind::Function { name, body } => self.define(name, body, ways),
+            Kind::Test(words) => each(ways, |way| self.test(words, true, way)),
+            Kind::Arithmetic(expression) => {
+                each(ways, |way| self.arithmetic_command(expression, way))
+            }
+        };
+        ways.extend(ended);
+        ways
+    }
+
+    fn source(self, range: &Range) -> &'a str {
+        &self.script.text[range.clone()]
+    }
+
+    /// Where a part of the script is written. A value that was put into the script counts as
+    /// standing where it was put.
+    fn span(self, range: &Range) -> Span {
+        let mut origins = self.script.text.pieces_in(range.clone()).map(|(_, origin)| origin);
+        let Some(first) = origins.next() else { return self.script.origin.span };
+        let Some(last) = origins.last() else { return first.span };
+        let depth = first.hops().count().min(last.hops().count());
+        let place = |origin: &Origin| origin.hops().nth(depth).map_or(origin.span, |hop| hop.span);
+        let (start, end) = (place(&first), place(&last));
+        if start.start <= end.start { start.cover(end) } else { start }
+    }
+
+    /// Text that the script computes at `range`.
+    fn computed(self, text: impl Into<String>, range: &Range) -> Text {
+        Text::new(text, Origin::user(self.span(range)))
+    }
+
+    fn unknown(self, range: &Range) -> Text {
+        Text::unknown(self.span(range))
+    }
+}
+
+fn each(ways: Vec<Way>, run: impl FnMut(Way) -> Vec<Way>) -> Vec<Way> {
+    ways.into_iter().flat_map(run).collect()
+}
+
+fn with_status(mut way: Way, status: Status) -> Vec<Way> {
+    way.status = status;
+    vec![way]
+}
+
+/// Replaces the arguments, and drops what was assumed about the old ones.
+fn set_arguments(way: &mut Way, arguments: Rc<[Text]>) {
+    way.arguments = arguments;
+    way.forget_assumptions_on_arguments();
+}
