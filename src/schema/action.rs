@@ -1,4 +1,214 @@
-//! Third-party actions: the commands that they compose and the versions that they know.
+//! Third-party actions and tasks: the commands that they compose and the versions that they know.
+//!
+//! docs/action-schemas.md describes each key. A template is text with `${{ … }}` expressions.
 
-#[derive(Debug, serde::Deserialize)]
-pub struct Action {}
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::model::Os;
+
+const BUNDLED: [&str; 5] = [
+    include_str!("../../schemas/actions/github.toml"),
+    include_str!("../../schemas/actions/azure.toml"),
+    include_str!("../../schemas/actions/onnxruntime.toml"),
+    include_str!("../../schemas/actions/oneflow.toml"),
+    include_str!("../../schemas/actions/cuda-toolkit.toml"),
+];
+
+type Template = String;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    /// Names without a version. A final `*` stands for any ending.
+    pub uses: Vec<String>,
+    /// Of the descriptions of one action, the first whose condition holds is used.
+    pub when: Option<Template>,
+    #[serde(default)]
+    pub inputs: BTreeMap<String, Input>,
+    pub run: Option<Template>,
+    pub shell: Option<Template>,
+    /// One more word for a command that is run with no shell.
+    pub last_argument: Option<Template>,
+    pub directory: Option<Template>,
+    #[serde(default)]
+    pub env: BTreeMap<String, Template>,
+    /// The container or virtual machine in which `run` is run.
+    pub image: Option<Template>,
+    pub system: Option<System>,
+    #[serde(default)]
+    pub pins: Pins,
+    pub checkout: Option<Checkout>,
+    pub needs: Option<Needs>,
+    /// The paths, one a line, that it fills with files from elsewhere.
+    pub fetches: Option<Template>,
+    /// The files that it appends to, each with its text.
+    #[serde(default)]
+    pub writes: BTreeMap<String, Template>,
+    /// It does more than is described, and may make anything.
+    #[serde(default)]
+    pub opaque: bool,
+    /// Oldest first.
+    #[serde(default)]
+    pub releases: Vec<Release>,
+    #[serde(default)]
+    pub accepts: Vec<Accepted>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    pub default: Option<Template>,
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    /// The action stops on any other word.
+    #[serde(default)]
+    pub choices: Vec<String>,
+    #[serde(default)]
+    pub lowercase: bool,
+    /// The action makes it absolute.
+    #[serde(default)]
+    pub is_path: bool,
+    /// Put before each word of the value.
+    pub prefix: Option<String>,
+    /// Why turning the input on does nothing.
+    pub ignored: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    Linux,
+    Other,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pins {
+    pub cmake: Option<Template>,
+    pub bazel: Option<Template>,
+    pub cuda: Option<Template>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checkout {
+    pub repository: Template,
+    pub revision: Template,
+    pub path: Template,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Needs {
+    /// One pattern a line.
+    pub paths: Template,
+    /// The folder that the patterns start from.
+    pub folder: Option<Template>,
+    /// Gives `error`, `warn`, `note` or `ignore`.
+    pub if_missing: Template,
+    #[serde(default)]
+    pub verb: Verb,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verb {
+    #[default]
+    Uploads,
+    Copies,
+    Installs,
+    #[serde(rename = "looks for")]
+    LooksFor,
+}
+
+impl Verb {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uploads => "uploads",
+            Self::Copies => "copies",
+            Self::Installs => "installs",
+            Self::LooksFor => "looks for",
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Release {
+    pub tag: String,
+    pub commit: Option<String>,
+}
+
+/// The versions that an input takes, on one system.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Accepted {
+    pub input: String,
+    pub os: Option<Os>,
+    pub when: Option<Template>,
+    pub versions: Vec<AcceptedVersion>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptedVersion {
+    pub version: String,
+    /// The tags of the first and the last release that know it.
+    pub since: String,
+    pub until: Option<String>,
+}
+
+pub fn bundled() -> &'static [Action] {
+    #[derive(Deserialize)]
+    struct Document {
+        action: Vec<Action>,
+    }
+    static ACTIONS: LazyLock<Vec<Action>> = LazyLock::new(|| {
+        let parse = |text| toml::from_str::<Document>(text).expect("the tests read every schema");
+        BUNDLED.into_iter().flat_map(|text| parse(text).action).collect()
+    });
+    &ACTIONS
+}
+
+impl Action {
+    /// Names are compared without regard to case.
+    pub fn describes(&self, name: &str) -> bool {
+        self.uses.iter().any(|pattern| match pattern.strip_suffix('*') {
+            Some(start) => name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)),
+            None => name.eq_ignore_ascii_case(pattern),
+        })
+    }
+
+    pub fn does_nothing(&self) -> bool {
+        !self.opaque && self.inputs.is_empty() && self.templates().next().is_none()
+    }
+
+    /// Whether the value of an input, or of its alias, makes any difference.
+    pub fn reads(&self, input: &str) -> bool {
+        let is_named = |name: &String| name.eq_ignore_ascii_case(input);
+        let is_mentioned = |template: &String| {
+            template.split("inputs.").skip(1).any(|rest| {
+                rest.get(..input.len()).is_some_and(|name| name.eq_ignore_ascii_case(input))
+            })
+        };
+        self.inputs.iter().any(|(name, it)| is_named(name) || it.aliases.iter().any(is_named))
+            || self.accepts.iter().any(|accepted| is_named(&accepted.input))
+            || self.templates().any(is_mentioned)
+    }
+
+    fn templates(&self) -> impl Iterator<Item = &Template> {
+        let Pins { cmake, bazel, cuda } = &self.pins;
+        let command = [&self.run, &self.shell, &self.last_argument, &self.directory, &self.image];
+        let others = [&self.when, &self.fetches, cmake, bazel, cuda];
+        (command.into_iter().chain(others).flatten())
+            .chain(self.env.values().chain(self.writes.values()))
+            .chain(self.inputs.values().flat_map(|input| &input.default))
+            .chain(self.checkout.iter().flat_map(|it| [&it.repository, &it.revision, &it.path]))
+            .chain(self.needs.iter().flat_map(|it| [&it.paths, &it.if_missing]))
+            .chain(self.needs.iter().flat_map(|it| &it.folder))
+            .chain(self.accepts.iter().flat_map(|accepted| &accepted.when))
+    }
+}

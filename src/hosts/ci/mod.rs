@@ -1,7 +1,89 @@
 //! CI configuration in YAML.
 
+mod actions;
+mod azure;
+mod expression;
+mod github;
+mod guesses;
+mod inputs;
+mod kind;
+mod legs;
+mod machine;
+mod process;
+mod services;
+mod slips;
+mod values;
+
+use std::sync::Arc;
+
 use super::Reading;
+use super::script::Way;
+use crate::model::{Context, Finding, Job, Medium, Rule, Severity, Step};
 use crate::project::Project;
-pub fn jobs(_project: &Project, _path: &str) -> Reading {
-    None
+use crate::source::{SourceFile, path};
+use crate::syntax::yaml::{self, Node};
+use kind::Kind;
+
+pub fn jobs(project: &Project, path: &str) -> Reading {
+    if !matches!(path::extension(path), "yml" | "yaml") {
+        return None;
+    }
+    let by_path = Kind::of_path(path);
+    let file = match project.sources.load(path) {
+        Ok(file) => file,
+        Err(error) => return by_path.map(|_| Err(error)),
+    };
+    let (kind, repository) = by_path.or_else(|| Some((Kind::of_text(&file.text)?, "")))?;
+    match &*parse(project, &file) {
+        Ok(None) => Some(Ok(Vec::new())),
+        Ok(Some(root)) => Some(Ok(read(project, kind, root, start_in(repository)))),
+        // It may well be the input of a template engine.
+        Err(yaml::Error::Syntax { .. }) if !Kind::is_certain(path) => None,
+        Err(error) => Some(Ok(vec![Job { name: String::new(), steps: vec![refusal(error)] }])),
+    }
+}
+
+fn read(project: &Project, kind: Kind, root: &Node, way: Way) -> Vec<Job> {
+    match kind {
+        Kind::Workflow => github::workflow_jobs(project, root, way),
+        Kind::Action => github::action_jobs(project, root, way),
+        Kind::Azure => azure::jobs(project, root, way),
+        Kind::BazelCi => services::bazel_jobs(project, root, way),
+        Kind::Other(service) => services::jobs(project, service, root, way),
+    }
+}
+
+/// A job starts in a checkout of the repository at that tree path, which a vendored project has
+/// below the root.
+fn start_in(repository: &str) -> Way {
+    let mut context = Context::at_root(Medium::Script);
+    for mount in Arc::make_mut(&mut context.mounts) {
+        mount.tree_path = Some(repository.to_owned());
+    }
+    Way::new(context)
+}
+
+/// The file's last document with any keys: a header may come before it.
+fn parse(project: &Project, file: &SourceFile) -> Arc<Result<Option<Node>, yaml::Error>> {
+    project.parsed.get(file.id, || Ok(yaml::parse(file)?.into_iter().rfind(Node::is_map)))
+}
+
+/// A file that another refers to. Its own faults are reported when it is read for itself.
+fn load(project: &Project, tree_path: &str) -> Option<Node> {
+    let file = project.sources.load(tree_path).ok()?;
+    parse(project, &file).as_ref().as_ref().ok()?.clone()
+}
+
+fn refusal(error: &yaml::Error) -> Step {
+    match error {
+        yaml::Error::Syntax { span, message } => {
+            let message = format!("this is not valid YAML: {message}");
+            let finding = Finding::new(Rule::SyntaxError, Severity::Error, *span, message)
+                .help("mend the indentation or quoting here; until then no job of this file runs");
+            Step::Fault(Arc::new(finding))
+        }
+        yaml::Error::Limit { span, message } => {
+            Step::Unchecked { span: *span, reason: message.as_str().into() }
+        }
+    }
 }

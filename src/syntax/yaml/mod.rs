@@ -5,8 +5,8 @@ mod scalar;
 
 use std::ops::Range;
 
-use granit_parser::{Event, Parser, ScalarStyle};
-use rustc_hash::FxHashMap;
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{MAX_NESTING, SourceFile, Span};
 
@@ -17,9 +17,15 @@ const MAX_ALIASED_NODES: usize = 1_000_000;
 
 #[derive(Debug)]
 pub enum Error {
-    Syntax { span: Span, message: String },
+    Syntax {
+        span: Span,
+        message: String,
+    },
     /// The text may be valid, but lies beyond a limit.
-    Limit { span: Span, message: String },
+    Limit {
+        span: Span,
+        message: String,
+    },
 }
 
 /// The documents of a file. An alias shares its anchor's node, and merge keys are applied.
@@ -30,11 +36,19 @@ pub fn parse(file: &SourceFile) -> Result<Vec<Node>, Error> {
         let (event, place) = event.map_err(|error| {
             let start = file.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
             let span = file.span(start..file.text.ceil_char_boundary(start + 1));
-            Error::Syntax { span, message: error.info() }
+            match error.kind() {
+                ErrorKind::RecursionLimitExceeded => too_deep(span),
+                _ => Error::Syntax { span, message: error.info() },
+            }
         })?;
         builder.accept(file, event, place.byte_range().unwrap_or_default())?;
     }
     Ok(builder.documents)
+}
+
+fn too_deep(span: Span) -> Error {
+    let message = format!("the YAML is nested deeper than the limit of {MAX_NESTING} levels");
+    Error::Limit { span, message }
 }
 
 #[derive(Default)]
@@ -65,11 +79,16 @@ impl Extent {
 }
 
 impl Builder {
-    fn accept(&mut self, file: &SourceFile, event: Event, range: Range<usize>) -> Result<(), Error> {
+    fn accept(
+        &mut self,
+        file: &SourceFile,
+        event: Event,
+        range: Range<usize>,
+    ) -> Result<(), Error> {
         let span = file.span(range.clone());
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let is_typed = style == ScalarStyle::Plain && tag.is_none();
+                let is_typed = matches!(style, ScalarStyle::Plain { .. }) && tag.is_none();
                 let value = if is_typed && range.is_empty() { "" } else { &value };
                 let kind = if is_typed { Type::of_plain(value) } else { Type::String };
                 let node = Node::scalar(kind, scalar::align(file, range, value, style), span);
@@ -107,7 +126,7 @@ impl Builder {
         self.check_depth(extent.depth, span)?;
         self.aliased_nodes += extent.nodes;
         if self.aliased_nodes > MAX_ALIASED_NODES {
-            let message = format!("its aliases exceed the limit of {MAX_ALIASED_NODES} nodes");
+            let message = format!("the YAML aliases exceed the limit of {MAX_ALIASED_NODES} nodes");
             return Err(Error::Limit { span, message });
         }
         self.add(node, extent, 0);
@@ -115,11 +134,7 @@ impl Builder {
     }
 
     fn check_depth(&self, added: usize, span: Span) -> Result<(), Error> {
-        if self.open.len() + added <= MAX_NESTING {
-            return Ok(());
-        }
-        let message = format!("it is nested deeper than the limit of {MAX_NESTING} levels");
-        Err(Error::Limit { span, message })
+        if self.open.len() + added <= MAX_NESTING { Ok(()) } else { Err(too_deep(span)) }
     }
 
     /// The parser numbers anchors from 1.
@@ -151,7 +166,7 @@ fn mapping(children: Vec<Node>, span: Span) -> Node {
         }
     }
     if !merged.is_empty() {
-        let mut taken: rustc_hash::FxHashSet<_> =
+        let mut taken: FxHashSet<_> =
             entries.iter().map(|(key, _)| key.as_str().to_owned()).collect();
         merged.retain(|(key, _)| taken.insert(key.as_str().to_owned()));
         entries.splice(0..0, merged);

@@ -10,7 +10,8 @@ use crate::source::{Origin, SourceFile, Text};
 ///
 /// A blank or line break that stands for a line break of the file is mapped to that line break.
 pub fn align(file: &SourceFile, range: Range<usize>, value: &str, style: ScalarStyle) -> Text {
-    let is_quoted = matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted);
+    let is_quoted =
+        matches!(style, ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. });
     let range = if is_quoted && range.len() >= 2 { range.start + 1..range.end - 1 } else { range };
     let written = file.text.get(range.clone()).unwrap_or_default();
     if written == value || value.is_empty() {
@@ -31,8 +32,8 @@ pub fn align(file: &SourceFile, range: Range<usize>, value: &str, style: ScalarS
 fn next_piece(value: &str, written: &str, style: ScalarStyle) -> (usize, usize) {
     let first = value.chars().next().map_or(0, char::len_utf8);
     let escape = match style {
-        ScalarStyle::SingleQuoted => Some('\''),
-        ScalarStyle::DoubleQuoted => Some('\\'),
+        ScalarStyle::SingleQuoted { .. } => Some('\''),
+        ScalarStyle::DoubleQuoted { .. } => Some('\\'),
         _ => None,
     };
     let equal: usize = value

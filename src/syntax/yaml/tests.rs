@@ -79,7 +79,10 @@ fn an_alias_bomb_is_refused() {
 #[test]
 fn deep_nesting_is_refused() {
     for opener in ["[", "- ", "{a: "] {
-        assert!(matches!(parse(&file(&opener.repeat(10_000))), Err(Error::Limit { .. })), "{opener}");
+        assert!(
+            matches!(parse(&file(&opener.repeat(10_000))), Err(Error::Limit { .. })),
+            "{opener}"
+        );
     }
 }
 

@@ -1,0 +1,108 @@
+//! The files that an action checks out, fetches and expects.
+
+use std::sync::Arc;
+
+use super::Call;
+use crate::hosts::ci::guesses::Guesses;
+use crate::hosts::script::{self, Way};
+use crate::model::{Mount, Severity, Step};
+use crate::project::Project;
+use crate::schema::action::Needs;
+use crate::source::{Span, Text, path};
+
+/// The expressions that name the workflow's own repository, or a fork of it.
+const OWN_REPOSITORY: [&str; 3] = ["github.repository", "repo.full_name", "repository.full_name"];
+
+pub fn is_own_repository(project: &Project, name: &str) -> bool {
+    let names = project.sources.files.repository_names();
+    names.iter().any(|own| path::file_name(own).eq_ignore_ascii_case(path::file_name(name)))
+}
+
+impl Call<'_> {
+    pub(super) fn check_out(&self, guesses: &mut Guesses) {
+        let Some(checkout) = &self.action.checkout else { return };
+        let [repository, revision, folder] =
+            [&checkout.repository, &checkout.revision, &checkout.path]
+                .map(|template| self.fill(template, guesses));
+        let way = &mut guesses.way;
+        let is_in_root = path::join(path::ROOT, &folder) == path::ROOT;
+        // A fixed revision beside the workspace is another version, with other options.
+        let is_other_version = !is_in_root
+            && !revision.is_empty()
+            && (revision.known().is_some() || self.written(&revision).contains("base"));
+        let is_own = match repository.known() {
+            Some(name) => name.is_empty() || is_own_repository(self.project, name),
+            None => OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it)),
+        };
+        let tree_path = repository_root(way).filter(|_| is_own && !is_other_version);
+        if tree_path.is_some() && !is_in_root {
+            vacate_workspace(way);
+        }
+        way.mount(&folder, tree_path.as_deref());
+        way.context.after_opaque_step |= folder.known().is_none();
+    }
+
+    /// The expression that a wholly unknown text stands for.
+    fn written(&self, text: &Text) -> String {
+        let span = text.span().filter(|_| text.chars().count() == 1);
+        let source = |span: Span| {
+            self.project.sources.get(span.file).text.get(span.range()).map(str::to_owned)
+        };
+        span.and_then(source).unwrap_or_default()
+    }
+
+    pub(super) fn use_files(&self, guesses: &mut Guesses) {
+        if let Some(needs) = &self.action.needs {
+            self.add_need(needs, guesses);
+        }
+        for (file, template) in &self.action.writes {
+            if let Some(mut text) = self.setting(Some(template), guesses) {
+                text.push(&self.fixed("\n"));
+                guesses.way.write_file(file, &text, true);
+            }
+        }
+        let fetched = self.setting(self.action.fetches.as_deref(), guesses).unwrap_or_default();
+        let may_hold_artifacts =
+            |folder: &str| !folder.starts_with('~') && !folder.contains("cache");
+        if self.action.opaque || fetched.lines().map(str::trim).any(may_hold_artifacts) {
+            guesses.way.push(Step::Opaque);
+        }
+    }
+
+    /// Several patterns that each name an artifact are alternatives, of which any one will do.
+    fn add_need(&self, needs: &Needs, guesses: &mut Guesses) {
+        let paths = self.fill(&needs.paths, guesses);
+        let patterns: Vec<_> = paths.lines().map(str::trim).filter(|it| is_pattern(it)).collect();
+        let verb = needs.verb.name();
+        let severity = match self.fill(&needs.if_missing, guesses).as_str() {
+            "ignore" => return,
+            "note" => Severity::Note,
+            "error" if patterns.len() == 1 => Severity::Error,
+            _ => Severity::Warning,
+        };
+        let mut looker = guesses.way.clone();
+        if let Some(folder) = self.setting(needs.folder.as_deref(), guesses) {
+            looker.change_directory(&folder);
+        }
+        let need = |pattern: &&str| script::need(&looker, &paths.part(pattern), verb, severity);
+        if let Ok([only]) = <[_; 1]>::try_from(patterns.iter().filter_map(need).collect::<Vec<_>>())
+        {
+            guesses.way.push(Step::Needs(Arc::new(only)));
+        }
+    }
+}
+
+fn is_pattern(line: &str) -> bool {
+    !line.is_empty() && !line.starts_with(['!', '#'])
+}
+
+/// A job's first mount says which repository of the tree it is for.
+fn repository_root(way: &Way) -> Option<String> {
+    way.context.mounts.first()?.tree_path.clone()
+}
+
+/// The repository is taken to lie in the workspace only until a checkout puts it elsewhere.
+fn vacate_workspace(way: &mut Way) {
+    let empty = Mount { at: path::ROOT.to_owned(), tree_path: None };
+    Arc::make_mut(&mut way.context.mounts).insert(1, empty);
+}

@@ -1,0 +1,102 @@
+//! What an action makes of its inputs.
+
+use super::Call;
+use crate::hosts::ci::guesses::Guesses;
+use crate::hosts::ci::{process, values};
+use crate::model::{Finding, Rule, Severity, quoted_list};
+use crate::schema::action::{Action, Input};
+use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
+use crate::syntax::yaml::Node;
+
+/// Each key, with its evaluated value.
+pub type Given = Vec<(Node, Text)>;
+
+/// Evaluates only the inputs that matter, so that a condition in another splits no way.
+pub fn given_inputs(
+    descriptions: &[&Action],
+    written: &[(Node, Node)],
+    mut evaluate: impl FnMut(&Node) -> Text,
+) -> Given {
+    let matters = |key: &Node| descriptions.iter().any(|action| action.reads(key.as_str()));
+    let read = written.iter().filter(|(key, _)| matters(key));
+    read.map(|(key, value)| (key.clone(), values::trimmed(&evaluate(value)))).collect()
+}
+
+impl Call<'_> {
+    pub(super) fn take_inputs(&mut self, given: &Given, guesses: &mut Guesses) {
+        for (key, value) in given {
+            self.scope.inputs.set(key.as_str(), values::string(value.clone(), key.span()));
+        }
+        for (name, input) in &self.action.inputs {
+            let value = find(given, name, input).map(|(_, value)| value.clone());
+            if let Some(value) = value.or_else(|| self.setting(input.default.as_deref(), guesses)) {
+                let value = values::string(self.transform(value, input), self.uses.span());
+                self.scope.inputs.set(name, value);
+            }
+        }
+    }
+
+    fn transform(&self, mut value: Text, input: &Input) -> Text {
+        if input.lowercase {
+            value = values::change_case(&value, str::to_ascii_lowercase);
+        }
+        if input.is_path
+            && !path::is_absolute(&value)
+            && value.starts_with(|it: char| it.is_ascii())
+        {
+            value = values::join([self.fixed(path::ROOT), value], &self.fixed("/"));
+        }
+        let Some(prefix) = &input.prefix else { return value };
+        let words = process::split_words(&value).into_iter().map(|word| {
+            // A word that the action refuses has its own finding.
+            if is_refused(&word, input) || word.starts_with([UNKNOWN, UNKNOWN_WORDS]) {
+                return word.span().map(Text::unknown_words).unwrap_or_default();
+            }
+            let mut flag = self.fixed(prefix);
+            flag.push(&word);
+            if flag.contains(' ') {
+                values::join([self.fixed("\""), flag, self.fixed("\"")], &Text::default())
+            } else {
+                flag
+            }
+        });
+        values::join(words, &self.fixed(" "))
+    }
+
+    pub(super) fn check_inputs(&self, given: &Given, guesses: &mut Guesses) {
+        for (name, input) in &self.action.inputs {
+            let Some((key, value)) = find(given, name, input) else { continue };
+            if let Some(reason) = &input.ignored
+                && value.eq_ignore_ascii_case("true")
+            {
+                let message = format!("`{name}` has no effect: {reason}");
+                let finding =
+                    Finding::new(Rule::IneffectiveOption, Severity::Warning, key.span(), message);
+                guesses.way.report(finding.flag(name).help("remove it"));
+            }
+            for word in value.split_whitespace().filter(|word| is_refused(word, input)) {
+                let span = value.part(word).span().unwrap_or(key.span());
+                let message = format!("`{}` does not take `{word}` for `{name}`", self.name().0);
+                let finding = Finding::new(Rule::InvalidValue, Severity::Error, span, message)
+                    .flag(name)
+                    .related(self.uses.span(), "the action stops here")
+                    .help(format!("use {}", quoted_list(&input.choices, "or")));
+                guesses.way.report(finding);
+            }
+        }
+    }
+}
+
+/// An empty value counts as none.
+fn find<'a>(given: &'a Given, name: &str, input: &Input) -> Option<&'a (Node, Text)> {
+    given.iter().rfind(|(key, value)| {
+        let is_key = |name: &str| name.eq_ignore_ascii_case(key.as_str());
+        !value.is_empty() && (is_key(name) || input.aliases.iter().any(|alias| is_key(alias)))
+    })
+}
+
+fn is_refused(word: &str, input: &Input) -> bool {
+    let is_choice =
+        |choice: &String| choice == word || (input.lowercase && choice.eq_ignore_ascii_case(word));
+    !input.choices.is_empty() && word.is_ascii() && !input.choices.iter().any(is_choice)
+}

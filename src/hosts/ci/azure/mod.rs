@@ -1,0 +1,173 @@
+//! Azure Pipelines: stages, jobs and the templates that hold them.
+
+mod expression;
+mod relevance;
+mod steps;
+mod template;
+mod variables;
+
+use super::guesses::{Guesses, fork};
+use super::legs::{self, Jobs};
+use super::{machine, process, values};
+use crate::hosts::script::{self, Way};
+use crate::model::Job;
+use crate::project::Project;
+use crate::source::{Passage, path};
+use crate::syntax::yaml::Node;
+use relevance::Relevance;
+use template::{Placed, Scope};
+
+pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {
+    let file = project.sources.get(root.span().file);
+    let is_pipeline = path::file_name(&file.path).contains("azure-pipelines")
+        || ["trigger", "pr", "pool"].iter().any(|key| root.get(key).is_some());
+    if !is_pipeline && root.get("steps").is_some() {
+        way = process::opaque(way);
+    }
+    variables::predefine(&mut way, root.span());
+    let mut reader = Reader { project, jobs: Jobs::default(), relevance: Relevance::new(project) };
+    reader.block(root, &Scope::without_caller(root), &Inherited::default(), way);
+    reader.jobs.finish()
+}
+
+struct Reader<'a> {
+    project: &'a Project,
+    jobs: Jobs,
+    relevance: Relevance<'a>,
+}
+
+/// The settings of a block, which also hold for those within it.
+#[derive(Clone, Default)]
+struct Inherited {
+    name: String,
+    pool: Option<Node>,
+    container: Option<Node>,
+    strategy: Option<Node>,
+}
+
+impl Reader<'_> {
+    /// A pipeline, a stage, a job or the top of a template.
+    fn block(&mut self, block: &Node, scope: &Scope, outer: &Inherited, mut way: Way) {
+        if !self.relevance.may_build(block, scope, &way)
+            || !self.jobs.may_start(process::heading(block), &mut way)
+        {
+            return;
+        }
+        let project = self.project;
+        for (way, entered) in fork(way, |guesses| enter(project, block, scope, outer, guesses)) {
+            let Some((entries, inherited)) = entered else { continue };
+            for (key, Placed { node, scope }) in &entries {
+                match key.as_str() {
+                    "extends" | "template" => {
+                        let call = if key.as_str() == "extends" { node } else { block };
+                        self.call(call, scope, &inherited, way.clone());
+                    }
+                    "stages" | "jobs" | "phases" => self.blocks(node, scope, &inherited, &way),
+                    "steps" => self.legs(node, scope, &inherited, &way),
+                    _ => {}
+                }
+            }
+            if let Some(steps) = inherited.strategy.as_ref().and_then(deployment_steps) {
+                self.legs(steps, scope, &inherited, &way);
+            }
+        }
+    }
+
+    fn blocks(&mut self, list: &Node, scope: &Scope, outer: &Inherited, way: &Way) {
+        let outer = Inherited { strategy: None, ..outer.clone() };
+        for group in template::groups(list) {
+            for (way, items) in fork(way.clone(), |guesses| scope.items(group, guesses)) {
+                for item in items {
+                    self.block(&item.node, &item.scope, &outer, way.clone());
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, call: &Node, scope: &Scope, outer: &Inherited, mut way: Way) {
+        let span = process::heading(call);
+        way.callers.push(span);
+        for (way, called) in fork(way, |guesses| scope.call(self.project, call, guesses)) {
+            match (called, call.get("parameters")) {
+                (Ok(Some(called)), _) => self.block(&called.node, &called.scope, outer, way),
+                // A template of another repository is handed the stages that it is to run.
+                (Ok(None), Some(parameters)) if parameters.get("steps").is_none() => {
+                    self.block(parameters, scope, outer, way);
+                }
+                (Ok(None), _) => {}
+                (Err(reason), _) => self.jobs.refuse(span, reason),
+            }
+        }
+    }
+
+    fn legs(&mut self, steps: &Node, scope: &Scope, job: &Inherited, way: &Way) {
+        let matrix = job.strategy.as_ref().and_then(|strategy| strategy.get("matrix"));
+        let Some(matrix) = matrix.filter(|matrix| !matrix.entries().is_empty()) else {
+            return self.leg(steps, scope, job, way.clone(), &job.name);
+        };
+        for (name, leg) in self.jobs.limit(matrix.entries(), matrix.span()) {
+            let mut way = way.clone();
+            for (key, value) in leg.entries() {
+                let value = values::through(value, Passage::Matrix, key.as_str(), key.span());
+                variables::set(&mut way, key.as_str(), values::text_of(&value));
+            }
+            self.leg(steps, scope, job, way, &legs::name(&job.name, [name]));
+        }
+    }
+
+    fn leg(&mut self, steps: &Node, scope: &Scope, job: &Inherited, mut way: Way, name: &str) {
+        if !self.jobs.may_start(steps.span(), &mut way) {
+            return;
+        }
+        if let Some(pool) = &job.pool {
+            let labels = ["os", "type", "vmImage", "image", "name"].map(|key| pool.get(key));
+            way.context.os = labels.into_iter().flatten().chain([pool]).find_map(|label| {
+                machine::os_of([variables::expand(label.text()?, &way).as_str()])
+            });
+        }
+        if let Some(image) = job.container.as_ref().map(|it| it.get("image").unwrap_or(it)) {
+            let image = variables::expand(&values::text_of(image), &way);
+            script::apply_image(&mut way, &image);
+        }
+        variables::start_job(&mut way, steps.span());
+        self.jobs.add(steps::run(self.project, steps, scope, vec![way]), name);
+    }
+}
+
+/// Sets a block's variables and reads its settings. `None` if its condition is certainly false.
+fn enter(
+    project: &Project,
+    block: &Node,
+    scope: &Scope,
+    outer: &Inherited,
+    guesses: &mut Guesses,
+) -> Option<(Vec<(Node, Placed)>, Inherited)> {
+    let entries = scope.entries(block, guesses);
+    for (_, placed) in entries.iter().filter(|(key, _)| key.as_str() == "variables") {
+        variables::declare(project, &placed.node, &placed.scope, guesses);
+    }
+    let mut inherited = outer.clone();
+    for (key, Placed { node, scope }) in &entries {
+        let mut plain_value = || guesses.plainly(|guesses| scope.expand(node, guesses));
+        match key.as_str() {
+            "job" | "deployment" | "phase" | "stage" => {
+                inherited.name = legs::name("", [&plain_value()])
+            }
+            "pool" | "queue" => inherited.pool = Some(plain_value()),
+            "container" => inherited.container = Some(plain_value()),
+            "strategy" => inherited.strategy = Some(scope.expand(node, guesses)),
+            "condition" if is_certainly_false(node, scope, &guesses.way) => return None,
+            _ => {}
+        }
+    }
+    Some((entries, inherited))
+}
+
+fn is_certainly_false(condition: &Node, scope: &Scope, way: &Way) -> bool {
+    let outcomes = fork(way.clone(), |guesses| scope.condition(condition, guesses));
+    outcomes.iter().all(|(_, holds)| !holds)
+}
+
+fn deployment_steps(strategy: &Node) -> Option<&Node> {
+    strategy.entries().iter().find_map(|(_, hooks)| hooks.at(&["deploy", "steps"]))
+}

@@ -1,0 +1,104 @@
+//! The contexts that an expression can read.
+
+use crate::hosts::ci::guesses::Guesses;
+use crate::hosts::ci::inputs::Inputs;
+use crate::hosts::ci::machine::TEMPORARY_FOLDER;
+use crate::hosts::ci::process::Environment;
+use crate::hosts::ci::values;
+use crate::source::{Origin, Passage, Text, path};
+use crate::syntax::yaml::{Node, Type};
+
+/// What the way does not hold: a job's variables and its steps' outputs are the way's variables.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub matrix: Option<Matrix>,
+    pub inputs: Inputs,
+    /// The variables of the step, and of the steps that use the action that it is in.
+    pub environment: Environment,
+    /// The absolute folder of the composite action being run.
+    pub action_folder: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Matrix {
+    pub leg: Node,
+    /// A part of the matrix is computed, so a key that the leg lacks may still have a value.
+    pub is_open: bool,
+}
+
+/// The variable of a way that holds a step's output.
+pub fn output_variable(step: &str, output: &str) -> String {
+    format!("steps.{step}.outputs.{output}").to_ascii_lowercase()
+}
+
+impl Scope {
+    /// The context and keys are in lower case.
+    pub(super) fn look_up(
+        &self,
+        context: &str,
+        keys: &[&str],
+        site: &Origin,
+        guesses: &mut Guesses,
+    ) -> Node {
+        let known = |value: &str| Some(values::computed(Type::String, value, site));
+        let found = match (context, keys) {
+            ("matrix", _) => self.matrix_value(keys, site),
+            ("inputs", [name, rest @ ..]) => Some(self.input(name, rest, site, guesses)),
+            ("github", ["event", "inputs", name]) => {
+                let value = self.inputs.get(name, guesses).map(|value| super::render(&value));
+                value.map(|text| passed(&values::string(text, site.span), name, site))
+            }
+            ("env", [name]) => self.variable(name, site, guesses),
+            ("steps", [step, "outputs", output]) => {
+                let name = output_variable(step, output);
+                let value = guesses.way.variable(&name);
+                value.map(|_| values::string(guesses.way.substitute(&name, site.span), site.span))
+            }
+            ("github", ["workspace"]) => known(path::ROOT),
+            ("github", ["action_path"]) => self.action_folder.as_deref().and_then(known),
+            ("runner", ["temp"]) => known(TEMPORARY_FOLDER),
+            ("runner", ["os"]) => guesses.way.context.os.and_then(|os| known(os.name())),
+            _ => None,
+        };
+        found.unwrap_or_else(|| match (context, keys) {
+            ("github", ["event", "inputs" | "client_payload", ..]) => values::unknown(site.span),
+            ("github" | "runner" | "job" | "strategy", _) => {
+                values::string(Text::unknown(site.span), site.span)
+            }
+            _ => values::unknown(site.span),
+        })
+    }
+
+    fn matrix_value(&self, keys: &[&str], site: &Origin) -> Option<Node> {
+        let Some(matrix) = &self.matrix else { return Some(values::null(site)) };
+        if matrix.is_open && matrix.leg.get_ignoring_case(keys.first()?).is_none() {
+            return None;
+        }
+        let value = values::descend(&matrix.leg, keys, site);
+        Some(values::through(&value, Passage::Matrix, &keys.join("."), site.span))
+    }
+
+    fn input(&self, name: &str, keys: &[&str], site: &Origin, guesses: &mut Guesses) -> Node {
+        match self.inputs.get(name, guesses) {
+            Some(value) => passed(&values::descend(&value, keys, site), name, site),
+            None => values::null(site),
+        }
+    }
+
+    fn variable(&self, name: &str, site: &Origin, guesses: &Guesses) -> Option<Node> {
+        let of_step = self.environment.iter().rev().map(|(name, value)| (name, value));
+        let mut all = of_step.chain(guesses.way.context.environment.iter());
+        let (name, value) = all.find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        let value = values::string(value.clone(), site.span);
+        Some(values::through(&value, Passage::Variable, name, site.span))
+    }
+}
+
+/// A described action composes one command line from its inputs, so they take no hop.
+fn passed(value: &Node, name: &str, site: &Origin) -> Node {
+    if site.is_users() {
+        values::through(value, Passage::Input, name, site.span)
+    } else {
+        value.clone()
+    }
+}

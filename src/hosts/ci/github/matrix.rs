@@ -1,0 +1,95 @@
+//! Expands a matrix: the product of its axes, less `exclude`, and then `include`.
+
+use std::cmp::Ordering;
+
+use crate::hosts::ci::expression::order;
+use crate::hosts::ci::legs::{self, MOST_LEGS};
+use crate::hosts::ci::values;
+use crate::syntax::yaml::Node;
+
+/// The most combinations that are looked at in search of those that are not excluded.
+const MOST_COMBINATIONS: usize = 1 << 14;
+
+#[derive(Default)]
+pub struct Leg {
+    pub entries: legs::Leg,
+    /// How many of the first entries come from axes, which `include` cannot change.
+    from_axes: usize,
+}
+
+impl Leg {
+    /// The values that tell the leg from the others.
+    pub fn telling_values(&self) -> impl Iterator<Item = &Node> {
+        let name = self.entries.iter().position(|(key, _)| key.as_str() == "name");
+        let (first, count) = match (self.from_axes, name) {
+            (0, Some(name)) => (name, 1),
+            (0, None) => (0, 4),
+            (count, _) => (0, count),
+        };
+        self.entries.iter().skip(first).take(count).map(|(_, value)| value)
+    }
+
+    fn can_take(&self, addition: &Node) -> bool {
+        self.entries[..self.from_axes].iter().all(|(key, value)| {
+            addition.get_ignoring_case(key.as_str()).is_none_or(|wanted| matches(value, wanted))
+        })
+    }
+
+    fn is_excluded_by(&self, pattern: &Node) -> bool {
+        pattern.is_map() && matches(&Node::map(self.entries.clone(), pattern.span()), pattern)
+    }
+}
+
+/// Stops one leg past the limit.
+pub fn legs(matrix: &Node) -> Vec<Leg> {
+    let axes: Vec<_> = matrix
+        .entries()
+        .iter()
+        .filter(|(key, _)| !matches!(key.as_str(), "include" | "exclude"))
+        .map(|(key, values)| (key, values.one_or_many()))
+        .collect();
+    let product =
+        legs::combinations(&axes).take(if axes.is_empty() { 0 } else { MOST_COMBINATIONS });
+    let mut legs: Vec<_> = product
+        .map(|entries| Leg { entries, from_axes: axes.len() })
+        .filter(|leg| !matrix.items_of("exclude").iter().any(|pattern| leg.is_excluded_by(pattern)))
+        .take(MOST_LEGS + 1)
+        .collect();
+    let from_product = legs.len();
+    for addition in matrix.items_of("include").iter().filter(|addition| addition.is_map()) {
+        let mut is_taken = false;
+        for leg in legs[..from_product].iter_mut().filter(|leg| leg.can_take(addition)) {
+            let is_new =
+                |(key, _): &&(Node, Node)| matrix.get_ignoring_case(key.as_str()).is_none();
+            leg.entries.extend(addition.entries().iter().filter(is_new).cloned());
+            is_taken = true;
+        }
+        if !is_taken {
+            legs.push(Leg { entries: addition.entries().to_vec(), from_axes: 0 });
+        }
+    }
+    legs
+}
+
+/// Whether the matrix, one of its axes or its `include` is computed while the workflow runs.
+pub fn is_open(matrix: &Node) -> bool {
+    let has_include = matrix.get("include").is_some();
+    values::is_unknown(matrix)
+        || matrix.items_of("include").iter().any(values::is_unknown)
+        || (has_include && matrix.entries().iter().any(|(_, axis)| values::is_unknown(axis)))
+}
+
+/// A map matches one that has all its keys, and perhaps more.
+fn matches(value: &Node, pattern: &Node) -> bool {
+    if pattern.is_map() {
+        pattern.entries().iter().all(|(key, wanted)| {
+            value.get_ignoring_case(key.as_str()).is_some_and(|value| matches(value, wanted))
+        })
+    } else if pattern.is_list() {
+        let mut pairs = value.items().iter().zip(pattern.items());
+        value.items().len() == pattern.items().len()
+            && pairs.all(|(it, wanted)| matches(it, wanted))
+    } else {
+        !values::is_unknown(pattern) && order(value, pattern) == Some(Ordering::Equal)
+    }
+}

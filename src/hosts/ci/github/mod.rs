@@ -1,0 +1,220 @@
+//! GitHub workflows and composite actions.
+
+mod matrix;
+mod steps;
+
+use super::expression::{Matrix, Scope};
+use super::guesses::{Guesses, fork};
+use super::inputs::Inputs;
+use super::legs::{self, Jobs};
+use super::machine::{self, TEMPORARY_FOLDER};
+use super::{actions, load, process, values};
+use crate::hosts::script::{self, Way};
+use crate::model::{Job, Place};
+use crate::project::Project;
+use crate::source::{Author, Origin, Span, Text, path};
+use crate::syntax::yaml::{Node, Type};
+use steps::Steps;
+
+/// GitHub's own limit on workflows or actions that call each other.
+const DEEPEST_CALL: usize = 10;
+
+pub fn workflow_jobs(project: &Project, workflow: &Node, way: Way) -> Vec<Job> {
+    let mut inputs = Inputs::default();
+    for event in ["workflow_call", "workflow_dispatch"] {
+        for (name, declaration) in
+            workflow.at(&["on", event, "inputs"]).map_or(&[][..], Node::entries)
+        {
+            inputs.declare(name, declaration);
+        }
+    }
+    let mut reader = Reader { project, jobs: Jobs::default(), depth: 0 };
+    reader.workflow(workflow, &Scope { inputs, ..Scope::default() }, &way, "");
+    reader.jobs.finish()
+}
+
+/// A composite action on its own, after steps that nobody knows.
+pub fn action_jobs(project: &Project, action: &Node, mut way: Way) -> Vec<Job> {
+    let file = project.sources.get(action.span().file);
+    let mut scope = Scope::default();
+    scope.action_folder = Some(path::from_tree(path::parent(&file.path)));
+    for (name, declaration) in action.entries_of("inputs") {
+        scope.inputs.declare(name, declaration);
+    }
+    set_runner_variables(&mut way, action.span());
+    way.context.directory_is_guess = true;
+    // An action that is published runs in the repositories of its users.
+    if !file.path.contains(".github/") {
+        way.context.directories.clear();
+        way.forget("GITHUB_WORKSPACE");
+    }
+    let steps = action.get("runs").map_or(&[][..], |runs| runs.items_of("steps"));
+    let ways = Steps::of_action(project, &scope, 0).run(steps, vec![process::opaque(way)]);
+    script::into_jobs(ways, "")
+}
+
+struct Reader<'a> {
+    project: &'a Project,
+    jobs: Jobs,
+    depth: usize,
+}
+
+impl Reader<'_> {
+    fn workflow(&mut self, workflow: &Node, scope: &Scope, way: &Way, prefix: &str) {
+        for (id, job) in workflow.entries_of("jobs") {
+            if !self.may_build(workflow, job, scope) {
+                continue;
+            }
+            let outcomes = fork(way.clone(), |guesses| {
+                let condition = job.get("if").and_then(Node::text);
+                condition.is_none_or(|condition| scope.condition(condition, guesses))
+            });
+            if let Some((way, _)) = outcomes.into_iter().find(|(_, runs)| *runs) {
+                self.job(workflow, job, scope, way, &format!("{prefix}{}", id.as_str()));
+            }
+        }
+    }
+
+    fn may_build(&self, workflow: &Node, job: &Node, scope: &Scope) -> bool {
+        let mentions = |text: &str| script::mentions_build(self.project, text);
+        let step_may_build = |step: &Node| {
+            let uses = step.str_of("uses");
+            uses.starts_with("./")
+                || actions::may_build(self.project, uses)
+                || step.get("run").is_some_and(|run| run.any_text(&mentions))
+                || step.get("env").is_some_and(|variables| variables.any_text(&mentions))
+        };
+        let settings = [workflow.get("env"), job.get("env"), job.get("strategy")];
+        job.get("uses").is_some()
+            || job.items_of("steps").iter().any(step_may_build)
+            || settings.into_iter().flatten().any(|node| node.any_text(&mentions))
+            || scope.inputs.any_text(&mentions)
+    }
+
+    fn job(&mut self, workflow: &Node, job: &Node, scope: &Scope, way: Way, name: &str) {
+        let Some(strategy) = job.get("strategy") else {
+            return self.leg(workflow, job, scope, way, name);
+        };
+        for (way, strategy) in fork(way, |guesses| scope.value(strategy, guesses)) {
+            let matrix = strategy.get("matrix").unwrap_or(&strategy);
+            let is_open = matrix::is_open(matrix);
+            let legs = strategy.get("matrix").map(matrix::legs).unwrap_or_default();
+            let mut legs = self.jobs.limit(legs, matrix.span());
+            legs.resize_with(legs.len().max(1), matrix::Leg::default);
+            for leg in legs {
+                let name = legs::name(name, leg.telling_values());
+                let matrix = Some(Matrix { leg: Node::map(leg.entries, matrix.span()), is_open });
+                self.leg(workflow, job, &Scope { matrix, ..scope.clone() }, way.clone(), &name);
+            }
+        }
+    }
+
+    fn leg(&mut self, workflow: &Node, job: &Node, scope: &Scope, mut way: Way, name: &str) {
+        if !self.jobs.may_start(process::heading(job), &mut way) {
+            return;
+        }
+        if let Some(uses) = job.get("uses") {
+            return self.call(job, uses, scope, way, name);
+        }
+        let ways = fork(way, |guesses| set_up(workflow, job, scope, guesses));
+        let ways = ways.into_iter().map(|(way, ())| way).collect();
+        let steps = Steps::of_job(self.project, scope, workflow, job);
+        self.jobs.add(steps.run(job.items_of("steps"), ways), name);
+    }
+
+    /// Runs the jobs of a reusable workflow of this repository.
+    fn call(&mut self, job: &Node, uses: &Node, scope: &Scope, mut way: Way, name: &str) {
+        let called = local_path(self.project, uses.as_str(), &way);
+        let Some(called) = called.and_then(|path| load(self.project, &path)) else { return };
+        if self.depth == DEEPEST_CALL || way.callers.contains(&uses.span()) {
+            let reason = format!("the calls go deeper than the limit of {DEEPEST_CALL} workflows");
+            return self.jobs.refuse(uses.span(), reason);
+        }
+        way.callers.push(uses.span());
+        let declared = called.at(&["on", "workflow_call", "inputs"]).map_or(&[][..], Node::entries);
+        self.depth += 1;
+        for (way, inputs) in fork(way, |guesses| pass_inputs(declared, job, scope, guesses)) {
+            let scope = Scope { inputs, ..Scope::default() };
+            self.workflow(&called, &scope, &way, &format!("{name} / "));
+        }
+        self.depth -= 1;
+    }
+}
+
+/// The tree path for `./path`, or for `owner/name/path@ref` where that is this repository.
+fn local_path(project: &Project, uses: &str, way: &Way) -> Option<String> {
+    let relative = uses.strip_prefix("./").or_else(|| {
+        let (name, rest) = uses.split_once('@')?.0.split_once('/')?.1.split_once('/')?;
+        actions::is_own_repository(project, name).then_some(rest)
+    })?;
+    match way.context.locate(&path::join(path::ROOT, relative)) {
+        Place::Tree(tree_path) => Some(tree_path),
+        Place::Outside(_) | Place::Unknown => None,
+    }
+}
+
+/// The `with:` of a caller, over the defaults of what it calls.
+fn pass_inputs(
+    declared: &[(Node, Node)],
+    caller: &Node,
+    scope: &Scope,
+    guesses: &mut Guesses,
+) -> Inputs {
+    let mut inputs = Inputs::default();
+    for (name, declaration) in declared {
+        let origin = Origin::user(name.span());
+        let value = match (declaration.get("default"), declaration.str_of("type")) {
+            (Some(default), _) => {
+                guesses.plainly(|guesses| Scope::default().value(default, guesses))
+            }
+            (None, "boolean") => values::boolean(false, &origin),
+            (None, "number") => values::computed(Type::Number, "0", &origin),
+            (None, _) => values::computed(Type::String, "", &origin),
+        };
+        inputs.set(name.as_str(), value);
+    }
+    for (name, value) in caller.entries_of("with") {
+        inputs.set(name.as_str(), scope.value(value, guesses));
+    }
+    inputs
+}
+
+/// Gives the way the job's machine and variables.
+fn set_up(workflow: &Node, job: &Node, scope: &Scope, guesses: &mut Guesses) {
+    if let Some(runner) = job.get("runs-on") {
+        let runner = scope.value(runner, guesses);
+        let labels = runner.get("labels").or(runner.get("group")).unwrap_or(&runner);
+        guesses.way.context.os = machine::os_of(labels.one_or_many().iter().map(Node::as_str));
+    }
+    let container = job.get("container").map(|container| scope.value(container, guesses));
+    if let Some(container) = &container {
+        let image = values::text_of(container.get("image").unwrap_or(container));
+        if !image.is_empty() {
+            script::apply_image(&mut guesses.way, &image);
+        }
+    }
+    set_runner_variables(&mut guesses.way, process::heading(job));
+    for owner in [container.as_ref(), Some(workflow), Some(job)].into_iter().flatten() {
+        for (name, value) in owner.entries_of("env") {
+            let value = scope.text(value, guesses);
+            guesses.way.export(name.as_str(), value);
+        }
+    }
+}
+
+fn set_runner_variables(way: &mut Way, span: Span) {
+    let known = [
+        ("CI", Some("true")),
+        ("GITHUB_ACTIONS", Some("true")),
+        ("GITHUB_WORKSPACE", Some(path::ROOT)),
+        ("GITHUB_ENV", Some(steps::ENVIRONMENT_FILE)),
+        ("GITHUB_OUTPUT", Some(steps::OUTPUT_FILE)),
+        ("RUNNER_TEMP", Some(TEMPORARY_FOLDER)),
+        ("RUNNER_OS", way.context.os.map(|os| os.name())),
+    ];
+    for (name, value) in known {
+        if let Some(value) = value {
+            way.export(name, Text::new(value, Origin::new(span, Author::Fixed)));
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! The steps of a job or a composite action.
+
+use super::{DEEPEST_CALL, local_path, pass_inputs};
+use crate::hosts::ci::expression::{Scope, output_variable, render};
+use crate::hosts::ci::guesses::{Guesses, fork};
+use crate::hosts::ci::inputs::Inputs;
+use crate::hosts::ci::machine::Shell;
+use crate::hosts::ci::process::{self, Process};
+use crate::hosts::ci::{actions, load, slips, values};
+use crate::hosts::script::{Dialect, Way};
+use crate::model::Step;
+use crate::project::Project;
+use crate::source::{Author, Origin, Text, has_unknown, path};
+use crate::syntax::yaml::Node;
+
+/// The files through which a step passes values on to later ones.
+pub const ENVIRONMENT_FILE: &str = "/RUNNER_FILES/env";
+pub const OUTPUT_FILE: &str = "/RUNNER_FILES/output";
+
+pub struct Steps<'a> {
+    project: &'a Project,
+    scope: &'a Scope,
+    /// The `defaults.run` of the job, then of the workflow.
+    defaults: Vec<&'a Node>,
+    depth: usize,
+}
+
+impl<'a> Steps<'a> {
+    pub fn of_job(
+        project: &'a Project,
+        scope: &'a Scope,
+        workflow: &'a Node,
+        job: &'a Node,
+    ) -> Self {
+        let defaults = [job, workflow].into_iter().filter_map(|it| it.at(&["defaults", "run"]));
+        Self { project, scope, defaults: defaults.collect(), depth: 0 }
+    }
+
+    pub fn of_action(project: &'a Project, scope: &'a Scope, depth: usize) -> Self {
+        Self { project, scope, defaults: Vec::new(), depth }
+    }
+
+    pub fn run(&self, steps: &[Node], mut ways: Vec<Way>) -> Vec<Way> {
+        for (index, step) in steps.iter().enumerate() {
+            let condition = |guesses: &mut Guesses| {
+                let condition = step.get("if").and_then(Node::text);
+                condition.is_none_or(|it| self.scope_of(step, guesses).condition(it, guesses))
+            };
+            let run = |way| self.step(step, &steps[index + 1..], way);
+            ways = process::advance_if(ways, process::heading(step), condition, run);
+        }
+        ways
+    }
+
+    fn step(&self, step: &Node, later: &[Node], mut way: Way) -> Vec<Way> {
+        let may_fail = step.get("continue-on-error").is_some_and(|it| it.as_str() != "false");
+        let expected_to_fail = way.context.expected_to_fail;
+        way.context.expected_to_fail |= may_fail && is_outcome_tested(step, later);
+        let mut ways = match (step.get("run").and_then(Node::text), step.get("uses")) {
+            (Some(script), _) => self.run_script(step, script, way),
+            (None, Some(uses)) => self.use_action(step, uses, way),
+            (None, None) => vec![way],
+        };
+        for way in &mut ways {
+            way.context.expected_to_fail = expected_to_fail;
+            collect_written(way, step.str_of("id"));
+        }
+        if may_fail { process::forgive(ways) } else { ways }
+    }
+
+    fn run_script(&self, step: &Node, script: &Text, way: Way) -> Vec<Way> {
+        let (script, slips) = slips::take_dollarless(script);
+        let outcomes = fork(way, |guesses| {
+            let scope = self.scope_of(step, guesses);
+            let mut setting = |key: &str| {
+                let node =
+                    step.get(key).or_else(|| self.defaults.iter().find_map(|it| it.get(key)));
+                node.map(|node| scope.text(node, guesses)).filter(|text| !text.is_empty())
+            };
+            let (shell, directory) = (setting("shell"), setting("working-directory"));
+            let script = scope.fill(&script, guesses);
+            let shell = match shell.as_ref().and_then(Text::known) {
+                Some(name) => Shell::named(name),
+                None => {
+                    let os = guesses.way.context.os.filter(|_| shell.is_none());
+                    Shell::default_for(os, Dialect::PowerShell, &script)
+                }
+            };
+            let span = process::heading(step);
+            (Process { span, environment: scope.environment, directory }, shell, script)
+        });
+        let mut ways = Vec::new();
+        for (way, (process, shell, script)) in outcomes {
+            ways.extend(
+                process.run(way, |way| process::run_script(self.project, shell, &script, way)),
+            );
+        }
+        for way in &mut ways {
+            slips::report_within_commands(way, &slips);
+        }
+        ways
+    }
+
+    fn use_action(&self, step: &Node, uses: &Node, way: Way) -> Vec<Way> {
+        let descriptions = actions::descriptions(self.project, uses.as_str());
+        if descriptions.is_empty() {
+            return match self.local_action(uses.as_str(), &way) {
+                Some((folder, action)) => self.run_composite(step, &folder, &action, way),
+                None => vec![process::opaque(way)],
+            };
+        }
+        if descriptions.iter().all(|action| action.does_nothing()) {
+            return vec![way];
+        }
+        let outcomes = fork(way, |guesses| {
+            let scope = self.scope_of(step, guesses);
+            let evaluate = |value: &Node| scope.text(value, guesses);
+            let given = actions::given_inputs(&descriptions, step.entries_of("with"), evaluate);
+            let span = process::heading(step);
+            (Process { span, environment: scope.environment, directory: None }, given)
+        });
+        let run = |(way, (process, given)): (Way, (Process, _))| {
+            process.run(way, |way| actions::run(self.project, &descriptions, uses, &given, way))
+        };
+        outcomes.into_iter().flat_map(run).collect()
+    }
+
+    /// The absolute folder and the definition of a composite action of this repository.
+    fn local_action(&self, uses: &str, way: &Way) -> Option<(String, Node)> {
+        let folder = local_path(self.project, uses, way)?;
+        let mut names = ["action.yml", "action.yaml"].into_iter();
+        let action = names.find_map(|name| load(self.project, &path::join(&folder, name)))?;
+        action.at(&["runs", "steps"])?;
+        Some((path::from_tree(uses.strip_prefix("./").unwrap_or(&folder)), action))
+    }
+
+    fn run_composite(&self, step: &Node, folder: &str, action: &Node, mut way: Way) -> Vec<Way> {
+        let span = process::heading(step);
+        if self.depth == DEEPEST_CALL || way.callers.contains(&span) {
+            let reason = format!("the calls go deeper than the limit of {DEEPEST_CALL} actions");
+            way.push(Step::Unchecked { span, reason: reason.into() });
+            return vec![way];
+        }
+        way.callers.push(span);
+        let steps = action.get("runs").map_or(&[][..], |runs| runs.items_of("steps"));
+        let mut ways = Vec::new();
+        for (way, scope) in fork(way, |guesses| self.scope_within(step, folder, action, guesses)) {
+            for way in Steps::of_action(self.project, &scope, self.depth + 1).run(steps, vec![way])
+            {
+                let outcomes = fork(way, |guesses| pass_outputs(step, action, &scope, guesses));
+                ways.extend(outcomes.into_iter().map(|(way, ())| way));
+            }
+        }
+        for way in &mut ways {
+            way.callers.pop();
+        }
+        ways
+    }
+
+    fn scope_of(&self, step: &Node, guesses: &mut Guesses) -> Scope {
+        let mut scope = self.scope.clone();
+        for (name, value) in step.entries_of("env") {
+            scope.environment.push((name.as_str().to_owned(), self.scope.text(value, guesses)));
+        }
+        scope
+    }
+
+    /// An action's inputs are all strings.
+    fn scope_within(
+        &self,
+        step: &Node,
+        folder: &str,
+        action: &Node,
+        guesses: &mut Guesses,
+    ) -> Scope {
+        let mut scope = self.scope_of(step, guesses);
+        let typed = pass_inputs(action.entries_of("inputs"), step, &scope, guesses);
+        scope.inputs = Inputs::default();
+        for name in typed.names() {
+            if let Some(value) = typed.get(name, guesses) {
+                scope.inputs.set(name, values::string(render(&value), value.span()));
+            }
+        }
+        let origin = Origin::new(process::heading(step), Author::Fixed);
+        scope.environment.push(("GITHUB_ACTION_PATH".to_owned(), Text::new(folder, origin)));
+        Scope { action_folder: Some(folder.to_owned()), ..scope }
+    }
+}
+
+/// A step that may fail, and whose outcome a later one looks at, is a test of that failure.
+fn is_outcome_tested(step: &Node, later: &[Node]) -> bool {
+    let outcome = format!("steps.{}.outcome", step.str_of("id"));
+    later.iter().any(|step| step.any_text(&|text| text.contains(&outcome)))
+}
+
+fn pass_outputs(step: &Node, action: &Node, scope: &Scope, guesses: &mut Guesses) {
+    let Some(id) = step.get("id") else { return };
+    for (name, output) in action.entries_of("outputs") {
+        if let Some(value) = output.get("value") {
+            let value = scope.text(value, guesses);
+            guesses.way.set(&output_variable(id.as_str(), name.as_str()), value);
+        }
+    }
+}
+
+/// Reads back what the step wrote to the runner's files.
+fn collect_written(way: &mut Way, step_id: &str) {
+    let variables = way.take_written(ENVIRONMENT_FILE).unwrap_or_default();
+    for (name, value) in assignments(&variables) {
+        way.export(name, value);
+    }
+    let outputs = way.take_written(OUTPUT_FILE).unwrap_or_default();
+    for (name, value) in assignments(&outputs) {
+        way.set(&output_variable(step_id, name), value);
+    }
+}
+
+/// Each `NAME=value`, and each `NAME<<END` with the lines up to its end.
+fn assignments(file: &Text) -> Vec<(&str, Text)> {
+    let mut assignments = Vec::new();
+    let mut lines = file.lines();
+    while let Some(line) = lines.next() {
+        let Some(sign) = line.find(['=', '<']) else { continue };
+        let value = match line[sign..].strip_prefix("<<") {
+            Some(end) => {
+                let body =
+                    lines.by_ref().take_while(|line| *line != end).map(|line| file.part(line));
+                let separator = file.part(line).origin().map(|origin| Text::new("\n", origin));
+                values::join(body, &separator.unwrap_or_default())
+            }
+            None => file.part(&line[sign + 1..]),
+        };
+        if !has_unknown(&line[..sign]) {
+            assignments.push((&line[..sign], value));
+        }
+    }
+    assignments
+}

@@ -1,0 +1,65 @@
+//! The inputs of a workflow or action, and the parameters of a template.
+
+use super::guesses::Guesses;
+use super::values;
+use crate::hosts::script::Claim;
+use crate::source::Origin;
+use crate::syntax::yaml::{Node, Type};
+
+/// Each name with the values that it can have, the default first.
+#[derive(Clone, Default)]
+pub struct Inputs(Vec<(String, Vec<Node>)>);
+
+impl Inputs {
+    /// Replaces an earlier value of the same name.
+    pub fn set(&mut self, name: &str, value: Node) {
+        self.0.push((name.to_owned(), vec![value]));
+    }
+
+    /// Adds an input that nobody passes: its default, and the other values that it offers.
+    pub fn declare(&mut self, name: &Node, declaration: &Node) {
+        let offered = declaration.get("options").or(declaration.get("values"));
+        let offered = offered.map_or(&[][..], Node::items);
+        let default = declaration.get("default").or(offered.first());
+        let mut values = match default {
+            _ if declaration.str_of("type") == "boolean" => {
+                let origin = Origin::user(default.unwrap_or(name).span());
+                let default = default.is_some_and(values::is_true);
+                vec![values::boolean(default, &origin), values::boolean(!default, &origin)]
+            }
+            Some(default) if !offered.is_empty() || is_usable(default) => {
+                vec![default.clone()]
+            }
+            _ => vec![values::unknown(name.span())],
+        };
+        let is_new = |value: &&Node| Some(value.as_str()) != default.map(Node::as_str);
+        values.extend(offered.iter().filter(is_new).cloned());
+        self.0.push((name.as_str().to_owned(), values));
+    }
+
+    /// Names are compared without regard to case.
+    pub fn get(&self, name: &str, guesses: &mut Guesses) -> Option<Node> {
+        let (name, values) = self.0.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        let (default, others) = values.split_first()?;
+        let chosen = others.iter().find(|other| {
+            let claim = Claim::Equals(values::text_of(other));
+            guesses.holds(&format!("input {name}"), claim, other.span())
+        });
+        Some(chosen.unwrap_or(default).clone())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub fn any_text(&self, test: &impl Fn(&str) -> bool) -> bool {
+        self.0.iter().flat_map(|(_, values)| values).any(|value| value.any_text(test))
+    }
+}
+
+/// An empty default is a blank for the caller to fill in.
+fn is_usable(default: &Node) -> bool {
+    let text = default.as_str();
+    let is_empty = text.trim().is_empty() && default.items().is_empty() && !default.is_map();
+    !is_empty && default.kind() != Some(Type::Null) && !text.contains("${{")
+}

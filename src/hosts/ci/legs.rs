@@ -1,0 +1,95 @@
+//! The legs of a matrix, and the jobs that a file comes to.
+
+use crate::hosts::script::{self, Way};
+use crate::model::{Job, Step};
+use crate::source::{Span, printable};
+use crate::syntax::yaml::Node;
+
+/// GitHub's own limit.
+pub const MOST_LEGS: usize = 256;
+/// Matrices and calls multiply, so one file has a limit too.
+const MOST_JOBS: usize = 4096;
+/// A longer value is cut short in a job's name.
+const LONGEST_NAME_PART: usize = 32;
+
+/// The keys and values of one combination.
+pub type Leg = Vec<(Node, Node)>;
+
+/// Every combination of the axes' values, the last axis changing fastest.
+pub fn combinations<'a>(axes: &'a [(&Node, &[Node])]) -> impl Iterator<Item = Leg> + 'a {
+    let count = axes.iter().fold(1_usize, |count, (_, values)| count.saturating_mul(values.len()));
+    (0..count).map(move |mut number| {
+        let mut leg = Leg::new();
+        for (key, values) in axes.iter().rev() {
+            leg.push(((*key).clone(), values[number % values.len()].clone()));
+            number /= values.len();
+        }
+        leg.reverse();
+        leg
+    })
+}
+
+/// `linux (Debug, gcc)`.
+pub fn name<'a>(job: &str, values: impl IntoIterator<Item = &'a Node>) -> String {
+    let parts: Vec<_> = values.into_iter().map(name_part).filter(|part| !part.is_empty()).collect();
+    match (job, parts.join(", ")) {
+        (job, parts) if parts.is_empty() => job.to_owned(),
+        ("", parts) => parts,
+        (job, parts) => format!("{job} ({parts})"),
+    }
+}
+
+fn name_part(value: &Node) -> String {
+    let first = value.entries().first().map(|(_, first)| first).or(value.items().first());
+    if let Some(telling) = value.get("name").or(first) {
+        return name_part(telling);
+    }
+    let line = printable(value.as_str().trim().lines().next().unwrap_or_default());
+    match line.char_indices().nth(LONGEST_NAME_PART) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}
+
+/// Collects the jobs of one file.
+#[derive(Default)]
+pub struct Jobs {
+    jobs: Vec<Job>,
+    started: usize,
+}
+
+impl Jobs {
+    /// Counts a job or call at `span`, and says whether the file's limit allows it. Each has
+    /// a budget of its own.
+    pub fn may_start(&mut self, span: Span, way: &mut Way) -> bool {
+        let _ = way;
+        self.started += 1;
+        if self.started == MOST_JOBS + 1 {
+            self.refuse(span, format!("the file has more than the limit of {MOST_JOBS} jobs"));
+        }
+        self.started <= MOST_JOBS
+    }
+
+    /// The legs that the limit allows of the matrix at `span`.
+    pub fn limit<T>(&mut self, legs: impl IntoIterator<Item = T>, span: Span) -> Vec<T> {
+        let mut legs: Vec<_> = legs.into_iter().take(MOST_LEGS + 1).collect();
+        if legs.len() > MOST_LEGS {
+            legs.pop();
+            self.refuse(span, format!("the matrix has more than the limit of {MOST_LEGS} legs"));
+        }
+        legs
+    }
+
+    pub fn refuse(&mut self, span: Span, reason: String) {
+        let steps = vec![Step::Unchecked { span, reason: reason.into() }];
+        self.jobs.push(Job { name: String::new(), steps });
+    }
+
+    pub fn add(&mut self, ways: Vec<Way>, name: &str) {
+        self.jobs.extend(script::into_jobs(ways, name));
+    }
+
+    pub fn finish(self) -> Vec<Job> {
+        self.jobs
+    }
+}

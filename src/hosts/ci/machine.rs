@@ -1,0 +1,65 @@
+//! What a job's settings tell about its machine and its shell.
+
+use crate::hosts::script::Dialect;
+use crate::model::Os;
+use crate::source::path;
+
+/// Where a runner keeps temporary files, in the imagined file system.
+pub const TEMPORARY_FOLDER: &str = "/RUNNER_TEMP";
+
+/// What runs the text of a step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shell {
+    Script(Dialect),
+    /// A POSIX shell in a layer on top of Windows, where the system is not plainly either.
+    Layered,
+    /// Nothing: the text is split into the words of one command.
+    None,
+    /// A language that is not followed.
+    Other,
+}
+
+impl Shell {
+    /// From a name such as `pwsh`, or a command line such as `bash -el {0}`.
+    pub fn named(command: &str) -> Self {
+        let command = command.to_ascii_lowercase();
+        let program = path::file_name(command.split_whitespace().next().unwrap_or_default());
+        match program.trim_end_matches(".exe") {
+            "none" => Self::None,
+            "pwsh" | "powershell" | "ps" => Self::Script(Dialect::PowerShell),
+            "cmd" => Self::Script(Dialect::Batch),
+            _ if ["msys", "cygwin", "wsl"].iter().any(|it| command.contains(it)) => Self::Layered,
+            name if name.ends_with("sh") => Self::Script(Dialect::Shell),
+            _ => Self::Other,
+        }
+    }
+
+    /// The shell of a step that names none. Where the system is not known, the script tells.
+    pub fn default_for(os: Option<Os>, on_windows: Dialect, script: &str) -> Self {
+        let is_windows = os.map_or_else(|| looks_like_windows(script), |os| os == Os::Windows);
+        Self::Script(if is_windows { on_windows } else { Dialect::Shell })
+    }
+}
+
+fn looks_like_windows(script: &str) -> bool {
+    let has_backslash_path = script.as_bytes().windows(4).any(|bytes| {
+        let [before, b'\\', first, second] = bytes else { return false };
+        !b" \"'\\".contains(before) && first.is_ascii_alphabetic() && second.is_ascii_alphabetic()
+    });
+    let continues = |mark: &str| script.lines().any(|line| line.trim_end().ends_with(mark));
+    !continues(" \\")
+        && (has_backslash_path || script.contains("$env:") || continues(" `") || continues(" ^"))
+}
+
+/// The system that the labels of a runner, pool or image agree on.
+pub fn os_of<'a>(labels: impl IntoIterator<Item = &'a str>) -> Option<Os> {
+    let words = labels.into_iter().flat_map(|label| label.split(|it: char| !it.is_alphabetic()));
+    let mut systems = words.filter_map(|word| match word.to_ascii_lowercase().as_str() {
+        "windows" | "win" | "visual" => Some(Os::Windows),
+        "linux" | "ubuntu" | "debian" | "centos" | "fedora" | "rbe" => Some(Os::Linux),
+        "macos" | "mac" | "osx" => Some(Os::Macos),
+        _ => None,
+    });
+    let first = systems.next()?;
+    systems.all(|other| other == first).then_some(first)
+}

@@ -1,0 +1,99 @@
+//! Bazel CI and the presubmit files of Bazel's registry, whose tasks list flags and targets.
+
+use super::layouts::product;
+use crate::hosts::ci::legs::{self, Jobs, Leg};
+use crate::hosts::ci::machine::{self, Shell};
+use crate::hosts::ci::process::{self, Process};
+use crate::hosts::ci::values;
+use crate::hosts::script::{self, Dialect, Way};
+use crate::model::{Job, Pin, Version};
+use crate::project::Project;
+use crate::source::{Author, Origin, Passage, Text, path};
+use crate::syntax::yaml::Node;
+
+/// The start of the keys for flags and targets, and the command that gets them.
+const COMMANDS: [(&str, &str); 5] = [
+    ("run", "run"),
+    ("build", "build"),
+    ("test", "test"),
+    ("coverage", "coverage"),
+    ("index", "build"),
+];
+const SCRIPTS: [(&str, Dialect); 2] =
+    [("shell_commands", Dialect::Shell), ("batch_commands", Dialect::Batch)];
+
+pub fn jobs(project: &Project, root: &Node, way: Way) -> Vec<Job> {
+    let is_for_registry = project.sources.get(root.span().file).path.contains(".bcr/");
+    let mut jobs = Jobs::default();
+    for module in std::iter::once(root).chain(root.entries().iter().map(|(_, value)| value)) {
+        let mut way = way.clone();
+        match module.get("module_path") {
+            Some(folder) => way.change_directory(folder.as_str()),
+            // The registry builds these tasks in a module of its own that depends on this one.
+            None if is_for_registry => way.mount(path::ROOT, None),
+            None => {}
+        }
+        for (name, task) in ["tasks", "platforms"].iter().flat_map(|key| module.entries_of(key)) {
+            let mut axes = module.entries_of("matrix").to_vec();
+            axes.retain(|(key, _)| task.any_text(&|text| axis_of(text) == Some(key.as_str())));
+            for leg in jobs.limit(product(&axes), name.span()) {
+                let mut way = way.clone();
+                if jobs.may_start(name.span(), &mut way) {
+                    let ways = run_task(project, module, name, &fill(task, &leg), way);
+                    jobs.add(ways, &legs::name(name.as_str(), leg.iter().map(|(_, value)| value)));
+                }
+            }
+        }
+    }
+    jobs.finish()
+}
+
+fn axis_of(text: &str) -> Option<&str> {
+    Some(text.trim().strip_prefix("${{")?.strip_suffix("}}")?.trim())
+}
+
+fn fill(task: &Node, leg: &Leg) -> Node {
+    task.map_scalars(&mut |scalar| {
+        let Some(axis) = axis_of(scalar.as_str()) else { return scalar.clone() };
+        match leg.iter().find(|(key, _)| key.as_str() == axis) {
+            Some((_, value)) => values::through(value, Passage::Matrix, axis, scalar.span()),
+            None => values::unknown(scalar.span()),
+        }
+    })
+}
+
+fn run_task(project: &Project, module: &Node, name: &Node, task: &Node, mut way: Way) -> Vec<Way> {
+    way.context.os = machine::os_of([task.get("platform").unwrap_or(name).as_str()]);
+    way.context.versions.bazel = task.get("bazel").or(module.get("bazel")).and_then(|version| {
+        Some(Pin { version: Version::parse(version.as_str())?, span: version.span() })
+    });
+    way.change_directory(task.str_of("working_directory"));
+    for (name, value) in task.entries_of("environment") {
+        way.export(name.as_str(), values::text_of(value));
+    }
+    let mut ways = vec![way];
+    for (key, dialect) in SCRIPTS {
+        let Some(lines) = task.get(key) else { continue };
+        let line_end = Text::new("\n", Origin::new(lines.span(), Author::Fixed));
+        let text = values::join(lines.one_or_many().iter().map(values::text_of), &line_end);
+        let process = Process { span: lines.span(), environment: Vec::new(), directory: None };
+        ways = process::advance(ways, lines.span(), |way| {
+            process.run(way, |way| process::run_script(project, Shell::Script(dialect), &text, way))
+        });
+    }
+    for (prefix, command) in COMMANDS {
+        let [flags, targets] = ["flags", "targets"].map(|kind| format!("{prefix}_{kind}"));
+        let key = |name: &str| task.entries().iter().find(|(key, _)| key.as_str() == name);
+        let Some((key, _)) = key(&flags).or_else(|| key(&targets)) else { continue };
+        let fixed = |word| Text::new(word, Origin::new(key.span(), Author::Fixed));
+        let mut words = vec![fixed("bazel"), fixed(command)];
+        words.extend(task.items_of(&flags).iter().map(values::text_of));
+        words.push(fixed("--"));
+        let targets = task.items_of(&targets).iter().filter(|target| target.as_str() != "--");
+        words.extend(targets.map(values::text_of));
+        ways = process::advance(ways, key.span(), |way| {
+            script::run_command(project, words.clone(), key.span(), way)
+        });
+    }
+    ways
+}

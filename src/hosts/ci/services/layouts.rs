@@ -1,0 +1,297 @@
+//! Where each service keeps its jobs.
+
+use super::scripts::defaults;
+use super::{Plan, Service};
+use crate::hosts::ci::legs::{self, Leg, MOST_LEGS};
+use crate::hosts::ci::{load, values};
+use crate::hosts::script::Dialect;
+use crate::model::Os;
+use crate::project::Project;
+use crate::source::{Origin, path};
+use crate::syntax::yaml::{Node, Type};
+
+/// GitLab's own limits are lower.
+const MOST_BASES: usize = 64;
+const MOST_INCLUDES: usize = 150;
+
+pub static ALL: [Service; 6] = [
+    Service {
+        stem: "gitlab-ci",
+        folder: Some(".gitlab"),
+        plans: gitlab,
+        scripts: &["before_script", "script", "after_script"],
+        workspace: "CI_PROJECT_DIR",
+        os: None,
+        on_windows: Dialect::PowerShell,
+        shares_shell: true,
+        placeholder: Some(("$[[", "]]", &["inputs."])),
+    },
+    Service {
+        stem: "circleci",
+        folder: Some(".circleci"),
+        plans: circleci,
+        scripts: &["steps"],
+        workspace: "CIRCLE_WORKING_DIRECTORY",
+        os: None,
+        on_windows: Dialect::PowerShell,
+        shares_shell: false,
+        placeholder: Some(("<<", ">>", &["parameters.", "pipeline."])),
+    },
+    Service {
+        stem: "travis",
+        folder: None,
+        plans: travis,
+        scripts: &[
+            "before_install",
+            "install",
+            "before_script",
+            "script",
+            "after_success",
+            "after_script",
+        ],
+        workspace: "TRAVIS_BUILD_DIR",
+        os: Some(Os::Linux),
+        on_windows: Dialect::Shell,
+        shares_shell: true,
+        placeholder: None,
+    },
+    Service {
+        stem: "appveyor",
+        folder: None,
+        plans: appveyor,
+        scripts: &[
+            "init",
+            "install",
+            "before_build",
+            "build_script",
+            "after_build",
+            "before_test",
+            "test_script",
+            "after_test",
+        ],
+        workspace: "APPVEYOR_BUILD_FOLDER",
+        os: Some(Os::Windows),
+        on_windows: Dialect::Batch,
+        shares_shell: true,
+        placeholder: None,
+    },
+    Service {
+        stem: "cirrus",
+        folder: None,
+        plans: cirrus,
+        scripts: &["*script"],
+        workspace: "CIRRUS_WORKING_DIR",
+        os: None,
+        on_windows: Dialect::Batch,
+        shares_shell: false,
+        placeholder: None,
+    },
+    Service {
+        stem: "buildkite",
+        folder: Some(".buildkite"),
+        plans: buildkite,
+        scripts: &["command", "commands"],
+        workspace: "BUILDKITE_BUILD_CHECKOUT_PATH",
+        os: None,
+        on_windows: Dialect::Batch,
+        shares_shell: true,
+        placeholder: Some(("{{", "}}", &["matrix"])),
+    },
+];
+
+fn gitlab(project: &Project, root: &Node) -> Vec<Plan> {
+    let mut files = vec![root.clone()];
+    add_includes(project, root, &mut files);
+    files.reverse();
+    let globals = files.iter().flat_map(|file| [Some(file), file.get("default")]).flatten();
+    let jobs = root.entries().iter().filter(|(name, job)| {
+        !name.as_str().starts_with('.')
+            && ["script", "extends"].iter().any(|it| job.get(it).is_some())
+    });
+    let plans = jobs.flat_map(|(name, _)| {
+        let mut layers = Vec::new();
+        add_with_bases(name.as_str(), &files, &mut layers);
+        layers.reverse();
+        layers.splice(0..0, globals.clone().cloned());
+        let plan = Plan { name: name.as_str().to_owned(), layers, ..Plan::default() };
+        let matrix = plan.get("parallel").map_or(&[][..], |it| it.items_of("matrix"));
+        let legs = matrix.iter().flat_map(|axes| product(axes.entries())).collect();
+        with_legs(&plan, legs)
+    });
+    plans.collect()
+}
+
+fn add_includes(project: &Project, file: &Node, files: &mut Vec<Node>) {
+    for include in file.items_of("include") {
+        let name = include.get("local").unwrap_or(include).as_str().trim_start_matches('/');
+        let is_new = |it: &Node| files.iter().all(|known| known.span() != it.span());
+        let included = load(project, &path::normalise(name)).filter(is_new);
+        if let Some(included) = included.filter(|_| files.len() < MOST_INCLUDES) {
+            files.push(included.clone());
+            add_includes(project, &included, files);
+        }
+    }
+}
+
+/// Adds the definitions of a job and of those that it extends, the strongest first.
+fn add_with_bases(name: &str, files: &[Node], layers: &mut Vec<Node>) {
+    for job in files.iter().rev().filter_map(|file| file.get(name)) {
+        if layers.len() < MOST_BASES {
+            layers.push(job.clone());
+            for base in job.items_of("extends").iter().rev() {
+                add_with_bases(base.as_str(), files, layers);
+            }
+        }
+    }
+}
+
+fn circleci(_: &Project, root: &Node) -> Vec<Plan> {
+    let workflows = root.entries_of("workflows").iter();
+    let calls: Vec<_> = workflows.flat_map(|(_, workflow)| workflow.items_of("jobs")).collect();
+    let mut plans = Vec::new();
+    for (name, job) in root.entries_of("jobs") {
+        let executor = job.get("executor").map(|it| it.get("name").unwrap_or(it).as_str());
+        let executor = executor.and_then(|name| root.at(&["executors", name]));
+        let layers = executor.into_iter().chain([job]).cloned().collect();
+        let plan = Plan { name: name.as_str().to_owned(), layers, ..Plan::default() };
+        let mut given = Vec::new();
+        for call in calls.iter().filter_map(|call| call.get(name.as_str())) {
+            let axes = call.get("matrix").map_or(&[][..], |it| it.entries_of("parameters"));
+            let excluded = call.get("matrix").map_or(&[][..], |it| it.items_of("exclude"));
+            let legs = product(axes).into_iter().filter(|leg| !is_among(leg, excluded));
+            let is_declared =
+                |(key, _): &&(Node, Node)| job.at(&["parameters", key.as_str()]).is_some();
+            let fixed: Leg = call.entries().iter().filter(is_declared).cloned().collect();
+            given.extend(legs.map(|leg| [leg, fixed.clone()].concat()));
+        }
+        given.resize_with(given.len().max(1), Leg::new);
+        let with = |given| Plan { parameters: [defaults(job), given].concat(), ..plan.clone() };
+        plans.extend(given.into_iter().map(with));
+    }
+    plans
+}
+
+fn travis(_: &Project, root: &Node) -> Vec<Plan> {
+    let matrix = root.get("jobs").or(root.get("matrix")).unwrap_or(root);
+    let rows = root.get("env").and_then(|env| {
+        if env.is_map() { env.get("jobs").or(env.get("matrix")) } else { Some(env) }
+    });
+    let axes = [("os", root.get("os")), ("env", rows)];
+    let axes: Leg =
+        axes.into_iter().filter_map(|(key, values)| Some(entry(key, values?))).collect();
+    let mut shared = root.entries().to_vec();
+    shared.retain(|(key, value)| key.as_str() != "env" || value.is_map());
+    let plan = Plan { layers: vec![Node::map(shared, root.span())], ..Plan::default() };
+
+    let mut legs = product(&axes);
+    let first = legs.first().cloned().unwrap_or_default();
+    let additions = matrix.items_of("include");
+    let has_expansion = legs.len() > 1 || root.items_of("compiler").len() > 1;
+    legs.retain(|leg| {
+        (has_expansion || additions.is_empty()) && !is_among(leg, matrix.items_of("exclude"))
+    });
+    let mut plans: Vec<_> = legs.into_iter().map(|leg| Plan { leg, ..plan.clone() }).collect();
+    for addition in additions {
+        let (mut leg, settings): (Leg, Leg) = addition
+            .entries()
+            .iter()
+            .cloned()
+            .partition(|(key, _)| matches!(key.as_str(), "os" | "env"));
+        leg.extend(first.iter().filter(|(key, _)| addition.get(key.as_str()).is_none()).cloned());
+        let layers = [plan.layers.clone(), vec![Node::map(settings, addition.span())]].concat();
+        plans.push(Plan { leg, layers, ..Plan::default() });
+    }
+    for plan in &mut plans {
+        let name = plan.get("os").map(|os| entry("TRAVIS_OS_NAME", os));
+        plan.leg.extend(name);
+    }
+    plans
+}
+
+fn appveyor(_: &Project, root: &Node) -> Vec<Plan> {
+    let mut axes = root.entries().to_vec();
+    axes.retain(|(key, _)| matches!(key.as_str(), "configuration" | "platform" | "image"));
+    let rows = root.get("environment").map_or(&[][..], |it| it.items_of("matrix"));
+    let rows: Vec<_> =
+        if rows.is_empty() { vec![&[][..]] } else { rows.iter().map(Node::entries).collect() };
+    let legs = rows
+        .into_iter()
+        .flat_map(|row| product(&axes).into_iter().map(|leg| [&leg[..], row].concat()));
+    let excluded = root.get("matrix").map_or(&[][..], |it| it.items_of("exclude"));
+    let plan = |leg: Leg| {
+        let applies = |special: &&Node| {
+            let filter = |key| special.get("matrix").map_or(&[][..], |it| it.items_of(key));
+            special.get("matrix").is_some()
+                && (filter("only").is_empty() || is_among(&leg, filter("only")))
+                && !is_among(&leg, filter("except"))
+        };
+        let layers = [root].into_iter().chain(root.items_of("for").iter().filter(applies));
+        Plan { layers: layers.cloned().collect(), leg, ..Plan::default() }
+    };
+    legs.filter(|leg| !is_among(leg, excluded)).take(MOST_LEGS + 1).map(plan).collect()
+}
+
+fn cirrus(_: &Project, root: &Node) -> Vec<Plan> {
+    let mut plans = Vec::new();
+    for (name, task) in root.entries().iter().filter(|(key, _)| key.as_str().ends_with("task")) {
+        let rows = ["env", "environment"].iter().filter_map(|key| task.at(&[key, "matrix"]));
+        let legs: Vec<_> = rows.flat_map(variants).collect();
+        let mut variants = task.get("matrix").map(variants).unwrap_or_default();
+        variants.resize_with(variants.len().max(1), Leg::new);
+        for variant in variants.into_iter().take(MOST_LEGS + 1) {
+            let layers = vec![root.clone(), task.clone(), Node::map(variant, task.span())];
+            let plan = Plan { name: name.as_str().to_owned(), layers, ..Plan::default() };
+            plans.extend(with_legs(&plan, legs.clone()));
+        }
+    }
+    plans
+}
+
+/// A list of maps, or a map whose every entry is one alternative.
+fn variants(matrix: &Node) -> Vec<Leg> {
+    let listed = matrix.items().iter().map(|item| item.entries().to_vec());
+    listed
+        .chain(matrix.entries().iter().map(|entry| vec![entry.clone()]))
+        .take(MOST_LEGS + 1)
+        .collect()
+}
+
+fn buildkite(_: &Project, root: &Node) -> Vec<Plan> {
+    let steps = root.items_of("steps").iter();
+    let steps = steps.flat_map(|step| step.get("steps").unwrap_or(step).one_or_many());
+    let plans = steps.flat_map(|step| {
+        let axes = match step.get("matrix").map(|it| it.get("setup").unwrap_or(it)) {
+            Some(list) if list.is_list() => vec![entry("matrix", list)],
+            axes => axes.map_or(&[][..], Node::entries).to_vec(),
+        };
+        let name = legs::name("", step.get("key").or(step.get("label")));
+        let plan = Plan { name, layers: vec![root.clone(), step.clone()], ..Plan::default() };
+        product(&axes).into_iter().map(move |parameters| Plan { parameters, ..plan.clone() })
+    });
+    plans.collect()
+}
+
+/// Stops one leg past the limit. No axes give one empty leg.
+pub fn product(axes: &[(Node, Node)]) -> Vec<Leg> {
+    let axes = axes.iter().map(|(key, values)| (key, values.one_or_many()));
+    let axes: Vec<_> = axes.filter(|(_, values)| !values.is_empty()).collect();
+    legs::combinations(&axes).take(MOST_LEGS + 1).collect()
+}
+
+fn with_legs(plan: &Plan, mut legs: Vec<Leg>) -> Vec<Plan> {
+    legs.resize_with(legs.len().clamp(1, MOST_LEGS + 1), Leg::new);
+    legs.into_iter().map(|leg| Plan { leg, ..plan.clone() }).collect()
+}
+
+/// Whether the leg has all the values of one of the patterns.
+fn is_among(leg: &Leg, patterns: &[Node]) -> bool {
+    let has = |(key, wanted): &(Node, Node)| {
+        let is_key = |(name, _): &&(Node, Node)| name.as_str().eq_ignore_ascii_case(key.as_str());
+        leg.iter().rfind(is_key).is_some_and(|(_, value)| value.as_str() == wanted.as_str())
+    };
+    patterns.iter().any(|pattern| pattern.entries().iter().all(has))
+}
+
+fn entry(key: &str, value: &Node) -> (Node, Node) {
+    (values::computed(Type::String, key, &Origin::user(value.span())), value.clone())
+}

@@ -1,0 +1,230 @@
+//! Runs the script strings of a job, and sets its variables.
+
+use std::ops::Range;
+
+use super::{Plan, Service};
+use crate::hosts::ci::guesses::Guesses;
+use crate::hosts::ci::legs::Leg;
+use crate::hosts::ci::machine::Shell;
+use crate::hosts::ci::process::{self, Process};
+use crate::hosts::ci::values;
+use crate::hosts::script::{self, Dialect, Way};
+use crate::model::Os;
+use crate::project::Project;
+use crate::source::{Author, Origin, Passage, Text};
+use crate::syntax::yaml::Node;
+
+/// The limit on references and commands that use each other.
+const DEEPEST_REFERENCE: usize = 10;
+/// The keys of a map that holds a script. Most name its shell.
+const SCRIPT_KEYS: [&str; 6] = ["command", "run", "sh", "cmd", "ps", "pwsh"];
+/// The steps that make nothing.
+const INERT_STEPS: [&str; 4] = ["checkout", "store_artifacts", "store_test_results", "save_cache"];
+
+#[derive(Clone, Copy)]
+pub struct Scripts<'a> {
+    pub project: &'a Project,
+    pub service: &'a Service,
+    pub root: &'a Node,
+    pub parameters: &'a Leg,
+    pub depth: usize,
+}
+
+impl Scripts<'_> {
+    pub(super) fn run_job(&self, plan: &Plan, mut ways: Vec<Way>) -> Vec<Way> {
+        for key in self.service.scripts {
+            let scripts: Vec<_> = match key.strip_prefix('*') {
+                Some(end) => {
+                    let entries = plan.layers.iter().flat_map(Node::entries);
+                    entries.filter(|(key, _)| key.as_str().ends_with(end)).map(|it| &it.1).collect()
+                }
+                None => plan.get(key).into_iter().collect(),
+            };
+            for script in scripts {
+                ways = process::advance(ways, script.span(), |way| self.run_section(script, way));
+            }
+        }
+        ways
+    }
+
+    fn run_section(&self, section: &Node, way: Way) -> Vec<Way> {
+        if self.service.shares_shell || section.items().iter().any(Node::is_map) {
+            return self.run_list(section, vec![way]);
+        }
+        let process = Process { span: section.span(), environment: Vec::new(), directory: None };
+        process.run(way, |way| self.run_list(section, vec![way]))
+    }
+
+    fn run_list(&self, list: &Node, mut ways: Vec<Way>) -> Vec<Way> {
+        if self.depth == DEEPEST_REFERENCE {
+            return ways;
+        }
+        if let Some(referred) = self.referred(list) {
+            return Self { depth: self.depth + 1, ..*self }.run_list(referred, ways);
+        }
+        for item in list.one_or_many() {
+            ways = process::advance(ways, item.span(), |way| self.run_item(item, way));
+        }
+        ways
+    }
+
+    /// What a list such as `[.setup, script]` refers to.
+    fn referred(&self, list: &Node) -> Option<&Node> {
+        let keys: Vec<_> = list.items().iter().map(Node::as_str).collect();
+        self.root.at(&keys).filter(|_| keys.len() > 1)
+    }
+
+    fn run_item(&self, item: &Node, way: Way) -> Vec<Way> {
+        let (name, settings) =
+            item.entries().first().map_or((item, item), |(key, value)| (key, value));
+        if let Some(command) = self.root.at(&["commands", name.as_str()]) {
+            return self.run_command(command, settings, way);
+        }
+        match name.as_str() {
+            _ if item.is_list() => self.run_list(item, vec![way]),
+            name if INERT_STEPS.contains(&name) => vec![way],
+            _ if !item.is_map() => self.run_text(item, None, way),
+            key @ ("when" | "unless") => self.run_if(settings, key == "when", way),
+            key if SCRIPT_KEYS.contains(&key) => self.run_step(key, settings, way),
+            _ => vec![process::opaque(way)],
+        }
+    }
+
+    /// A list of steps that the file defines under a name, with parameters.
+    fn run_command(&self, command: &Node, given: &Node, way: Way) -> Vec<Way> {
+        let mut parameters = defaults(command);
+        let filled = |(key, value): &(Node, Node)| {
+            (key.clone(), values::string(self.fill(value), value.span()))
+        };
+        parameters.extend(given.entries().iter().map(filled));
+        let inner = Scripts { parameters: &parameters, depth: self.depth + 1, ..*self };
+        command
+            .get("steps")
+            .map_or_else(|| vec![way.clone()], |it| inner.run_list(it, vec![way.clone()]))
+    }
+
+    /// A condition that is not a plain value is taken both ways.
+    fn run_if(&self, block: &Node, wanted: bool, way: Way) -> Vec<Way> {
+        let (Some(condition), Some(steps)) = (block.get("condition"), block.get("steps")) else {
+            return vec![way];
+        };
+        let span = condition.span();
+        let operand = values::string(self.fill(condition), span);
+        let holds = |guesses: &mut Guesses| {
+            let operand = guesses.operand(operand.clone(), &format!("{span:?}"));
+            let is_set = match operand.value.as_str() {
+                _ if values::is_unknown(&operand.value) => guesses.is_set(&operand, span),
+                value => !matches!(value, "" | "false" | "0"),
+            };
+            is_set == wanted
+        };
+        process::advance_if(vec![way], span, holds, |way| self.run_list(steps, vec![way]))
+    }
+
+    fn run_step(&self, key: &str, step: &Node, way: Way) -> Vec<Way> {
+        let is_for_other_system = match way.context.os {
+            Some(Os::Windows) => key == "sh",
+            Some(_) => key == "cmd",
+            None => false,
+        };
+        let named = step.get("shell").map(Node::as_str).unwrap_or(key);
+        let shell = Some(Shell::named(named)).filter(|_| !matches!(named, "run" | "command"));
+        let script = step.get("command").unwrap_or(step);
+        if is_for_other_system {
+            return vec![way];
+        } else if self.service.shares_shell {
+            return self.run_text(script, shell, way);
+        }
+        let directory = step.get("working_directory").map(|folder| self.fill(folder));
+        let process = Process { span: process::heading(step), environment: Vec::new(), directory };
+        process.run(way, |way| {
+            let ways = step
+                .get("environment")
+                .into_iter()
+                .fold(vec![way], |ways, it| self.export(it, ways));
+            ways.into_iter().flat_map(|way| self.run_text(script, shell, way)).collect()
+        })
+    }
+
+    fn run_text(&self, script: &Node, shell: Option<Shell>, way: Way) -> Vec<Way> {
+        let text = self.fill(script);
+        let default = || Shell::default_for(way.context.os, self.service.on_windows, &text);
+        process::run_script(self.project, shell.unwrap_or_else(default), &text, way)
+    }
+
+    /// Sets the variables of a map, or of lines such as `A=b C="d e"`.
+    pub(super) fn export(&self, section: &Node, mut ways: Vec<Way>) -> Vec<Way> {
+        for item in section.one_or_many() {
+            if let Some(line) = item.text().filter(|line| line.contains('=')) {
+                let mut command = Text::new("export ", Origin::new(item.span(), Author::Fixed));
+                command.push(line);
+                ways = script::run(self.project, Dialect::Shell, &command, ways);
+            }
+            for (name, value) in item.entries() {
+                match name.as_str() {
+                    "global" => ways = self.export(value, ways),
+                    "matrix" | "jobs" => {}
+                    name => {
+                        let value = self.fill(value.get("value").unwrap_or(value));
+                        ways.iter_mut().for_each(|way| way.export(name, substitute(&value, way)));
+                    }
+                }
+            }
+        }
+        ways
+    }
+
+    /// A value's text with the service's placeholders filled.
+    pub(super) fn fill(&self, value: &Node) -> Text {
+        let text = values::text_of(value);
+        let Some((open, close, starts)) = self.service.placeholder else { return text };
+        let ranges = text.match_indices(open).filter_map(|(start, _)| {
+            let rest = text[start + open.len()..].trim_start();
+            let name = rest.get(..rest.find([' ', '>', '}', ']', '\n', '<', '{', '$'])?)?;
+            let after = rest[name.len()..].trim_start_matches(' ').strip_prefix(close)?;
+            starts.iter().any(|it| name.starts_with(it)).then_some(start..text.len() - after.len())
+        });
+        values::splice(&text, ranges, |range, site| {
+            let written = text[range.start + open.len()..range.end - close.len()].trim();
+            let name = written.split_once('.').map_or(written, |(_, name)| name);
+            match self.parameters.iter().rfind(|(key, _)| key.as_str() == name) {
+                Some((_, value)) => {
+                    values::text_of(&values::through(value, Passage::Input, name, site.span))
+                }
+                None => Text::unknown_words(site.span),
+            }
+        })
+    }
+}
+
+/// The defaults of the parameters that a job or command declares.
+pub fn defaults(declarer: &Node) -> Leg {
+    let declared = declarer.entries_of("parameters").iter();
+    declared.filter_map(|(name, it)| Some((name.clone(), it.get("default")?.clone()))).collect()
+}
+
+/// A variable's value may refer to others, as `$NAME`, `${NAME}` or `%NAME%`.
+fn substitute(value: &Text, way: &Way) -> Text {
+    values::splice(value, references(value), |range, site| {
+        way.substitute(value[range].trim_matches(['$', '{', '}', '%']), site.span)
+    })
+}
+
+fn references(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    text.match_indices(['$', '%']).filter_map(move |(start, mark)| {
+        let (open, close) = match mark {
+            "%" => ("%", "%"),
+            _ if text[start..].starts_with("${") => ("${", "}"),
+            _ => ("$", ""),
+        };
+        let rest = &text[start + open.len()..];
+        let length =
+            rest.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(rest.len());
+        let is_reference = start >= done && length > 0 && rest[length..].starts_with(close);
+        is_reference.then(|| {
+            done = start + open.len() + length + close.len();
+            start..done
+        })
+    })
+}
