@@ -1,7 +1,105 @@
-//! Files that embed commands: docs, Dockerfiles, Makefiles, Jenkinsfiles, pyproject.toml.
+//! Files that embed commands: docs, Dockerfiles, Makefiles, justfiles, Jenkinsfiles, pyproject.toml.
+
+mod docker;
+mod jenkins;
+mod just;
+mod make;
+mod pages;
+mod pyproject;
+
+use regex::{Captures, Regex};
 
 use super::Reading;
+use super::script::{self, Dialect, Way};
+use crate::model::{Context, Job, Medium};
 use crate::project::Project;
-pub fn jobs(_project: &Project, _path: &str) -> Reading {
-    None
+use crate::source::{SourceFile, Span, Text, path};
+
+type Reader = fn(&Project, &SourceFile) -> Vec<Job>;
+
+pub fn jobs(project: &Project, path: &str) -> Reading {
+    let read = reader(path)?;
+    Some(project.sources.load(path).map(|file| read(project, &file)))
 }
+
+fn reader(path: &str) -> Option<Reader> {
+    let name = path::file_name(path).to_ascii_lowercase();
+    let extension = path::extension(&name);
+    let stem = name.split(['.', '-', '_']).next().unwrap_or_default();
+    let is_in_jenkins_folder = path::file_name(path::parent(path)) == ".jenkins";
+    Some(match (stem, extension) {
+        (_, "md" | "markdown" | "mdx" | "rst") => pages::jobs,
+        (_, "sh" | "bash" | "py" | "ps1" | "bat" | "cmd" | "yml" | "yaml" | "log") => return None,
+        (_, "dockerignore" | "am" | "in" | "cmake") => return None,
+        ("dockerfile" | "containerfile", _) | (_, "dockerfile" | "containerfile") => docker::jobs,
+        ("makefile" | "gnumakefile", _) | (_, "mk") => make::jobs,
+        ("justfile", _) | (_, "just") => just::jobs,
+        ("jenkinsfile", _) | (_, "jenkinsfile" | "jenkins") => jenkins::jobs,
+        (_, "groovy") if path.to_ascii_lowercase().contains("jenkins") => jenkins::jobs,
+        _ if name.starts_with(".jenkins") => jenkins::jobs,
+        (_, "") if is_in_jenkins_folder && name.contains("jenkins") => jenkins::jobs,
+        _ if name == ".justfile" => just::jobs,
+        _ if name == "pyproject.toml" => pyproject::jobs,
+        _ => return None,
+    })
+}
+
+/// The start of a file whose commands run in its own folder.
+fn way_beside(file: &SourceFile) -> Way {
+    let folder = path::from_tree(path::parent(&file.path));
+    Way::new(Context::at_root(Medium::Script).in_directory(&folder))
+}
+
+/// Runs a script in a process of its own on each way.
+fn run_process(project: &Project, dialect: Dialect, text: &Text, ways: Vec<Way>) -> Vec<Way> {
+    let mut all = Vec::new();
+    for parent in ways {
+        let mut ways = script::run(project, dialect, text, vec![parent.clone()]);
+        ways.iter_mut().for_each(|way| way.resume(&parent));
+        all.extend(ways);
+    }
+    script::merge(all)
+}
+
+/// The dialect of the shell that a command line starts.
+fn dialect_of(shell: &str) -> Dialect {
+    let shell = shell.to_ascii_lowercase();
+    if shell.contains("pwsh") || shell.contains("powershell") {
+        Dialect::PowerShell
+    } else if shell.contains("cmd") {
+        Dialect::Batch
+    } else {
+        Dialect::Shell
+    }
+}
+
+/// Replaces each match for which `replacement` gives a text. It also gets the match's place.
+fn substitute(
+    text: &Text,
+    pattern: &Regex,
+    mut replacement: impl FnMut(&Captures, Span) -> Option<Text>,
+) -> Text {
+    let mut result = Text::default();
+    let mut done = 0;
+    for found in pattern.captures_iter(text) {
+        let range = found.get_match().range();
+        let place = text.origin_of(range.clone());
+        if let Some(replaced) = place.and_then(|place| replacement(&found, place.span)) {
+            result.push_slice(text, done..range.start);
+            result.push(&replaced);
+            done = range.end;
+        }
+    }
+    result.push_slice(text, done..text.len());
+    result
+}
+
+/// A pattern that is compiled when it is first used.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+use pattern;

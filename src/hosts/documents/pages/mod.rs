@@ -1,0 +1,124 @@
+//! Commands in documentation, followed as a reader would follow them.
+
+mod folders;
+mod lines;
+mod markdown;
+mod placeholders;
+mod relevance;
+mod restructured;
+
+use crate::hosts::script::{self, Dialect, Flow, Way};
+use crate::model::{Job, Medium, Rule, Step};
+use crate::project::Project;
+use crate::source::{SourceFile, Text, path};
+use folders::Folders;
+use lines::Line;
+
+/// What matters on a page, in its order.
+enum Item<'a> {
+    /// The top level is 1.
+    Heading { level: usize, title: &'a str },
+    /// `lead` is the prose that leads up to it.
+    Block { language: String, code: Text, lead: &'a str },
+    /// Code within a paragraph, between `lead` and `tail`.
+    Inline { code: Text, lead: &'a str, tail: &'a str },
+}
+
+pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
+    if !relevance::is_current_page(&file.path) || !script::mentions_build(project, &file.text) {
+        return Vec::new();
+    }
+    let is_restructured = path::extension(&file.path).eq_ignore_ascii_case("rst");
+    let items = if is_restructured { restructured::items(file) } else { markdown::items(file) };
+    let mut start = Way::for_file(project, file, Medium::Docs);
+    start.script = None;
+    let mut reader =
+        Reader { project, page: &file.text, folders: Folders::new(project, file), start };
+    let mut jobs = Vec::new();
+    let mut skipped_level = None;
+    for item in items {
+        match item {
+            Item::Heading { level, title } if skipped_level.is_none_or(|above| level <= above) => {
+                skipped_level = relevance::is_about_the_past(title).then_some(level);
+                reader.folders.start_section(level);
+            }
+            _ if skipped_level.is_some() => {}
+            Item::Block { language, code, lead } if relevance::is_advice(&code, lead) => {
+                jobs.extend(reader.block(&lines::commands(&language, &code)));
+            }
+            Item::Inline { code, lead, tail } if relevance::is_whole_command(&code, lead, tail) => {
+                jobs.extend(reader.aside(&code));
+            }
+            _ => {}
+        }
+    }
+    jobs.iter_mut().for_each(|job| job.steps.retain(is_fair_in_docs));
+    jobs
+}
+
+struct Reader<'a> {
+    project: &'a Project,
+    page: &'a str,
+    folders: Folders<'a>,
+    /// What the blocks so far have left behind. It has taken no steps.
+    start: Way,
+}
+
+impl Reader<'_> {
+    fn block(&mut self, lines: &[Line]) -> Vec<Job> {
+        let is_relevant = |line: &Line| {
+            script::mentions_build(self.project, &line.text) || folders::may_move(&line.text)
+        };
+        if !lines.iter().any(is_relevant) {
+            return Vec::new();
+        }
+        let mut jobs = Vec::new();
+        let mut ways = vec![self.way_for(lines.iter().map(|line| &line.text))];
+        for line in lines {
+            if let (Some(aside), Some(way)) = (&line.aside, ways.first()) {
+                jobs.extend(script::into_jobs(
+                    self.run(line.dialect, aside, vec![way.clone()]),
+                    "",
+                ));
+            }
+            ways = self.run(line.dialect, &line.text, ways);
+        }
+        if let Some(plainest) = ways.first() {
+            self.folders.leave_block(&plainest.context);
+            self.start.context.mounts = plainest.context.mounts.clone();
+            self.start.context.written = plainest.context.written.clone();
+        }
+        jobs.extend(script::into_jobs(ways, ""));
+        jobs
+    }
+
+    /// Prose often quotes only the part of a command that it is about.
+    fn aside(&self, code: &Text) -> Vec<Job> {
+        let Some(mut line) = lines::commands("", code).into_iter().next() else {
+            return Vec::new();
+        };
+        if let Some(origin) = code.origin_of(code.len()..code.len()) {
+            line.text.push_str(" ...", origin);
+        }
+        let way = self.way_for([code].into_iter());
+        script::into_jobs(self.run(line.dialect, &line.text, vec![way]), "")
+    }
+
+    fn way_for<'t>(&self, commands: impl Iterator<Item = &'t Text>) -> Way {
+        let mut way = self.start.clone();
+        way.context.directories = self.folders.candidates(commands);
+        way
+    }
+
+    fn run(&self, dialect: Dialect, text: &Text, ways: Vec<Way>) -> Vec<Way> {
+        let text = placeholders::hide(text, dialect, self.page);
+        let mut ways = script::run(self.project, dialect, &text, ways);
+        ways.iter_mut().for_each(|way| way.flow = Flow::Running);
+        script::merge(ways)
+    }
+}
+
+/// A block may hold prose and output, which no shell could read.
+fn is_fair_in_docs(step: &Step) -> bool {
+    !matches!(step, Step::Fault(fault) if fault.rule == Rule::SyntaxError)
+}

@@ -1,0 +1,173 @@
+//! Tells what a page asks its reader to run from what it only quotes.
+
+use crate::model::Tool;
+use crate::source::path;
+
+/// Folders of other projects' pages, and of pages that are never brought up to date.
+const OTHER_FOLDERS: [&str; 21] = [
+    "thirdparty",
+    "3rdparty",
+    "vendor",
+    "vendored",
+    "external",
+    "externals",
+    "extern",
+    "deps",
+    "nodemodules",
+    "blog",
+    "posts",
+    "archive",
+    "archived",
+    "releases",
+    "rfc",
+    "rfcs",
+    "proposals",
+    "versioneddocs",
+    "issuetemplate",
+    "testdata",
+    "adr",
+];
+
+/// Words in the name of a page, folder or section about other versions, without separators.
+const PAST_TITLES: [&str; 14] = [
+    "changelog",
+    "changes",
+    "releasenote",
+    "relnotes",
+    "whatsnew",
+    "news",
+    "history",
+    "migrat",
+    "upgrading",
+    "upgradeguide",
+    "deprecat",
+    "legacy",
+    "obsolete",
+    "removed",
+];
+
+/// Phrases that mark a command beside them as old or wrong.
+const DISCLAIMERS: [&str; 22] = [
+    "no longer",
+    "deprecated",
+    "previously",
+    "formerly",
+    "used to be",
+    "you used to",
+    "older",
+    " old ",
+    "legacy",
+    "obsolete",
+    "was removed",
+    "been removed",
+    "renamed",
+    "wrong",
+    "incorrect",
+    "invalid",
+    "not work",
+    "n't work",
+    "will fail",
+    "do not use",
+    "don't use",
+    "do not run",
+];
+
+/// Phrases that do so where they stand straight before it.
+const DISMISSALS: [&str; 9] =
+    ["instead of", "rather than", "not", "never", "before", "replace", "replaces", "avoid", "bad"];
+
+/// What tools print when they refuse a command.
+const COMPLAINTS: [&str; 6] =
+    ["cmake error", "cmake warning", "error:", "usage:", "unrecognized", "traceback (most"];
+
+/// How much prose on either side of a command is read.
+const REACH: usize = 300;
+
+pub fn is_current_page(tree_path: &str) -> bool {
+    let mut folders = path::parent(tree_path).split('/').map(squeezed);
+    let is_other = |folder: String| {
+        OTHER_FOLDERS.contains(&&*folder)
+            || PAST_TITLES[..7].iter().any(|title| folder.starts_with(title))
+    };
+    !folders.any(is_other) && !is_about_the_past(path::file_name(tree_path))
+}
+
+pub fn is_about_the_past(title: &str) -> bool {
+    let first = title.trim_start_matches(['#', ' ', '[', 'v']).split([' ', ']', '\n', '\r']).next();
+    let is_version = first.is_some_and(|first| {
+        let numbers = first.trim_end_matches(".md").split('.');
+        numbers
+            .map(|number| number.parse::<u32>().ok())
+            .collect::<Option<Vec<_>>>()
+            .is_some_and(|it| it.len() == 3)
+    });
+    let is_alone =
+        title.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() <= 1;
+    let title = squeezed(title);
+    // "Testing your changes" is about today.
+    let is_past = |word: &&str| match *word {
+        "changes" | "news" | "history" | "removed" => {
+            title.starts_with(word) || title.starts_with("breaking")
+        }
+        word => title.contains(word),
+    };
+    (is_version && is_alone) || PAST_TITLES.iter().any(is_past)
+}
+
+/// Whether a block is meant to be run, as far as its content and the prose before it tell.
+pub fn is_advice(code: &str, lead: &str) -> bool {
+    let complains = code.lines().any(|line| {
+        let line = line.trim_start().to_ascii_lowercase();
+        COMPLAINTS.iter().any(|complaint| {
+            line.starts_with(complaint) || (line.contains(": error: ") && !line.starts_with('#'))
+        })
+    });
+    !complains && !dismisses(last_sentence(lead))
+}
+
+/// Whether inline code is a build command with options, and the sentence around it stands by it.
+pub fn is_whole_command(code: &str, lead: &str, tail: &str) -> bool {
+    let mut words = code.split_whitespace();
+    let is_program = |word: &str| {
+        let name = path::file_name(word);
+        Tool::of_program(word).is_some()
+            || (name.contains("build") && matches!(path::extension(name), "py" | "sh" | "bat"))
+    };
+    let is_prefix = |word: &&str| {
+        *word == "$"
+            || word.starts_with("python")
+            || word.starts_with(char::is_uppercase) && word.contains('=')
+    };
+    let is_build = words.find(|word| !is_prefix(word)).is_some_and(is_program);
+    let tail = &tail[..tail.floor_char_boundary(REACH)];
+    is_build
+        && words.any(|word| word.starts_with(['-', '–', '—']))
+        && !dismisses(last_sentence(lead))
+        && !disclaims(tail.split(". ").next().unwrap_or_default())
+}
+
+/// Whether prose or a comment marks the command after it as one not to run.
+pub fn dismisses(prose: &str) -> bool {
+    let end = prose.trim_matches(|it: char| !it.is_alphanumeric()).to_ascii_lowercase();
+    let ends_with = |phrase: &&str| {
+        end.strip_suffix(phrase).is_some_and(|before| !before.ends_with(char::is_alphanumeric))
+    };
+    disclaims(prose) || end == "old" || DISMISSALS.iter().any(ends_with)
+}
+
+fn disclaims(prose: &str) -> bool {
+    let words: Vec<_> =
+        prose.split_whitespace().filter(|word| !word.contains(['_', '-'])).collect();
+    let prose = format!(" {} ", words.join(" ").to_ascii_lowercase()).replace("folder", "");
+    DISCLAIMERS.iter().any(|phrase| prose.contains(phrase))
+}
+
+fn last_sentence(prose: &str) -> &str {
+    let prose = prose[prose.ceil_char_boundary(prose.len().saturating_sub(REACH))..].trim_end();
+    let start = [". ", ".\n", ".\r"].iter().filter_map(|stop| prose.rfind(stop)).max();
+    &prose[start.unwrap_or(0)..]
+}
+
+fn squeezed(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
+}
