@@ -1,35 +1,104 @@
 //! CMake and ctest.
 
+mod artifacts;
+mod checks;
+mod command_line;
+mod configure;
+mod faults;
+mod files;
 mod language;
+mod later_steps;
+mod options;
+mod presets;
+mod script;
+mod spelling;
 
-use crate::model::*;
+pub use artifacts::remedy;
+pub use options::{available_options, declared_options};
+pub use presets::jobs;
+
+use crate::model::{Coverage, Detail, Invocation, Resolution, Resolved, Tool, Word};
 use crate::project::Project;
-use std::sync::Arc;
-pub fn jobs(_project: &Project, _path: &str) -> Option<Vec<Job>> {
-    None
+use crate::schema::cmake::Mode;
+
+/// A command, with all that its meaning depends on.
+#[derive(Clone, Copy)]
+struct Command<'a> {
+    project: &'a Project,
+    invocation: &'a Invocation,
+    earlier: &'a [Resolved],
 }
-pub fn available_options(_project: &Project, _invocation: &Invocation) -> Vec<Arc<OptionSpec>> {
-    Vec::new()
+
+enum Form<'a> {
+    /// The words after the one that selects the mode.
+    Mode(Mode, &'a [Word]),
+    Script,
+    /// The words after `-E`.
+    Utility(&'a [Word]),
+    /// It prints something, or does something else in which no build flag has a part.
+    Query,
 }
-pub fn declared_options(_project: &Project, _path: &str) -> Option<Vec<Arc<OptionSpec>>> {
-    None
-}
+
 pub fn resolve(
-    _project: &Project,
-    _invocation: &Invocation,
-    _earlier: &[Resolved],
-    _detail: Detail,
+    project: &Project,
+    invocation: &Invocation,
+    earlier: &[Resolved],
+    detail: Detail,
 ) -> Resolution {
-    Resolution {
-        coverage: Coverage::Skipped("the tool is not supported".into()),
-        ..Resolution::default()
+    let invocation = &*script::innermost(invocation);
+    let command = Command { project, invocation, earlier };
+    let mut resolution = match form(invocation) {
+        Form::Mode(mode @ (Mode::Configure | Mode::Workflow), words) => {
+            configure::resolve(command, mode, words, detail)
+        }
+        Form::Mode(mode, words) => later_steps::resolve(command, mode, words),
+        Form::Script => script::resolve(command),
+        Form::Utility(words) => script::resolve_utility(words),
+        Form::Query => Resolution::default(),
+    };
+    if resolution.coverage == Coverage::Full && invocation.has_unknown_word() {
+        resolution.coverage = Coverage::Partial("it holds a word that is not known".into());
+    }
+    resolution
+}
+
+fn form(invocation: &Invocation) -> Form<'_> {
+    let words = invocation.words.as_slice();
+    let after_first = words.get(1..).unwrap_or_default();
+    match words.first().map(Word::as_str) {
+        _ if invocation.tool == Tool::Ctest && words.iter().any(|word| is_query(word)) => {
+            Form::Query
+        }
+        _ if invocation.tool == Tool::Ctest => Form::Mode(Mode::Test, words),
+        Some("--build") => Form::Mode(Mode::Build, after_first),
+        Some("--install") => Form::Mode(Mode::Install, after_first),
+        Some("--workflow") => Form::Mode(Mode::Workflow, after_first),
+        Some("-E") => Form::Utility(after_first),
+        None => Form::Query,
+        _ if words.iter().any(|word| is_query(word)) => Form::Query,
+        _ if words.iter().any(|word| script::is_selector(word)) => Form::Script,
+        _ => Form::Mode(Mode::Configure, words),
     }
 }
-pub fn remedy(
-    _project: &Project,
-    _invocation: &Invocation,
-    _earlier: &[Resolved],
-    _artifact: &Artifact,
-) -> Option<Remedy> {
-    None
+
+fn is_query(word: &str) -> bool {
+    const QUERIES: [&str; 15] = [
+        "-h",
+        "-H",
+        "-help",
+        "-usage",
+        "/?",
+        "--version",
+        "-version",
+        "/V",
+        "/version",
+        "--open",
+        "--find-package",
+        "--system-information",
+        "--print-config-dir",
+        "--list-presets",
+        "--copyright",
+    ];
+    !word.starts_with("-D")
+        && (word.starts_with("--help") || QUERIES.contains(&command_line::name_of(word)))
 }

@@ -1,0 +1,208 @@
+//! What a configure leaves in its build folder, and which flag would add something that it lacks.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::configure::{Learnt, Setup};
+use super::language::{
+    self, Entry, GuardKind, Inventory, NamePattern, Outcome, Target, TargetKind,
+};
+use super::{Command, checks, script};
+use crate::model::{Artifact, Invocation, Output, Presence, Product, Remedy, Resolved, Value};
+use crate::project::Project;
+use crate::source::{Flag, Stance, has_unknown};
+
+/// Each try is a whole evaluation.
+const MOST_TRIES: usize = 24;
+
+/// The build folder is always the first product.
+pub(super) fn output(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Output {
+    #[derive(PartialEq, Eq, Hash)]
+    struct ProductsOf(Option<(usize, usize)>);
+    let learnt = learnt.filter(|_| setup.is_certain());
+    // The same memo keeps both alive, so their addresses identify them.
+    let key = ProductsOf(
+        learnt.map(|it| (Arc::as_ptr(&it.inventory).addr(), Arc::as_ptr(&it.outcome).addr())),
+    );
+    let products = project.learnt.get(key, || {
+        let mut all = IndexMap::from([(Artifact::BuildFolder, Presence::Made)]);
+        if let Some(Learnt { inventory, outcome }) = learnt {
+            all.extend(products(inventory, outcome));
+            all.extend(configurations(setup, inventory, outcome));
+        }
+        let products = all.into_iter().map(|(artifact, presence)| Product { artifact, presence });
+        products.collect::<Arc<[Product]>>()
+    });
+    Output { folder: setup.build.clone(), products: Arc::clone(&products) }
+}
+
+fn products(inventory: &Inventory, outcome: &Outcome) -> IndexMap<Artifact, Presence> {
+    let is_complete = outcome.exhausted.is_none() && refusal(outcome).is_none();
+    let unmade = if is_complete { Presence::Absent } else { Presence::Maybe };
+    let computed: Vec<_> = (outcome.targets.iter())
+        .flat_map(|target| [Some(&target.name), target.output_name.as_ref()])
+        .flatten()
+        .filter(|name| has_unknown(name))
+        .map(|name| NamePattern(name.clone()))
+        .collect();
+    let mut products = IndexMap::new();
+    for (artifact, _) in inventory.targets.iter().chain(&outcome.targets).flat_map(artifacts_of) {
+        let (Artifact::Target(name) | Artifact::Library { name, .. }) = &artifact else { continue };
+        let may_be_computed = computed.iter().any(|pattern| pattern.matches(name));
+        products.insert(artifact, if may_be_computed { Presence::Maybe } else { unmade });
+    }
+    for (artifact, presence) in outcome.targets.iter().flat_map(artifacts_of) {
+        if presence != Presence::Absent && products.get(&artifact) != Some(&Presence::Made) {
+            products.insert(artifact, presence);
+        }
+    }
+    if let Some(tests) = outcome.tests.or(inventory.has_tests.then_some(unmade)) {
+        products.insert(Artifact::Tests, tests);
+    }
+    products
+}
+
+/// A library is listed in both kinds, since a flag as a rule chooses between them.
+fn artifacts_of(target: &Target) -> Vec<(Artifact, Presence)> {
+    let mut artifacts = Vec::new();
+    if !has_unknown(&target.name) {
+        artifacts.push((Artifact::Target(target.name.clone()), target.presence));
+    }
+    let (shared, fixed) = match target.kind {
+        TargetKind::SharedLibrary => (target.presence, Presence::Absent),
+        TargetKind::StaticLibrary => (Presence::Absent, target.presence),
+        TargetKind::Library => (Presence::Maybe, Presence::Maybe),
+        TargetKind::Executable | TargetKind::Other => return artifacts,
+    };
+    let name = target.output_name.as_ref().unwrap_or(&target.name);
+    if !has_unknown(name) {
+        let library = |shared| Artifact::Library { name: name.clone(), shared };
+        artifacts.extend([(library(true), shared), (library(false), fixed)]);
+    }
+    artifacts
+}
+
+/// Listed only for a generator that is known to hold several.
+fn configurations(
+    setup: &Setup,
+    inventory: &Inventory,
+    outcome: &Outcome,
+) -> Vec<(Artifact, Presence)> {
+    let generator = setup.cache.value("CMAKE_GENERATOR").and_then(checks::generator_named);
+    let Some(generator) = generator.filter(|generator| generator.multi_config) else {
+        return Vec::new();
+    };
+    let usual = checks::BUILD_TYPES;
+    let made: Vec<&str> = match outcome.values.get("CMAKE_CONFIGURATION_TYPES") {
+        Some(Value::Text(listed)) if !listed.is_empty() => listed.split(';').collect(),
+        _ if setup.cache.is_partial || inventory.knows("CMAKE_CONFIGURATION_TYPES") => {
+            return Vec::new();
+        }
+        _ if setup.cache.get("CMAKE_CONFIGURATION_TYPES").is_some()
+            || setup.context.environment.contains_key("CMAKE_CONFIGURATION_TYPES") =>
+        {
+            return Vec::new();
+        }
+        _ if generator.name.ends_with(checks::MULTI_CONFIG_NINJA) => usual[..3].to_vec(),
+        _ => usual.to_vec(),
+    };
+    let presence =
+        |name: &str| if made.contains(&name) { Presence::Made } else { Presence::Absent };
+    let names = made.iter().copied().chain(usual);
+    names.map(|name| (Artifact::Configuration(name.to_owned()), presence(name))).collect()
+}
+
+fn refusal(outcome: &Outcome) -> Option<&language::Guard> {
+    outcome.guards.iter().find(|guard| matches!(guard.kind, GuardKind::Fatal | GuardKind::Error))
+}
+
+/// Turns over one switch at a time, the likeliest first, until the artifact appears.
+pub fn remedy(
+    project: &Project,
+    invocation: &Invocation,
+    earlier: &[Resolved],
+    artifact: &Artifact,
+) -> Option<Remedy> {
+    let invocation = &*script::innermost(invocation);
+    let setup = Setup::of(Command { project, invocation, earlier }, 0)?;
+    let flag_for = |name: &str| {
+        setup
+            .cache
+            .get(name)
+            .map_or_else(|| Flag::absent(format!("-D{name}")), |it| it.flag.clone())
+    };
+    if let Artifact::Configuration(_) = artifact {
+        return Some(Remedy { flags: vec![flag_for("CMAKE_CONFIGURATION_TYPES")], refused: None });
+    }
+    let learnt = Learnt::of(project, &setup)?;
+    let request = setup.request();
+    let mut refused_remedy = None;
+    for (name, is_related) in switches(&setup, &learnt, artifact).into_iter().take(MOST_TRIES) {
+        let is_on = matches!(learnt.outcome.values.get(name), Some(Value::Text(value)) if !language::is_false(value));
+        let value = if is_on { "OFF" } else { "ON" }.to_owned();
+        let mut changed = request.clone();
+        match changed.cache.iter_mut().find(|entry| entry.name == name) {
+            Some(entry) => entry.value = value,
+            None => changed.cache.push(Entry { name: name.to_owned(), cache_type: None, value }),
+        }
+        let outcome = language::evaluate(project, &changed);
+        let mut flag = flag_for(name);
+        if is_on && flag.origin.is_none() {
+            flag.name += "=OFF";
+        }
+        if let Some(guard) = refusal(&outcome) {
+            let rivals =
+                checks::flags_of(&setup.cache, &[&guard.causes[..], &guard.enclosing].concat());
+            let rivals: Vec<_> = rivals
+                .into_iter()
+                .filter(|it| it.origin.is_some() && it.name != flag.name)
+                .collect();
+            if is_related && !rivals.is_empty() && refused_remedy.is_none() {
+                refused_remedy =
+                    Some(Remedy { flags: vec![flag], refused: Some((rivals, guard.span)) });
+            }
+        } else if products(&learnt.inventory, &outcome)
+            .get(artifact)
+            .is_some_and(|it| *it != Presence::Absent)
+        {
+            return Some(Remedy { flags: vec![flag], refused: None });
+        }
+    }
+    refused_remedy
+}
+
+/// The boolean variables by promise, each with whether its name speaks of the artifact.
+fn switches<'a>(setup: &'a Setup, learnt: &'a Learnt, artifact: &Artifact) -> Vec<(&'a str, bool)> {
+    let subject = match artifact {
+        Artifact::Target(name) => name.to_uppercase(),
+        Artifact::Library { name, .. } => format!("{}_SHARED_STATIC", name.to_uppercase()),
+        _ => "TEST".to_owned(),
+    };
+    let is_project_name =
+        |word: &&str| learnt.inventory.project_names.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let words: Vec<_> =
+        subject.split(['_', '-']).filter(|word| word.len() > 2 && !is_project_name(word)).collect();
+    let given = setup
+        .cache
+        .in_force()
+        .filter(|it| it.flag.stance != Stance::Value)
+        .map(|it| it.name.as_str());
+    let declared = learnt
+        .inventory
+        .declarations
+        .iter()
+        .filter(|(_, it)| it.cache_type == "BOOL")
+        .map(|(name, _)| &**name);
+    let is_related = |name: &str| {
+        words.iter().any(|word| name.to_uppercase().contains(word.trim_end_matches('S')))
+    };
+    let all: IndexMap<_, _> = (given.chain(["BUILD_SHARED_LIBS", "BUILD_TESTING"]).chain(declared))
+        .map(|name| (name, is_related(name)))
+        .collect();
+    let mut ranked: Vec<_> = all.into_iter().collect();
+    ranked.sort_by_key(|(name, is_related)| {
+        (!is_related, !setup.cache.get(name).is_some_and(|it| it.flag.is_users()))
+    });
+    ranked
+}

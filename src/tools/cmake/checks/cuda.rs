@@ -1,0 +1,179 @@
+//! CUDA architectures: their syntax, and whether the toolkit in use can compile for them.
+
+use crate::model::{Fact, Finding, Pin, Presence, Rule, Severity, Value, Version, WrongValue};
+use crate::schema::cmake::Release;
+use crate::schema::cuda::TOOLKITS;
+use crate::source::Text;
+use crate::tools::cmake::command_line::Definition;
+use crate::tools::cmake::configure::{Learnt, Setup};
+use crate::tools::cmake::faults::{fault, wrong_value};
+use crate::tools::cmake::language;
+
+const ARCHITECTURES: &str = "CMAKE_CUDA_ARCHITECTURES";
+/// Up to 3.31.6 at least, CMake's validator refuses the `f` of `100f`.
+const FAMILIES_NOT_BEFORE: [u32; 3] = [3, 31, 7];
+
+pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
+    let enabled = learnt.and_then(|learnt| {
+        let language = learnt.outcome.languages.iter().find(|(language, _)| language == "CUDA");
+        language
+            .map(|(_, presence)| *presence)
+            .or(learnt.outcome.is_open.then_some(Presence::Maybe))
+    });
+    let (Some(learnt), Some(enabled)) = (learnt, enabled) else { return Vec::new() };
+    let in_force = match learnt.outcome.values.get(ARCHITECTURES) {
+        Some(Value::Text(value)) => Some(value.as_str()),
+        _ => None,
+    };
+    let severity = if enabled == Presence::Made && in_force.is_some() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let given = setup.cache.get(ARCHITECTURES);
+    // A project that rewrites the value may accept a syntax of its own.
+    let is_as_given = |given: &&Definition| {
+        in_force == Some(given.value.as_str()) || !learnt.inventory.knows(ARCHITECTURES)
+    };
+    if let Some(fact) =
+        given.filter(is_as_given).and_then(|given| check_syntax(setup, given, severity))
+    {
+        return vec![fact];
+    }
+    // The project may fill the variable from an option of its own.
+    let is_source = |definition: &&Definition| {
+        let name = definition.name.as_str();
+        name == ARCHITECTURES
+            || given.is_none()
+                && in_force.is_some()
+                && ["ARCH", "CAPABILIT"].iter().any(|sign| name.contains(sign))
+    };
+    let mut sources = setup.cache.fresh().filter(is_source).peekable();
+    let Some(toolkit) = sources.peek().and_then(|_| toolkit(setup)) else { return Vec::new() };
+    let is_kept = |entry: &&str| {
+        in_force.is_none_or(|all| all.split(';').any(|kept| parse(kept) == parse(entry)))
+    };
+    let check_entries = |definition: &Definition| -> Vec<Fact> {
+        let entries = definition.value.split(';').filter(is_kept);
+        entries.filter_map(|entry| check_support(definition, entry, &toolkit, severity)).collect()
+    };
+    sources.flat_map(check_entries).collect()
+}
+
+/// The number and the letter of `90a-real`.
+fn parse(entry: &str) -> Option<(&str, &str)> {
+    let bare = entry.strip_suffix("-real").or(entry.strip_suffix("-virtual")).unwrap_or(entry);
+    let number = bare.strip_suffix(['a', 'f']).unwrap_or(bare);
+    let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| (number, &bare[number.len()..]))
+}
+
+fn check_syntax(setup: &Setup, given: &Definition, severity: Severity) -> Option<Fact> {
+    let value = given.value.known()?;
+    if ["all", "all-major", "native"].contains(&value)
+        || !value.is_empty() && language::is_false(value)
+    {
+        return None;
+    }
+    let is_wrong = |(position, entry): &(usize, &str)| {
+        parse(entry).is_none() && (*position == 0 || !entry.is_empty())
+    };
+    if let Some((_, entry)) = value.split(';').enumerate().find(is_wrong) {
+        let expected =
+            "numbers such as `80;90a-real`, or one of `all`, `all-major` and `native` alone";
+        let wrong = wrong_value(&given.flag, given.value.part(entry), expected);
+        return Some(Fact::WrongValue(WrongValue { severity, ..wrong }));
+    }
+    let first = Release(Version(FAMILIES_NOT_BEFORE.into()));
+    let pin = setup.context.versions.cmake.as_ref().filter(|pin| first.is_after(&pin.version))?;
+    let entry =
+        value.split(';').find(|entry| parse(entry).is_some_and(|(_, letter)| letter == "f"))?;
+    let message = format!("CMake {} does not take `{entry}` in `{}`", pin.version, given.flag.name);
+    let finding =
+        Finding::new(Rule::UnsupportedVersion, severity, given.value.part(entry).span()?, message)
+            .related(pin.span, "CMake's version")
+            .help("use a newer CMake, or drop the `f`");
+    Some(fault(finding, &given.flag))
+}
+
+fn check_support(
+    definition: &Definition,
+    entry: &str,
+    toolkit: &Pin,
+    severity: Severity,
+) -> Option<Fact> {
+    let (number, letter) = parse(entry)?;
+    let version = &toolkit.version;
+    if TOOLKITS.oldest.is_after(version) || TOOLKITS.newest.may_be_outdated_by(version) {
+        return None;
+    }
+    let help = match TOOLKITS.architectures.get(number) {
+        None => format!("drop it: no toolkit up to {} has this architecture", TOOLKITS.newest),
+        Some(known) => {
+            let needed = [Some(&known.since), TOOLKITS.suffixes.get(letter)].into_iter().flatten();
+            match needed.filter(|since| since.is_after(version)).max_by_key(|since| &since.0) {
+                Some(since) => format!("drop it, or use CUDA {since} or newer"),
+                None => {
+                    let removed =
+                        known.removed.as_ref().filter(|removed| removed.is_reached_by(version))?;
+                    format!("drop it, or use a toolkit before CUDA {removed}")
+                }
+            }
+        }
+    };
+    let message = format!(
+        "CUDA {version} cannot compile for the architecture `{entry}` in `{}`",
+        definition.flag.name
+    );
+    let finding = Finding::new(
+        Rule::UnsupportedVersion,
+        severity,
+        definition.value.part(entry).span()?,
+        message,
+    )
+    .related(toolkit.span, "the toolkit's version")
+    .help(help);
+    Some(fault(finding, &definition.flag))
+}
+
+/// The toolkit that the flags name, or else the environment, or else an image or an action.
+fn toolkit(setup: &Setup) -> Option<Pin> {
+    let compiler = setup.cache.get("CMAKE_CUDA_COMPILER").map(|definition| &definition.value);
+    if compiler.is_some_and(|compiler| !compiler.contains("nvcc")) {
+        return None;
+    }
+    let values_of = |is_wanted: fn(&str) -> bool| {
+        let wanted =
+            setup.cache.in_force().filter(move |it| is_wanted(&it.name.to_ascii_uppercase()));
+        wanted.map(|definition| &definition.value)
+    };
+    let folders = values_of(|name| {
+        name == "CMAKE_GENERATOR_TOOLSET"
+            || name.contains("CUDA")
+                && ["ROOT", "HOME", "PATH"].iter().any(|sign| name.contains(sign))
+    });
+    let stated = values_of(|name| name.ends_with("CUDA_VERSION")).find_map(|value| {
+        let version = Version::parse(value.known()?).filter(|version| version.minor().is_some())?;
+        Some(Pin { version, span: value.span()? })
+    });
+    let mut environment = ["CUDACXX", "CUDA_PATH", "CUDA_HOME"]
+        .into_iter()
+        .filter_map(|name| setup.context.environment.get(name));
+    (compiler.into_iter().chain(folders).find_map(version_in_path))
+        .or(stated)
+        .or_else(|| environment.find_map(version_in_path))
+        .or_else(|| setup.context.versions.cuda.clone())
+}
+
+/// Reads `/usr/local/cuda-12.4`, `CUDA\v12.4` and the toolset `cuda=12.4`.
+fn version_in_path(text: &Text) -> Option<Pin> {
+    text.to_ascii_lowercase().match_indices("cuda").find_map(|(start, name)| {
+        let rest = text[start + name.len()..].strip_prefix(['-', '_', '=', '/', '\\'])?;
+        let number = rest.trim_start_matches('v').split(['/', '\\', ',']).next()?;
+        let is_number = number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        Some(Pin {
+            version: Version::parse(number).filter(|_| is_number)?,
+            span: text.part(number).span()?,
+        })
+    })
+}

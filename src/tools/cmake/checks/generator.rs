@@ -1,0 +1,158 @@
+//! The generator, and the settings that only some generators take.
+
+use crate::model::{Fact, Medium, Pin, Rule, Severity, WrongValue};
+use crate::schema::cmake::{COMMANDS, Generator};
+use crate::source::Flag;
+use crate::tools::cmake::command_line::Definition;
+use crate::tools::cmake::configure::{Learnt, Setup};
+use crate::tools::cmake::faults::{at_flag, at_value, fault, ineffective, spelt, wrong_value};
+
+/// The only generator with a default configuration, and with configurations in exact case.
+pub const MULTI_CONFIG_NINJA: &str = "Ninja Multi-Config";
+const STUDIO: &str = "Visual Studio ";
+
+/// Visual Studio's names may leave out the year, and the older ones may add a platform.
+pub fn generator_named(name: &str) -> Option<&'static Generator> {
+    COMMANDS.generators.iter().find(|generator| {
+        let Some(number) = studio_number(&generator.name) else { return generator.name == name };
+        let bare =
+            [" Win64", " ARM", " IA64"].iter().find_map(|platform| name.strip_suffix(platform));
+        let bare = bare.filter(|_| number < 16).unwrap_or(name);
+        bare == generator.name || bare == format!("{STUDIO}{number}")
+    })
+}
+
+pub fn current_generators() -> Vec<String> {
+    let current =
+        COMMANDS.generators.iter().filter(|it| it.removed.is_none() && it.deprecated.is_none());
+    current.map(|generator| generator.name.clone()).collect()
+}
+
+pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
+    let pin = setup.context.versions.cmake.as_ref();
+    let named =
+        setup.cache.fresh().filter(|definition| definition.name.as_str() == "CMAKE_GENERATOR");
+    let mut facts: Vec<_> = named.filter_map(|definition| check_name(definition, pin)).collect();
+    let chosen = setup.cache.get("CMAKE_GENERATOR");
+    let Some((chosen, generator)) =
+        chosen.and_then(|it| Some((&it.flag, generator_named(&it.value)?)))
+    else {
+        return facts;
+    };
+    let is_read = |name: &str| learnt.is_none_or(|learnt| learnt.inventory.knows(name));
+    for definition in
+        setup.cache.fresh().filter(|it| it.value.known().is_some_and(|value| !value.is_empty()))
+    {
+        let (flag, name) = (&definition.flag, definition.name.as_str());
+        facts.extend(match name {
+            "CMAKE_GENERATOR_PLATFORM" if !generator.platform => {
+                refused(flag, chosen, "a platform")
+            }
+            "CMAKE_GENERATOR_TOOLSET" if !generator.toolset => refused(flag, chosen, "a toolset"),
+            "CMAKE_DEFAULT_BUILD_TYPE" if !generator.name.ends_with(MULTI_CONFIG_NINJA) => {
+                refused(flag, chosen, "a default configuration")
+            }
+            // Giving both is the way to suit any generator.
+            "CMAKE_CONFIGURATION_TYPES"
+                if !generator.multi_config
+                    && !is_read(name)
+                    && setup.cache.get("CMAKE_BUILD_TYPE").is_none() =>
+            {
+                Some(ineffective(
+                    flag,
+                    "this generator builds only `CMAKE_BUILD_TYPE`",
+                    Some(chosen),
+                ))
+            }
+            // In a script the build step tells whether this matters.
+            "CMAKE_BUILD_TYPE"
+                if generator.multi_config
+                    && !is_read(name)
+                    && setup.context.medium == Medium::Typed
+                    && flag.is_users() =>
+            {
+                Some(ineffective(
+                    flag,
+                    "this generator takes the configuration from `--config`",
+                    Some(chosen),
+                ))
+            }
+            _ => None,
+        });
+    }
+    facts
+}
+
+fn check_name(definition: &Definition, pin: Option<&Pin>) -> Option<Fact> {
+    let (flag, name) =
+        (&definition.flag, definition.value.known().filter(|name| !name.is_empty())?);
+    let Some(generator) = generator_named(name) else {
+        let newest = COMMANDS.generators.iter().filter_map(|it| studio_number(&it.name)).max();
+        let is_future =
+            studio_number(name).is_some_and(|number| number < 100 && Some(number) > newest);
+        let choices = current_generators();
+        let is_cut = choices.iter().any(|choice| choice.starts_with(&format!("{name} ")));
+        let expected = if is_cut { "a generator's whole name, in quotes" } else { "a generator" };
+        let wrong = wrong_value(flag, definition.value.clone(), expected);
+        return (!is_future).then_some(Fact::WrongValue(WrongValue { choices, ..wrong }));
+    };
+    let pinned = pin.map(|pin| &pin.version);
+    let (rule, severity, verdict) = match (generator, pinned) {
+        (Generator { since: Some(since), .. }, Some(pinned)) if since.is_after(pinned) => (
+            Rule::UnsupportedVersion,
+            Severity::Error,
+            format!("needs CMake {since}, but {pinned} is pinned"),
+        ),
+        (Generator { removed: Some(removed), .. }, Some(pinned))
+            if removed.is_reached_by(pinned) =>
+        {
+            (
+                Rule::UnsupportedVersion,
+                Severity::Error,
+                format!("was removed in CMake {removed}, and {pinned} is pinned"),
+            )
+        }
+        (Generator { deprecated: Some(since), .. }, _)
+            if pinned.is_none_or(|pinned| since.is_reached_by(pinned)) =>
+        {
+            (
+                Rule::DeprecatedOption,
+                Severity::Warning,
+                format!("is deprecated since CMake {since}"),
+            )
+        }
+        _ => return None,
+    };
+    let finding = at_value(rule, severity, flag, format!("`{}` {verdict}", spelt(flag)))?;
+    let help = name
+        .split_once(" - ")
+        .map_or("choose another generator or another CMake".to_owned(), |(_, plain)| {
+            format!("use `{plain}`")
+        });
+    Some(fault(finding.help(help).related(pin.map(|pin| pin.span), "CMake's version"), flag))
+}
+
+fn studio_number(name: &str) -> Option<u32> {
+    name.strip_prefix(STUDIO)?.split(' ').next()?.parse().ok()
+}
+
+fn refused(flag: &Flag, generator: &Flag, subject: &str) -> Option<Fact> {
+    let message = format!(
+        "`{}` cannot be combined with `{}`, which does not take {subject}",
+        spelt(flag),
+        spelt(generator)
+    );
+    let help = if flag.name.starts_with('-') || flag.name.starts_with("CMAKE_") {
+        "remove it, or choose another generator"
+    } else {
+        "give it `\"strategy\": \"external\"`, or choose another generator"
+    };
+    // Where a driver adds the setting unasked, the generator is what its caller can change.
+    let (blamed, other) = if !flag.is_users() && generator.is_users() {
+        (generator, flag)
+    } else {
+        (flag, generator)
+    };
+    let finding = at_flag(Rule::ConflictingOptions, Severity::Error, blamed, message)?;
+    Some(fault(finding.related(other.span(), "given here").help(help), blamed))
+}

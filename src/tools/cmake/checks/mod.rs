@@ -1,0 +1,56 @@
+//! Judges a configure's cache against CMake and the project.
+
+mod builtins;
+mod cuda;
+mod generator;
+mod guards;
+mod names;
+mod packages;
+mod values;
+mod versions;
+
+pub use builtins::{BUILD_TYPES, documented_names};
+pub use generator::{MULTI_CONFIG_NINJA, current_generators, generator_named};
+pub use guards::flags_of;
+pub use names::{affinity, script_names};
+
+use super::Command;
+use super::configure::{Learnt, Setup};
+use crate::model::{Fact, Severity};
+
+/// `learnt` is `None` for a project that is not in the tree.
+pub(super) fn all(command: Command, setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
+    let mut facts = generator::check(setup, learnt);
+    facts.extend(values::check(setup, learnt));
+    facts.extend(cuda::check(setup, learnt));
+    facts.extend(versions::check(setup, learnt));
+    facts.extend(names::check(command.project, setup, learnt));
+    for fact in learnt.map(|learnt| guards::check(setup, learnt)).unwrap_or_default() {
+        if !is_absorbed(&fact, &mut facts) {
+            facts.push(fact);
+        }
+    }
+    facts
+}
+
+/// A wrong value that the project also refuses or replaces is one fault. The finding that can
+/// suggest the right value stays, and takes over the project's words.
+fn is_absorbed(fact: &Fact, earlier: &mut [Fact]) -> bool {
+    let flag = match fact {
+        Fact::Refusal(guard) if guard.flags.len() == 1 => &guard.flags[0],
+        Fact::Forced(forced) => &forced.flag,
+        _ => return false,
+    };
+    let same = earlier.iter_mut().find_map(|other| match other {
+        Fact::WrongValue(wrong) if wrong.flag.origin == flag.origin => Some(wrong),
+        _ => None,
+    });
+    let Some(wrong) = same.filter(|wrong| wrong.flag.name == flag.name) else { return false };
+    if let Fact::Refusal(guard) = fact {
+        let words = guard.message.split_whitespace().take(40).collect::<Vec<_>>().join(" ");
+        wrong.consequence = Some(format!("the project stops: \"{words}\""));
+        wrong.declared = Some(guard.span);
+        wrong.severity = Severity::Error;
+    }
+    true
+}

@@ -1,0 +1,254 @@
+//! Names that nothing reads. The less of the reading code is in sight, the stronger the evidence
+//! must be.
+
+use std::sync::Arc;
+
+use super::builtins::{self, BUILD_TYPES, builtin_slip, is_builtin};
+use super::packages::{self, Derived};
+use crate::model::{Fact, Medium, Severity, UnknownName, nearest};
+use crate::project::Project;
+use crate::schema::cmake::{OUTSIDE, VARIABLES};
+use crate::tools::cmake::command_line::Definition;
+use crate::tools::cmake::configure::{Cache, Learnt, Setup};
+use crate::tools::cmake::faults::ineffective;
+use crate::tools::cmake::files::{self, Lookup};
+use crate::tools::cmake::language::{Inventory, OpeningKind};
+use crate::tools::cmake::spelling::{fits, is_slip, slip_of};
+
+/// What may read the cache of one configure.
+struct World<'a> {
+    project: &'a Project,
+    setup: &'a Setup,
+    inventory: &'a Inventory,
+    derived: Arc<Derived>,
+    /// Code that is not in sight may read further names.
+    is_open: bool,
+}
+
+pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
+    let is_read = |name: &str| learnt.is_some_and(|learnt| learnt.inventory.knows(name));
+    let mut world = None;
+    let mut facts = Vec::new();
+    let typed = setup.cache.fresh().filter(|definition| definition.flag.is_users());
+    for definition in typed.filter(|definition| !is_read(&definition.name)) {
+        let name = definition.name.as_str();
+        facts.extend(if VARIABLES.environment_only.iter().any(|known| known == name) {
+            Some(ineffective(&definition.flag, "CMake reads it only from the environment", None))
+        } else if is_builtin(name) {
+            misspelt_configuration(setup, name)
+                .map(|meant| unknown(definition, "CMake", Some(&meant), None))
+        } else if let Some(learnt) = learnt {
+            world.get_or_insert_with(|| World::new(project, setup, learnt)).judge(definition)
+        } else {
+            let meant = builtin_slip(name).filter(|meant| meant.starts_with("CMAKE_"));
+            meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
+        });
+    }
+    let is_lost =
+        |name: &str| (is_read(name) || is_builtin(name)) && setup.cache.get(name).is_none();
+    let plain = setup.plain_sets.iter().filter(|flag| is_lost(&flag.name));
+    let reason = "a `set` without `CACHE` in a `-C` script never reaches the project";
+    facts.extend(plain.map(|flag| ineffective(flag, reason, None)));
+    facts
+}
+
+/// The definitions before `-P` that the script does not read.
+pub fn script_names(cache: &Cache, script: &Inventory) -> Vec<Fact> {
+    let is_closed =
+        script.openings.is_empty() && script.packages.is_empty() && script.modules.is_empty();
+    let unread = cache.fresh().filter(|it| !script.knows(&it.name) && !is_builtin(&it.name));
+    let judge = |definition: &Definition| {
+        let meant = slip_of(&definition.name, script.names.keys().map(|name| &**name));
+        (is_closed || meant.is_some())
+            .then(|| unknown(definition, "this script", meant, Some(script)))
+    };
+    unread.filter_map(judge).collect()
+}
+
+/// How strongly the names speak for a command being this project's.
+pub fn affinity(inventory: &Inventory, names: &[&str]) -> usize {
+    let weight = |name: &&str| {
+        if name.starts_with("CMAKE_") || is_builtin(name) || builtins::is_module_input(name) {
+            0
+        } else if inventory.knows(name) {
+            2
+        } else {
+            let is_near = || inventory.names.keys().any(|known| is_slip(name, known));
+            usize::from(has_own_prefix(inventory, name) || is_near())
+        }
+    };
+    names.iter().map(weight).sum()
+}
+
+impl<'a> World<'a> {
+    fn new(project: &'a Project, setup: &'a Setup, learnt: &'a Learnt) -> Self {
+        let inventory = &*learnt.inventory;
+        let is_unseen = |(name, lookup): &(String, Lookup)| {
+            let known =
+                setup.cache.get(name).and_then(|hook| files::well_known_toolchain(&hook.value));
+            let chains = |variable: &String| setup.cache.get(variable).is_some();
+            !matches!(lookup, Lookup::Found(_))
+                && known.is_none_or(|known| known.chains.as_ref().is_some_and(chains))
+        };
+        let is_open = learnt.outcome.is_open && !inventory.openings.is_empty()
+            || setup.hooks.iter().any(is_unseen)
+            || setup.is_adopted
+            || setup.context.shared_with_other_projects;
+        // The same memo keeps the inventory alive, so its address identifies it.
+        let derived =
+            project.learnt.get(Arc::as_ptr(&learnt.inventory).addr(), || Derived::of(inventory));
+        Self { project, setup, inventory, derived, is_open }
+    }
+
+    fn judge(&self, definition: &Definition) -> Option<Fact> {
+        let name = definition.name.as_str();
+        if self.derived.names.contains(name) {
+            return None;
+        }
+        let slip = slip_of(name, self.candidates()).or_else(|| builtin_slip(name));
+        let is_unknown = if let Some(dependency) = packages::overridden_dependency(name) {
+            // A dependency may fetch further ones.
+            dependency != dependency.to_uppercase() || slip.is_some() || !self.is_open
+        } else if self.is_toolchains(name) {
+            let is_listed = |name: &str| toolchain_inputs().any(|input| input == name);
+            !is_listed(name) && slip.is_some_and(is_listed)
+        } else if self.is_open {
+            self.is_unknown_when_open(name, slip)
+        } else {
+            self.is_unknown_when_closed(name, slip)
+        };
+        let without_d = name
+            .strip_prefix('D')
+            .filter(|rest| self.inventory.declarations.contains_key(*rest) || is_builtin(rest));
+        (is_unknown || without_d.is_some()).then(|| {
+            let meant = without_d.or(slip).or_else(|| self.suggestion(name));
+            unknown(definition, "this CMake project", meant, Some(self.inventory))
+        })
+    }
+
+    fn is_unknown_when_closed(&self, name: &str, slip: Option<&str>) -> bool {
+        let is_packages = self.derived.has_prefix_of(name) && !has_own_prefix(self.inventory, name);
+        let is_hint = packages::is_package_hint(name);
+        if !self.derived.has_unseen_packages {
+            return slip.is_some() || !is_packages;
+        }
+        // A configuration file may read its own names in any case, but not `find_package`'s hints.
+        let is_excused = |meant: &str| is_packages && !is_hint && meant.eq_ignore_ascii_case(name);
+        !builtins::is_module_input(name)
+            && slip.map_or(!is_packages && !is_hint, |meant| !is_excused(meant))
+    }
+
+    fn is_unknown_when_open(&self, name: &str, slip: Option<&str>) -> bool {
+        if builtins::is_module_input(name) {
+            return false;
+        }
+        let is_others = self.derived.has_prefix_of(name) || packages::is_package_hint(name);
+        let is_slip = slip.is_some_and(|meant| {
+            !is_others
+                || meant.starts_with("CMAKE_")
+                || self.inventory.declarations.contains_key(meant)
+        });
+        let may_be_in_tree = self.setup.is_adopted
+            || self.inventory.openings.iter().any(|opening| opening.kind != OpeningKind::Fetch);
+        (is_slip || has_own_prefix(self.inventory, name))
+            && !(may_be_in_tree && files::is_spelt_anywhere(self.project, name))
+    }
+
+    /// The environment may name a well-known toolchain, unless the command is typed here.
+    fn is_toolchains(&self, name: &str) -> bool {
+        let may_have_one = self.setup.context.medium != Medium::Typed
+            || !self.setup.hooks.is_empty()
+            || self.setup.cache.get("CMAKE_SYSTEM_NAME").is_some();
+        may_have_one && toolchain_inputs().any(|input| fits(input, name))
+    }
+
+    fn candidates(&self) -> impl Iterator<Item = &str> {
+        // Locals, in lower case or with a leading underscore, are not what a user aims at.
+        let is_input = |name: &&str| {
+            self.inventory.declarations.contains_key(*name)
+                || !name.starts_with('_') && name.bytes().any(|byte| byte.is_ascii_uppercase())
+        };
+        (self.inventory.names.keys().map(|name| &**name).filter(is_input))
+            .chain(self.derived.names.iter().map(String::as_str))
+            .chain(toolchain_inputs().filter(|input| !input.contains('*')))
+    }
+
+    fn suggestion(&self, name: &str) -> Option<&str> {
+        let declared = || self.inventory.declarations.keys().map(|name| &**name);
+        nearest(name, declared())
+            .or_else(|| declared().find(|known| without_prefix(known) == Some(name)))
+            .or_else(|| nearest(name, self.candidates()))
+            .or_else(|| nearest(name, builtins::documented_names().iter().map(String::as_str)))
+            .or_else(|| {
+                let rest = without_prefix(name).filter(|rest| rest.contains('_'))?;
+                declared().find(|known| without_prefix(known) == Some(rest))
+            })
+    }
+}
+
+fn without_prefix(name: &str) -> Option<&str> {
+    name.split_once('_').map(|(_, rest)| rest)
+}
+
+fn toolchain_inputs<'a>() -> impl Iterator<Item = &'a str> {
+    OUTSIDE.toolchains.iter().flat_map(|toolchain| &toolchain.inputs).map(String::as_str)
+}
+
+/// Whether the name starts as the project's own options do.
+fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
+    const GENERIC: [&str; 10] =
+        ["USE", "WITH", "ENABLE", "DISABLE", "BUILD", "CMAKE", "HAVE", "NO", "INSTALL", "TEST"];
+    let upper = name.to_ascii_uppercase();
+    let starts_with = |name: &str, prefix: &str| {
+        name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+            && name[prefix.len()..].starts_with('_')
+    };
+    let Some((first, _)) = upper.split_once('_').filter(|(first, _)| !GENERIC.contains(first))
+    else {
+        return false;
+    };
+    if inventory.dependencies.iter().any(|dependency| dependency.eq_ignore_ascii_case(first)) {
+        return false;
+    }
+    let switches =
+        inventory.declarations.iter().filter(|(_, declared)| declared.cache_type == "BOOL");
+    let sharing = switches.clone().filter(|(other, _)| starts_with(other, first)).count();
+    let is_named_so =
+        inventory.project_names.iter().any(|project| starts_with(name, &project.replace('-', "_")));
+    is_named_so || sharing >= 2 && sharing * 3 >= switches.count()
+}
+
+/// The name that a slip in the configuration, as in `CMAKE_C_FLAGS_RELASE`, was meant to be.
+fn misspelt_configuration(setup: &Setup, name: &str) -> Option<String> {
+    let configuration = builtins::configuration_in(name)?;
+    let in_use = ["CMAKE_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES"]
+        .into_iter()
+        .filter_map(|it| setup.cache.value(it));
+    let is_real = in_use
+        .flat_map(|list| list.split(';'))
+        .chain(BUILD_TYPES)
+        .any(|it| it.eq_ignore_ascii_case(&configuration));
+    let meant = slip_of(&configuration, BUILD_TYPES).filter(|_| !is_real)?;
+    Some(name.replace(&configuration, &meant.to_uppercase()))
+}
+
+fn unknown(
+    definition: &Definition,
+    owner: &str,
+    meant: Option<&str>,
+    inventory: Option<&Inventory>,
+) -> Fact {
+    let declared =
+        meant.zip(inventory).and_then(|(meant, inventory)| inventory.declarations.get(meant));
+    Fact::UnknownName(UnknownName {
+        flag: definition.flag.clone(),
+        name: definition.name.clone(),
+        owner: owner.to_owned(),
+        suggestion: meant.map(str::to_owned),
+        declared: declared.map(|declaration| declaration.span),
+        help: meant
+            .is_none()
+            .then(|| "nothing reads it: remove it, or see `flaglint options`".to_owned()),
+        severity: Severity::Warning,
+    })
+}

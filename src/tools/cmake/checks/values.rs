@@ -1,0 +1,200 @@
+//! Values that CMake takes without a word, and that do not mean what they seem to.
+
+use super::builtins::{self, BUILD_TYPES};
+use crate::model::{Fact, Severity, Value, WrongValue};
+use crate::schema::cmake::VARIABLES;
+use crate::source::{Origin, Stance};
+use crate::tools::cmake::command_line::{Definition, stance_of};
+use crate::tools::cmake::configure::{Learnt, Setup};
+use crate::tools::cmake::faults::wrong_value;
+use crate::tools::cmake::language::{Declaration, Uses};
+use crate::tools::cmake::spelling::{is_slip, slip_of};
+
+const CONSTANTS: [&str; 4] = ["ON", "OFF", "TRUE", "FALSE"];
+
+/// A definition, with what the project says about its variable.
+struct Given<'a> {
+    definition: &'a Definition,
+    value: &'a str,
+    declaration: Option<&'a Declaration>,
+    uses: &'a Uses,
+}
+
+pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
+    let unused = Uses::default();
+    let check = |definition: &Definition| {
+        let is_users = definition.flag.value_origin.as_ref().is_some_and(Origin::is_users);
+        let value = definition.value.known().filter(|value| is_users && !value.is_empty())?;
+        let name = definition.name.as_str();
+        let given = Given {
+            definition,
+            value,
+            declaration: learnt.and_then(|learnt| learnt.inventory.declarations.get(name)),
+            uses: learnt.and_then(|learnt| learnt.inventory.uses.get(name)).unwrap_or(&unused),
+        };
+        if name == "CMAKE_BUILD_TYPE" {
+            given.build_type(setup, learnt)
+        } else if name.ends_with("_STANDARD")
+            && let Some(levels) = VARIABLES.choices.get(name)
+        {
+            given.standard(levels, learnt)
+        } else if given.declaration.is_some_and(|declaration| !declaration.choices.is_empty()) {
+            given.listed_choice()
+        } else {
+            given.boolean().or_else(|| given.compared_choice())
+        }
+    };
+    setup.cache.fresh().filter_map(check).map(Fact::WrongValue).collect()
+}
+
+impl Given<'_> {
+    fn wrong(&self, choices: Vec<String>, consequence: &str) -> WrongValue {
+        WrongValue {
+            choices,
+            consequence: Some(consequence.to_owned()),
+            declared: self.declaration.map(|declaration| declaration.span),
+            severity: Severity::Warning,
+            ..wrong_value(&self.definition.flag, self.definition.value.clone(), "")
+        }
+    }
+
+    fn is_among(&self, value: &str, choices: &[String]) -> bool {
+        choices.iter().any(|choice| {
+            choice == value || self.uses.ignores_case && choice.eq_ignore_ascii_case(value)
+        })
+    }
+
+    fn default(&self) -> Option<&str> {
+        self.declaration?.default.as_deref()
+    }
+
+    /// Whether it is a boolean constant, or a value that the project itself spells.
+    fn is_meant(&self) -> bool {
+        stance_of(self.value) != Stance::Value
+            || self.default() == Some(self.value)
+            || self.is_among(self.value, &self.uses.compared_with)
+    }
+
+    fn boolean(&self) -> Option<WrongValue> {
+        let value = self.value;
+        if self.is_meant() || value.parse::<i64>().is_ok_and(|number| number != 0) {
+            return None;
+        }
+        let cache_type =
+            self.declaration.map(|it| &it.cache_type).or(self.definition.cache_type.as_ref());
+        let is_wrong = if cache_type.is_some_and(|cache_type| cache_type == "BOOL") {
+            // Projects also keep paths and names in an `option`.
+            let is_only_tested =
+                self.declaration.is_some() && !self.uses.as_text && !self.uses.has_other_uses;
+            is_only_tested || resembles_constant(value) || is_garbled_constant(value)
+        } else {
+            let may_be_switch =
+                self.default().is_none_or(|it| !it.is_empty() && stance_of(it) != Stance::Value);
+            may_be_switch && is_garbled_constant(value)
+        };
+        let choices =
+            CONSTANTS.map(str::to_owned).into_iter().chain(self.uses.compared_with.iter().cloned());
+        is_wrong.then(|| WrongValue {
+            expected: "a boolean such as `ON` or `OFF`".to_owned(),
+            ..self.wrong(choices.collect(), "CMake reads it as true")
+        })
+    }
+
+    /// A value outside the `STRINGS` property.
+    fn listed_choice(&self) -> Option<WrongValue> {
+        let choices = &self.declaration?.choices;
+        let is_fine = |entry: &str| {
+            let stance = stance_of(entry);
+            // A switch among the choices is as a rule tested with `if`, which takes any spelling.
+            let is_switch =
+                stance != Stance::Value && choices.iter().any(|choice| stance_of(choice) == stance);
+            is_switch
+                || self.is_among(entry, choices)
+                || self.is_among(entry, &self.uses.compared_with)
+        };
+        let wrong = self.value.split(';').find(|entry| !entry.is_empty() && !is_fine(entry))?;
+        // Where the project takes the value apart, the list is only a set of examples.
+        let is_evident = !self.uses.has_other_uses
+            || slip_of(wrong, choices.iter().map(String::as_str)).is_some();
+        (is_evident && self.default() != Some(self.value)).then(|| WrongValue {
+            value: self.definition.value.part(wrong),
+            ..self.wrong(choices.clone(), "CMake does not check this, and goes on")
+        })
+    }
+
+    /// A slip for a constant that the project compares the variable with.
+    fn compared_choice(&self) -> Option<WrongValue> {
+        let Uses { compared_with, has_other_uses, as_text, .. } = self.uses;
+        let is_aimed_at = |constant: &String| {
+            constant.eq_ignore_ascii_case(self.value) || !as_text && is_slip(self.value, constant)
+        };
+        let is_projects = !self.definition.name.starts_with("CMAKE_");
+        (is_projects
+            && !has_other_uses
+            && !self.is_meant()
+            && compared_with.iter().any(is_aimed_at))
+        .then(|| self.wrong(compared_with.clone(), "none of the project's comparisons match it"))
+    }
+
+    fn standard(&self, levels: &[String], learnt: Option<&Learnt>) -> Option<WrongValue> {
+        let in_force =
+            learnt.and_then(|learnt| learnt.outcome.values.get(self.definition.name.as_str()));
+        let is_replaced = matches!(in_force, Some(Value::Text(value)) if value != self.value);
+        (!is_replaced && levels.iter().all(|level| level != self.value)).then(|| WrongValue {
+            severity: Severity::Error,
+            ..self.wrong(levels.to_vec(), "CMake stops at it")
+        })
+    }
+
+    fn build_type(&self, setup: &Setup, learnt: Option<&Learnt>) -> Option<WrongValue> {
+        let (value, upper) = (self.value, self.value.to_uppercase());
+        if BUILD_TYPES.iter().any(|usual| usual.eq_ignore_ascii_case(value)) {
+            let compared = &self.uses.compared_with;
+            let is_missed = !self.is_among(value, compared) && !BUILD_TYPES.contains(&value);
+            let meant = compared
+                .iter()
+                .find(|constant| is_missed && constant.eq_ignore_ascii_case(value))?;
+            return Some(
+                self.wrong(vec![meant.clone()], "the project compares it in its exact case"),
+            );
+        }
+        let has_flags = |definition: &Definition| {
+            builtins::configuration_in(&definition.name).is_some_and(|it| it == upper)
+        };
+        let is_custom = upper == "NONE"
+            || learnt.is_some_and(|learnt| learnt.inventory.build_types.contains(&upper))
+            || self.declaration.is_some_and(|it| {
+                it.choices.iter().any(|choice| choice.eq_ignore_ascii_case(value))
+            })
+            || setup.cache.in_force().any(has_flags);
+        let is_in_sight = setup.is_certain()
+            && setup.hooks.is_empty()
+            && !setup.cache.is_partial
+            && !self.uses.has_other_uses;
+        (!is_custom && (is_in_sight || slip_of(value, BUILD_TYPES).is_some())).then(|| {
+            self.wrong(BUILD_TYPES.map(str::to_owned).into(), "it selects no compiler flags")
+        })
+    }
+}
+
+/// A word that a person reads as yes or no.
+fn resembles_constant(value: &str) -> bool {
+    const WORDS: [&str; 10] =
+        ["ENABLE", "ENABLED", "DISABLE", "DISABLED", "NONE", "NULL", "NOTFOUND", "NEVER", "F", "T"];
+    let upper = value.to_ascii_uppercase();
+    WORDS.contains(&upper.as_str())
+        || value.parse::<f64>().is_ok_and(|number| number == 0.0)
+        || value.len() < 7
+            && CONSTANTS.iter().any(|constant| strsim::osa_distance(&upper, constant) == 1)
+}
+
+/// A boolean constant with a letter lost, doubled or swapped, or with punctuation around it.
+fn is_garbled_constant(value: &str) -> bool {
+    let upper = value.to_ascii_uppercase();
+    let bare = upper.trim_matches(|character: char| "\"',;` ".contains(character));
+    CONSTANTS.iter().any(|constant| {
+        let has_its_letters =
+            (2..=6).contains(&bare.len()) && bare.chars().all(|letter| constant.contains(letter));
+        has_its_letters && bare != "TREE" && strsim::osa_distance(bare, constant) <= 1
+    })
+}

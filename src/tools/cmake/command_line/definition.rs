@@ -1,0 +1,153 @@
+//! One value for one cache variable, and the `-D` syntax that gives it.
+
+use super::{Argument, Operand};
+use crate::model::{Fact, Finding, Fix, Layer, Rule, Severity};
+use crate::source::{Flag, Span, Stance, Text, has_unknown, printable};
+use crate::tools::cmake::faults::fault;
+use crate::tools::cmake::language;
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: Text,
+    pub cache_type: Option<String>,
+    pub value: Text,
+    pub flag: Flag,
+    pub layer: Layer,
+    pub extent: Option<Span>,
+    /// It is written in a parent preset or an included script, which others use too.
+    pub is_shared: bool,
+    /// A fault in its syntax has been reported, which says all there is to say.
+    pub is_malformed: bool,
+}
+
+impl Definition {
+    /// A variable that a preset or a script names, with no `-D`.
+    pub fn stored(name: Text, value: Text, layer: Layer) -> Self {
+        let flag = Flag::given(name.as_str(), stance_of(&value), name.origin()).with_value(&value);
+        Self::new(name, value, flag, layer)
+    }
+
+    /// The variable behind a flag such as `--toolchain`.
+    pub fn behind(argument: &Argument, layer: Layer) -> Option<Self> {
+        let (variable, flag) = (argument.option.variable.as_ref()?, argument.flag());
+        let name = Text::new(variable, flag.origin.clone()?);
+        let definition = Self::new(name, argument.value()?.text(), flag, layer);
+        Some(Self { extent: argument.extent(), ..definition })
+    }
+
+    /// Reads `-D NAME[:TYPE]=VALUE`. `None` if it is not of that form, or the name is unknown.
+    pub fn parse(argument: &Argument, layer: Layer) -> Option<Self> {
+        let Operand { word, start } = argument.value()?;
+        let (left, value) = word[start..].split_once('=')?;
+        let (name, cache_type) = left.split_once(':').map_or((left, None), |(name, cache_type)| {
+            (name, Some(cache_type).filter(|cache_type| !cache_type.is_empty()))
+        });
+        let name = enclosed(name, '"');
+        if has_unknown(name) {
+            return None;
+        }
+        let value = word.part(enclosed(value.trim_end_matches([' ', '\t', '\r']), '\''));
+        let name = word.part(name);
+        let mut origin = name.origin()?;
+        // The label takes in the `-D` where that stands right before the name.
+        if origin.is_users()
+            && let Some(whole) = word.origin_of(0..start + left.len())
+            && whole.span.contains(origin.span)
+        {
+            origin.span.start = whole.span.start;
+        }
+        let flag = Flag::given(["-D", &name].concat(), stance_of(&value), Some(origin));
+        let flag = flag.with_value(&value);
+        Some(Self {
+            cache_type: cache_type.map(known_type),
+            extent: argument.extent(),
+            ..Self::new(name, value, flag, layer)
+        })
+    }
+
+    fn new(name: Text, value: Text, flag: Flag, layer: Layer) -> Self {
+        let (cache_type, extent) = (None, None);
+        Self { name, cache_type, value, flag, layer, extent, is_shared: false, is_malformed: false }
+    }
+
+    /// Whether its value is a list of a compiler's or another tool's arguments.
+    pub fn holds_arguments(&self) -> bool {
+        const SIGNS: [&str; 8] =
+            ["FLAG", "OPT", "ARG", "DEF", "COMMAND", "PARAM", "COMPILER", "EXTRA"];
+        let name = self.name.to_ascii_uppercase();
+        self.value.trim_start().starts_with(['-', '"'])
+            || SIGNS.iter().any(|sign| name.contains(sign))
+    }
+
+    /// The mistakes that CMake accepts in silence, and reads as something else.
+    pub fn trap(&self) -> Option<Fact> {
+        let Flag { name: typed, .. } = &self.flag;
+        let malformed = |span: Option<Span>, message: String| {
+            Some(Finding::new(Rule::MalformedArgument, Severity::Warning, span?, message))
+        };
+        let rename = |meant: &str| {
+            self.name
+                .exact_span()
+                .map(|span| Fix::guess(format!("Change to `{meant}`"), span, meant))
+        };
+        let trimmed = self.name.trim();
+        let finding = if trimmed.len() != self.name.len() {
+            malformed(self.flag.span(), format!("the name in `{typed}=` holds a space"))?
+                .help(format!("remove the space: CMake does not take this name for `{trimmed}`"))
+                .fix(rename(trimmed))
+        } else if let Some(meant) = self.name.strip_prefix("-D") {
+            malformed(self.flag.span(), format!("`{typed}` has its `-D` twice"))?
+                .help(format!("write `-D{meant}`"))
+                .fix(rename(meant))
+        } else if let Some(swallowed) = self.swallowed_definition() {
+            let message = format!(
+                "`{}` is part of the value of `{typed}`, because both are in one argument",
+                super::name_of(swallowed)
+            );
+            malformed(self.value.part(swallowed).span(), message)?
+                .help("pass each definition as an argument of its own")
+        } else if self.name.contains(' ') {
+            malformed(self.flag.span(), format!("the name in `{typed}` holds a space"))?
+                .help("give each definition a value, and an argument of its own")
+        } else {
+            let (value, cache_type) = self.value.rsplit_once(':')?;
+            if !CACHE_TYPES.contains(&cache_type) {
+                return None;
+            }
+            malformed(
+                self.value.span(),
+                format!("the type in `{typed}={}` stands after the value", self.value),
+            )?
+            .help(format!("write `{typed}:{cache_type}={}`", printable(value)))
+        };
+        Some(fault(finding, &self.flag))
+    }
+
+    fn swallowed_definition(&self) -> Option<&str> {
+        let (first, _) = self.value.split_once(" -D")?;
+        let rest = &self.value[first.len() + 1..];
+        let is_switch = !first.is_empty() && stance_of(first) != Stance::Value;
+        let word = rest.split(' ').next()?;
+        (word.contains('=') && (is_switch || !self.holds_arguments())).then_some(word)
+    }
+}
+
+const CACHE_TYPES: [&str; 6] = ["BOOL", "STRING", "PATH", "FILEPATH", "INTERNAL", "STATIC"];
+
+fn known_type(cache_type: &str) -> String {
+    if CACHE_TYPES.contains(&cache_type) { cache_type } else { "STRING" }.to_owned()
+}
+
+fn enclosed(text: &str, quote: char) -> &str {
+    text.strip_prefix(quote).and_then(|inner| inner.strip_suffix(quote)).unwrap_or(text)
+}
+
+pub fn stance_of(value: &str) -> Stance {
+    if language::is_false(value) {
+        Stance::Off
+    } else if ["ON", "TRUE", "YES", "Y", "1"].iter().any(|on| on.eq_ignore_ascii_case(value)) {
+        Stance::On
+    } else {
+        Stance::Value
+    }
+}

@@ -1,0 +1,164 @@
+//! CMake's and ctest's own flags: their values, their versions and their settings.
+
+use std::sync::Arc;
+
+use super::{Argument, Item, Operand, arguments};
+use crate::model::{
+    Context, Fact, Layer, Pin, Resolution, Rule, Setting, Severity, Value, WrongValue,
+};
+use crate::schema::cmake::{Mode, Takes};
+use crate::source::path;
+use crate::tools::cmake::faults::{at_flag, fault, replace, wrong_value};
+use crate::tools::cmake::options;
+
+pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
+    let check = |argument: &Argument| {
+        let by_version = context.versions.cmake.as_ref().and_then(|pin| version(argument, pin));
+        by_version.or_else(|| missing_value(argument)).or_else(|| value(mode, argument))
+    };
+    arguments(items).filter_map(check).collect()
+}
+
+/// Lists the settings of the flags that do not go to the cache.
+pub fn record_flags(mode: Mode, items: &[Item], resolution: &mut Resolution) {
+    let is_own = |argument: &&Argument| {
+        argument.option.variable.is_none() && !(mode == Mode::Configure && argument.name == "-D")
+    };
+    for argument in arguments(items).filter(is_own) {
+        let spec = Arc::new(options::of_tool_flag(mode, argument.option));
+        if !argument.option.accumulates {
+            let state = resolution.set(&spec, setting(argument, argument.value(), None));
+            state.value = state.settings.last().map_or(Value::Unknown, |last| last.meaning.clone());
+            continue;
+        }
+        for value in &argument.values {
+            // The order of `-C` and `-U` among the definitions matters, so they may well repeat.
+            let key = value.known().filter(|_| mode != Mode::Configure).map(str::to_owned);
+            let state = resolution.set(&spec, setting(argument, Some(*value), key));
+            match (&mut state.value, value.known()) {
+                (Value::List(entries), Some(entry)) => entries.push(entry.to_owned()),
+                (all, Some(entry)) if state.settings.len() == 1 => {
+                    *all = Value::List(vec![entry.to_owned()]);
+                }
+                (all, _) => *all = Value::Unknown,
+            }
+        }
+    }
+}
+
+fn setting(argument: &Argument, value: Option<Operand>, key: Option<String>) -> Setting {
+    let meaning = match value {
+        None => Value::Bool(true),
+        Some(value) => value.known().map_or(Value::Unknown, |known| Value::Text(known.to_owned())),
+    };
+    let extent = argument.extent().filter(|_| argument.values.len() < 2);
+    Setting { flag: argument.flag_with(value), key, meaning, layer: Layer::command_line(), extent }
+}
+
+fn version(argument: &Argument, pin: &Pin) -> Option<Fact> {
+    let Argument { option, name, .. } = argument;
+    let finding = if let Some(since) =
+        option.since.as_ref().filter(|since| since.is_after(&pin.version))
+    {
+        // These existed, undocumented or under another name, long before.
+        if ["--loglevel", "-S"].contains(name) {
+            return None;
+        }
+        let message = format!("`{name}` needs CMake {since}, but {} is pinned", pin.version);
+        at_flag(Rule::UnsupportedVersion, Severity::Error, &argument.flag(), message)?
+            .help(format!("use CMake {since} or newer, or drop the flag"))
+    } else {
+        let since = option.deprecated.as_ref().filter(|since| since.is_reached_by(&pin.version))?;
+        let message = format!("`{name}` is deprecated since CMake {since}");
+        let finding =
+            at_flag(Rule::DeprecatedOption, Severity::Warning, &argument.flag(), message)?;
+        match &option.replacement {
+            Some(new) => replace(finding, argument.word.slice(0..name.len()).exact_span(), new),
+            None => finding.help("remove it"),
+        }
+    };
+    Some(fault(finding.related(pin.span, "CMake's version"), &argument.flag()))
+}
+
+fn missing_value(argument: &Argument) -> Option<Fact> {
+    if !matches!(argument.option.takes, Takes::One | Takes::Many) {
+        return None;
+    }
+    let needs_text = ["--toolchain", "--install-prefix", "--target", "-G"];
+    let is_missing = argument.value().is_none_or(|value| {
+        value.as_str().is_empty() && needs_text.contains(&argument.option.name())
+    });
+    // A bare `-H` asks for help.
+    if !is_missing || argument.name == "-H" {
+        return None;
+    }
+    let rule = if argument.name == "-D" { Rule::MalformedArgument } else { Rule::InvalidValue };
+    let flag = argument.flag();
+    let finding = at_flag(rule, Severity::Error, &flag, format!("`{}` needs a value", flag.name))?;
+    Some(fault(finding.help("give it a value, or remove it"), &flag))
+}
+
+fn value(mode: Mode, argument: &Argument) -> Option<Fact> {
+    let operand = argument.value()?;
+    let choices = &argument.option.choices;
+    let expected = match (mode, argument.option.name()) {
+        (_, "-D") => return None,
+        (_, "--parallel") => jobs(mode, operand.known()?)?,
+        (_, "--install-prefix") if !path::is_absolute(operand.known()?) => "an absolute path",
+        (Mode::Test, "--repeat") if !is_repetition(operand.known()?) => {
+            "`until-fail:N`, `until-pass:N` or `after-timeout:N`"
+        }
+        (Mode::Test, "--dashboard") if !is_dashboard_step(operand.known()?) => {
+            "`NAME=value`, or a dashboard step such as `ExperimentalTest`"
+        }
+        _ => {
+            let value = operand.known()?;
+            if choices.is_empty() || choices.iter().any(|choice| choice.eq_ignore_ascii_case(value))
+            {
+                return None;
+            }
+            ""
+        }
+    };
+    let wrong = wrong_value(&argument.flag(), operand.text(), expected);
+    Some(Fact::WrongValue(WrongValue { choices: choices.clone(), ..wrong }))
+}
+
+/// What the number of jobs should have been.
+fn jobs(mode: Mode, value: &str) -> Option<&'static str> {
+    match value.trim().parse::<u32>() {
+        Err(_) if value.is_empty() => None,
+        Ok(0) | Err(_) if mode != Mode::Test => Some("a positive integer"),
+        Err(_) => Some("an integer"),
+        Ok(_) => None,
+    }
+}
+
+fn is_repetition(value: &str) -> bool {
+    value.split_once(':').is_some_and(|(mode, count)| {
+        ["until-fail", "until-pass", "after-timeout"].contains(&mode)
+            && count.parse::<u32>().is_ok()
+    })
+}
+
+fn is_dashboard_step(value: &str) -> bool {
+    const STEPS: [&str; 10] = [
+        "",
+        "Start",
+        "Update",
+        "Configure",
+        "Build",
+        "Test",
+        "Coverage",
+        "MemCheck",
+        "MemoryCheck",
+        "Submit",
+    ];
+    let models = ["Continuous", "Experimental", "Nightly", ""];
+    value.contains('=')
+        || models.iter().any(|model| {
+            value.strip_prefix(model).is_some_and(|step| {
+                if model.is_empty() { step == "MemoryCheck" } else { STEPS.contains(&step) }
+            })
+        })
+}

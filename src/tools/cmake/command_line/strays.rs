@@ -1,0 +1,222 @@
+//! Words that are not what their writer took them for.
+
+use super::{Definition, name_of, recognise};
+use crate::model::{Context, Fact, Finding, Medium, Rule, Severity, UnknownName, Word, nearest};
+use crate::schema::cmake::{COMMANDS, Mode};
+use crate::source::{Flag, Stance, has_unknown};
+use crate::tools::cmake::faults::{at_flag, fault, ineffective, replace, spelt};
+
+const DASHES: [char; 6] = ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}'];
+const OTHER_MODES: [Mode; 4] = [Mode::Build, Mode::Configure, Mode::Install, Mode::Workflow];
+
+/// A word with a dash that is none of the mode's flags. `before` is the definition that it follows.
+pub fn check_unrecognised(
+    mode: Mode,
+    word: &Word,
+    before: Option<&Definition>,
+    context: &Context,
+) -> Option<Fact> {
+    let flag = flag_of(word);
+    let is_warning = mode == Mode::Configure && word.starts_with("-W") && word.len() > 2;
+    if is_warning && is_warning_category(word) {
+        return warning_by_version(word, &flag, context);
+    }
+    let pin = context.versions.cmake.as_ref().map(|pin| &pin.version);
+    let stops = !is_warning || pin.is_some_and(|pin| COMMANDS.warnings.since.is_reached_by(pin));
+    let severity = if stops { Severity::Error } else { Severity::Warning };
+    let finding = if let Some(before) = before.filter(|before| lost_its_quotes(before, word)) {
+        return split_value(word, before, severity);
+    } else if !stops {
+        return None;
+    } else if let Some(meant) = misspelt_definition(word).filter(|_| mode == Mode::Configure) {
+        let message = format!("`{word}` is not a definition, which starts with `-D`");
+        replace(
+            at_flag(Rule::MalformedArgument, severity, &flag, message)?,
+            word.exact_span(),
+            &meant,
+        )
+    } else if let Some((message, help)) = misplacement(mode, word, &flag.name) {
+        at_flag(Rule::MisplacedOption, severity, &flag, message)?.help(help)
+    } else {
+        return Some(unknown_flag(mode, word, flag, context));
+    };
+    Some(fault(finding, &flag))
+}
+
+/// A word that was meant as a flag, and that CMake takes for a path.
+pub fn stray_word(mode: Mode, word: &Word, before: Option<&Definition>) -> Option<Fact> {
+    let flag = flag_of(word);
+    let stops = !matches!(mode, Mode::Configure | Mode::Test);
+    let severity = if stops { Severity::Error } else { Severity::Warning };
+    let (cause, meant) = if word.starts_with(DASHES) {
+        let rest = word.trim_start_matches(DASHES).trim_start_matches('-');
+        let is_long = recognise(mode, &Word::new(format!("--{rest}"), word.origin()?)).is_some()
+            || ["build", "install", "workflow"].contains(&rest);
+        ("starts with a typographic dash", format!("{}{rest}", if is_long { "--" } else { "-" }))
+    } else if word.starts_with(char::is_whitespace) && word.trim_start().starts_with('-') {
+        ("starts with a space", word.trim_start().to_owned())
+    } else if mode == Mode::Configure && is_assignment(word) {
+        if let Some(before) = before.filter(|before| before.value.starts_with('-')) {
+            return split_value(word, before, severity);
+        }
+        ("has no `-D`", format!("-D{}", word.as_str()))
+    } else {
+        return None;
+    };
+    let message = format!("`{word}` {cause}, so it is not read as a flag");
+    let finding = at_flag(Rule::MalformedArgument, severity, &flag, message)?;
+    Some(fault(replace(finding, word.exact_span(), &meant), &flag))
+}
+
+/// A plain word for which the mode has no use.
+pub fn extra_word(
+    mode: Mode,
+    word: &Word,
+    before: Option<&Definition>,
+    context: &Context,
+) -> Option<Fact> {
+    let flag = flag_of(word);
+    let severity = if mode == Mode::Configure { Severity::Warning } else { Severity::Error };
+    // Prose runs on after a command in documents.
+    if has_unknown(word) || matches!(context.medium, Medium::Docs | Medium::Log) {
+        return None;
+    }
+    let message = if word.trim().is_empty() {
+        // An empty variable in quotes does no harm to a configure.
+        let is_literal = word.origin().is_some_and(|origin| {
+            origin.hops().next().is_none() && origin.span.range().len() <= word.len() + 2
+        });
+        if mode == Mode::Configure && !is_literal {
+            return None;
+        }
+        format!("`{}` gets an empty argument", mode.command())
+    } else if let Some(before) = before.filter(|_| !word.contains(['/', '.'])) {
+        return split_value(word, before, severity);
+    } else if mode == Mode::Configure {
+        format!("`{word}` is an extra path, which CMake ignores")
+    } else {
+        format!("`{word}` is not an argument of `{}`", mode.command())
+    };
+    let help = match mode {
+        Mode::Build => "the folder comes straight after `--build`, and targets after `--target`",
+        Mode::Install => "the folder comes straight after `--install`",
+        _ => "remove it",
+    };
+    Some(fault(at_flag(Rule::MalformedArgument, severity, &flag, message)?.help(help), &flag))
+}
+
+fn flag_of(word: &Word) -> Flag {
+    let name = name_of(word);
+    Flag::given(name, Stance::On, word.origin_of(0..name.len()))
+}
+
+fn is_assignment(word: &str) -> bool {
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte))
+    };
+    word.split_once('=').is_some_and(|(name, _)| is_name(name))
+}
+
+fn lost_its_quotes(before: &Definition, word: &str) -> bool {
+    let is_compilers = !word.starts_with("--") || before.value.starts_with(['"', '\'']);
+    is_compilers && before.holds_arguments() && before.value.starts_with(['-', '"', '\''])
+}
+
+fn split_value(word: &Word, before: &Definition, severity: Severity) -> Option<Fact> {
+    let message = format!("`{word}` is not part of the value of `{}`", spelt(&before.flag));
+    let help = if before.value.is_empty() {
+        "remove the space after `=`"
+    } else {
+        "put the whole value in quotes"
+    };
+    let finding = Finding::new(Rule::MalformedArgument, severity, word.span()?, message)
+        .flag(&before.flag.name)
+        .help(help)
+        .related(before.flag.span(), "the value ends at the first space");
+    Some(Fact::Fault { finding, flag: Some(flag_of(word)) })
+}
+
+/// `-dX=1`, `--DX=1` and `-X=1`, as they were meant.
+fn misspelt_definition(word: &str) -> Option<String> {
+    let is_upper = |rest: &&str| rest.starts_with(|first: char| first.is_ascii_uppercase());
+    let rest = (word.strip_prefix("--D"))
+        .or_else(|| word.strip_prefix("-d").filter(|rest| is_upper(rest) || rest.contains('_')))
+        .or_else(|| word.strip_prefix('-').filter(is_upper).filter(|rest| rest.contains('_')))?;
+    is_assignment(rest).then(|| format!("-D{rest}"))
+}
+
+/// The message and the help for a flag of another mode.
+fn misplacement(mode: Mode, word: &Word, name: &str) -> Option<(String, String)> {
+    if mode != Mode::Test && ["--build", "--install", "--workflow", "-E"].contains(&name) {
+        let message = format!("`{word}` selects a mode only as the first argument, with no `=`");
+        return Some((message, format!("start the command with `cmake {name}`")));
+    }
+    let home = OTHER_MODES.into_iter().filter(|other| *other != mode).find(|other| {
+        // `-Tfoo` is a flag when configuring, but so would be any word with a capital.
+        recognise(*other, word).is_some_and(|argument| {
+            mode != Mode::Test || argument.name.starts_with("--") && argument.name == name
+        })
+    })?;
+    let message = format!("`{name}` is not an option of `{}`", mode.command());
+    Some(match (mode, name, home) {
+        (Mode::Test, "--config", _) => (message, "ctest calls it `-C`".to_owned()),
+        (Mode::Configure, "--prefix", _) => (message, "use `--install-prefix`".to_owned()),
+        (Mode::Install, "--install-prefix", _) => (message, "use `--prefix`".to_owned()),
+        (_, _, Mode::Configure) => (message, "move it to the command that configures".to_owned()),
+        _ => (message, format!("move it to `{}`", home.command())),
+    })
+}
+
+fn unknown_flag(mode: Mode, word: &Word, flag: Flag, context: &Context) -> Fact {
+    let pin = context.versions.cmake.as_ref().map(|pin| &pin.version);
+    let is_certain = pin.is_some_and(|pin| {
+        !COMMANDS.oldest.is_after(pin) && !COMMANDS.newest.may_be_outdated_by(pin)
+    });
+    let names = mode.flags().iter().flat_map(|option| &option.names).map(String::as_str);
+    let selectors = ["--build", "--install", "--workflow"].into_iter();
+    let names = names.chain(selectors.filter(|_| mode == Mode::Configure));
+    let suggestion = nearest(&flag.name, names.filter(|name| name.len() > 2));
+    let help = (mode == Mode::Build && suggestion.is_none())
+        .then(|| "put the native build tool's flags after `--`".to_owned());
+    Fact::UnknownName(UnknownName {
+        name: word.slice(0..flag.name.len()),
+        owner: format!("`{}`", mode.command()),
+        suggestion: suggestion.map(str::to_owned),
+        declared: None,
+        help,
+        severity: if is_certain { Severity::Error } else { Severity::Warning },
+        flag,
+    })
+}
+
+fn category(word: &str) -> &str {
+    let rest = word.trim_start_matches("-W");
+    let rest = rest.strip_prefix("no-").unwrap_or(rest);
+    rest.strip_prefix("error=").unwrap_or(rest)
+}
+
+fn is_warning_category(word: &str) -> bool {
+    category(word) == "dev"
+        || COMMANDS.warnings.categories.iter().any(|known| known == category(word))
+}
+
+/// The categories were renamed in one release, so only a pin tells which spelling is right.
+fn warning_by_version(word: &Word, flag: &Flag, context: &Context) -> Option<Fact> {
+    let (pin, since) = (context.versions.cmake.as_ref()?, &COMMANDS.warnings.since);
+    let flag = &Flag { name: word.to_string(), ..flag.clone() };
+    match category(word) {
+        "deprecated" => None,
+        "dev" if since.is_reached_by(&pin.version) => {
+            let message = format!("`{word}` is deprecated since CMake {since}");
+            let new = word.replace("dev", "author");
+            let finding = at_flag(Rule::DeprecatedOption, Severity::Warning, flag, message)?
+                .related(pin.span, "CMake's version");
+            Some(fault(replace(finding, word.exact_span(), &new), flag))
+        }
+        "dev" => None,
+        _ => since.is_after(&pin.version).then(|| {
+            ineffective(flag, format!("CMake {} ignores it, it needs {since}", pin.version), None)
+        }),
+    }
+}

@@ -1,0 +1,66 @@
+//! What an earlier configure of the same folder left in the cache.
+
+use super::{Cache, Setup};
+use crate::model::{Artifact, Context, Layer, LayerKind, Medium, Resolved};
+use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
+use crate::tools::cmake::Command;
+use crate::tools::cmake::spelling::fits;
+
+/// Each configure is read again for the next, so a long run of them is cut short.
+const LONGEST_RUN: usize = 8;
+
+/// The position of the last command that configured a folder.
+pub fn last_configure(earlier: &[Resolved], folder: &str) -> Option<usize> {
+    earlier.iter().rposition(|command| configured_folder(command) == Some(Some(folder)))
+}
+
+/// `None` unless the command is a configure, and `Some(None)` if its folder is not known.
+fn configured_folder(command: &Resolved) -> Option<Option<&str>> {
+    let output = command.resolution.outputs.first()?;
+    let is_configure = output.products.first()?.artifact == Artifact::BuildFolder;
+    is_configure.then_some(output.folder.as_deref())
+}
+
+/// The cache with which a configure of `build` starts. `depth` counts the configures after it.
+pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
+    let context = &command.invocation.context;
+    let mut cache = Cache::default();
+    if context.medium == Medium::Docs {
+        return cache;
+    }
+    let mut folders = command.earlier.iter().filter_map(configured_folder);
+    cache.is_partial = folders.any(|folder| folder.is_none() || build.is_none());
+    let Some(build) = build else { return cache };
+    let Some(position) = last_configure(command.earlier, build) else { return cache };
+    let then = &command.earlier[position].invocation.context;
+    if was_removed(build, then, context) || then.expected_to_fail {
+        return cache;
+    }
+    let earlier = (depth < LONGEST_RUN).then(|| Setup::of_earlier(command, position, depth + 1));
+    let Some(earlier) = earlier.flatten() else {
+        cache.is_partial = true;
+        return cache;
+    };
+    cache.is_partial |= earlier.cache.is_partial;
+    for definition in earlier.cache.in_force() {
+        let mut inherited = definition.clone();
+        inherited.layer = Layer::new(LayerKind::Inherited, "an earlier configure");
+        // A step that was not followed may have emptied the folder.
+        if context.after_opaque_step
+            && let Some(origin) = definition.value.origin()
+        {
+            inherited.value = Text::new(UNKNOWN, origin);
+        }
+        cache.set(inherited);
+    }
+    cache
+}
+
+/// Whether a step between two commands may have deleted the cache in `build`.
+fn was_removed(build: &str, then: &Context, now: &Context) -> bool {
+    let cache_file = path::join(build, "CMakeCache.txt");
+    now.removed.iter().skip(then.removed.len()).any(|removed| {
+        let pattern = now.canonical(removed).replace([UNKNOWN, UNKNOWN_WORDS], "*");
+        fits(&pattern, &cache_file) || fits(&format!("{pattern}/*"), &cache_file)
+    })
+}

@@ -1,0 +1,111 @@
+//! `-C` scripts, in which the first `set(CACHE)` wins unless a later one forces.
+
+use super::Setup;
+use crate::model::{Fact, Finding, Forced, Layer, LayerKind, Rule, Severity};
+use crate::source::{Flag, Origin, Span, Stance, Text, UNKNOWN};
+use crate::tools::cmake::Command;
+use crate::tools::cmake::command_line::{Argument, Definition};
+use crate::tools::cmake::faults::{at_flag, fault, spelt};
+use crate::tools::cmake::files::{self, Lookup};
+use crate::tools::cmake::language::{self, CacheWrite, Problem, ProblemKind};
+
+impl Setup {
+    pub(super) fn run_script(&mut self, command: Command, argument: &Argument) {
+        let Some(name) =
+            argument.value().map(|value| value.as_str()).filter(|name| !name.is_empty())
+        else {
+            return;
+        };
+        let lookup = files::look_up(command.project, &self.context, name);
+        let Lookup::Found(script) = lookup else {
+            self.cache.is_partial = true;
+            if let Lookup::Absent(script) = lookup
+                && self.is_certain()
+            {
+                self.facts.extend(files::missing(command, &argument.flag(), "script", &script));
+            }
+            return;
+        };
+        let outcome = language::run_cache_script(command.project, &script, &self.request());
+        self.cache.is_partial |= outcome.is_partial || !outcome.problems.is_empty();
+        let problems = outcome.problems.iter().filter_map(|problem| describe(command, problem));
+        self.facts.extend(problems.map(Fact::from));
+        for write in &outcome.writes {
+            let file = command.project.sources.get(write.span.file);
+            let layer = Layer::new(LayerKind::Stored, format!("-C {}", file.path));
+            self.write(write, layer, file.path != script);
+        }
+        let plain = outcome.plain_sets.iter();
+        self.plain_sets.extend(
+            plain.map(|(name, span)| Flag::given(name, Stance::On, Some(Origin::user(*span)))),
+        );
+    }
+
+    fn write(&mut self, write: &CacheWrite, layer: Layer, is_shared: bool) {
+        let text = |text: &str, span: Span| Text::new(text, Origin::user(span));
+        let value = match &write.value {
+            _ if !write.is_certain => UNKNOWN.to_string(),
+            Some(value) => value.clone(),
+            None => return self.cache.remove(&write.name),
+        };
+        let mut definition = Definition::stored(
+            text(&write.name, write.name_span),
+            text(&value, write.value_span),
+            layer,
+        );
+        definition.cache_type = Some(write.cache_type.clone());
+        definition.is_shared = is_shared;
+        let Some(earlier) = self.cache.get(&write.name) else { return self.cache.set(definition) };
+        if write.force || write.value.is_none() {
+            let extends = value != earlier.value.as_str() && value.contains(earlier.value.as_str());
+            if extends || !write.is_certain || earlier.flag.span() == Some(write.name_span) {
+                self.cache.retire(&write.name);
+            }
+            return self.cache.set(definition);
+        }
+        // Defaults in an included file, or in a later script, are meant to lose.
+        let is_own = earlier.layer == definition.layer || earlier.is_shared && !is_shared;
+        if is_own && write.is_certain && earlier.flag.span() != Some(write.name_span) {
+            self.facts.extend(lost(&definition, earlier));
+        }
+        definition.layer.kind = LayerKind::Inherited;
+        self.cache.offer(definition);
+    }
+}
+
+fn lost(loser: &Definition, winner: &Definition) -> Option<Fact> {
+    let flag = &loser.flag;
+    let is_same = loser.value.known()? == winner.value.known()?
+        || flag.stance != Stance::Value && flag.stance == winner.flag.stance;
+    if !is_same {
+        return Some(Fact::Forced(Forced {
+            flag: flag.clone(),
+            reason: format!("without `FORCE`, the earlier `{}` stays", spelt(&winner.flag)),
+            because: Vec::new(),
+            span: winner.flag.span(),
+        }));
+    }
+    let message = format!("`{}` is set twice", spelt(flag));
+    let finding = at_flag(Rule::DuplicateOption, Severity::Warning, flag, message)?
+        .related(winner.flag.span(), "first set here")
+        .help("remove this one");
+    (loser.layer == winner.layer).then(|| fault(finding, flag))
+}
+
+fn describe(command: Command, problem: &Problem) -> Option<Finding> {
+    let (rule, message, help) = match &problem.kind {
+        ProblemKind::Syntax(message) => (Rule::SyntaxError, message.clone(), "correct the script"),
+        ProblemKind::MissingInclude(_) if command.invocation.context.after_opaque_step => {
+            return None;
+        }
+        ProblemKind::MissingInclude(name) => (
+            Rule::MissingFile,
+            format!("the included file `{name}` does not exist"),
+            "a relative path starts at the source folder; `${CMAKE_CURRENT_LIST_DIR}` is the script's",
+        ),
+        ProblemKind::IncludeCycle(name) => {
+            (Rule::ConfigCycle, format!("`{name}` includes itself"), "remove one of the includes")
+        }
+    };
+    Some(Finding::new(rule, Severity::Error, problem.span, message).help(help))
+}

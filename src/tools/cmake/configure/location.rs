@@ -1,0 +1,164 @@
+//! Whose command it is: the source and build folders of a configure.
+
+use crate::model::{Context, Medium, Place, Word};
+use crate::project::Project;
+use crate::source::path;
+use crate::tools::cmake::checks::affinity;
+use crate::tools::cmake::command_line::{self, Item, arguments};
+use crate::tools::cmake::configure::history;
+use crate::tools::cmake::{Command, language};
+
+pub struct Location<'a> {
+    /// With the working directory settled, as far as it can be.
+    pub context: Context,
+    /// The tree path of the folder with the top `CMakeLists.txt`.
+    pub source: Option<String>,
+    /// The project was told by the flags, since the folders do not lead to it.
+    pub is_adopted: bool,
+    /// In canonical form.
+    pub build: Option<String>,
+    /// The plain words that CMake ignores.
+    pub extra_words: Vec<&'a Word>,
+}
+
+/// The folders as the command spells them.
+#[derive(Default)]
+struct Paths<'a> {
+    source: Option<&'a str>,
+    build: Option<&'a str>,
+    extra_words: Vec<&'a Word>,
+}
+
+/// `words` are the plain words that may be paths, and `names` the variables that are defined.
+pub fn locate<'a>(
+    command: Command,
+    items: &[Item<'a>],
+    words: &[&'a Word],
+    names: &[&str],
+) -> Location<'a> {
+    let Command { project, invocation, .. } = command;
+    let context = &invocation.context;
+    let mut candidates: Vec<_> = match context.directories.as_slice() {
+        [] | [_] => vec![from_directory(command, context.clone(), items, words)],
+        several => (several.iter())
+            .map(|directory| from_directory(command, context.in_directory(directory), items, words))
+            .collect(),
+    };
+    let score = |source: &str| affinity(&language::inventory(project, source, &[]), names);
+    let several = candidates.iter().filter(|(location, _)| location.source.is_some()).count() > 1;
+    let best = (0..candidates.len()).rev().max_by_key(|index| {
+        candidates[*index].0.source.as_deref().map(|source| if several { score(source) } else { 0 })
+    });
+    let (mut location, is_open) = candidates.swap_remove(best.unwrap_or(0));
+
+    let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
+    let has_own_names = || names.iter().any(|name| !name.starts_with("CMAKE_"));
+    if is_guess
+        && location.source.as_deref().is_some_and(|source| score(source) == 0)
+        && has_own_names()
+    {
+        location.source = None;
+    }
+    if location.source.is_none() && (is_open || is_guess) && context.medium != Medium::Log {
+        let scored = nearby_projects(command).into_iter().map(|source| (score(&source), source));
+        location.source = scored
+            .rev()
+            .max_by_key(|(score, _)| *score)
+            .filter(|(score, _)| *score > 0)
+            .map(|(_, source)| source);
+        location.is_adopted = true;
+    }
+    location
+}
+
+/// Also tells whether the source folder is unknown.
+fn from_directory<'a>(
+    command: Command,
+    context: Context,
+    items: &[Item<'a>],
+    words: &[&'a Word],
+) -> (Location<'a>, bool) {
+    let project = command.project;
+    let canonical =
+        |folder: &str| context.absolute(folder).map(|folder| context.canonical(&folder));
+    let mut paths = Paths::default();
+    for argument in arguments(items) {
+        match (argument.option.name(), argument.value()) {
+            ("-S" | "-H", Some(value)) => paths.source = Some(value.as_str()),
+            ("-B", Some(value)) => paths.build = Some(value.as_str()),
+            _ => {}
+        }
+    }
+    let source_of_build = |folder: &str| {
+        let position = history::last_configure(command.earlier, &canonical(folder)?)?;
+        Some(command.earlier[position].resolution.project.clone())
+    };
+    let has_source_flag = paths.source.is_some();
+    let mut remembered = None;
+    for word in words {
+        if project_at(project, &context, word).is_some() {
+            paths.source = Some(word);
+        } else if let Some(source) = source_of_build(word).filter(|_| paths.source.is_none()) {
+            (paths.build, remembered) = (Some(word.as_str()), Some(source));
+        } else if paths.source.is_none() && !word.trim().is_empty() {
+            paths.source = Some(word);
+        } else if has_source_flag && paths.build.is_none() && !word.trim().is_empty() {
+            paths.build = Some(word);
+        } else {
+            paths.extra_words.push(word);
+        }
+    }
+    // A word before the real source folder was taken for it until that came.
+    if !has_source_flag
+        && paths.source.is_some_and(|source| project_at(project, &context, source).is_some())
+    {
+        let is_extra = |word: &&&Word| project_at(project, &context, word).is_none();
+        paths.extra_words = words.iter().filter(is_extra).copied().collect();
+    }
+
+    let has_unknown_word = items.iter().any(|item| matches!(item, Item::Unknown(_)));
+    let has_preset = command_line::last(items, "--preset").is_some();
+    let default_source = (paths.build.is_some() || has_preset || !has_unknown_word).then_some(".");
+    let spelt = paths.source.or(default_source);
+    let remembered =
+        remembered.or_else(|| source_of_build(paths.build.filter(|_| paths.source.is_none())?));
+    let source = remembered.unwrap_or_else(|| project_at(project, &context, spelt?));
+    let is_open = spelt.is_none_or(|source| context.locate(source) == Place::Unknown);
+    let is_in_place = !has_preset && !command_line::hides_flags(items);
+    let build = paths
+        .build
+        .or(is_in_place.then_some("."))
+        .and_then(canonical)
+        .filter(|build| !build.contains('*'));
+    let extra_words = if source.is_some() { paths.extra_words } else { Vec::new() };
+    (Location { context, source, is_adopted: false, build, extra_words }, is_open)
+}
+
+/// The tree path of a folder, if it holds a `CMakeLists.txt` that no earlier step wrote.
+fn project_at(project: &Project, context: &Context, folder: &str) -> Option<String> {
+    let folder = folder.strip_suffix("CMakeLists.txt").unwrap_or(folder);
+    let Place::Tree(tree_path) = context.locate(folder) else { return None };
+    let list = |folder: &str| path::join(folder, "CMakeLists.txt");
+    let is_written = context.written.contains_key(&list(&context.absolute(folder)?));
+    (!is_written && project.sources.is_file(&list(&tree_path))).then_some(tree_path)
+}
+
+/// The folders with a `CMakeLists.txt` from the command's file up to the root, or else below it.
+fn nearby_projects(command: Command) -> Vec<String> {
+    let sources = &command.project.sources;
+    let file = sources.get(command.invocation.span.file);
+    let start = if path::is_absolute(&file.path) { "" } else { path::parent(&file.path) };
+    let upward = std::iter::successors(Some(start), |folder| {
+        (!folder.is_empty()).then(|| path::parent(folder))
+    });
+    let is_project = |folder: &String| {
+        let list = command.project.learn_from(&path::join(folder, "CMakeLists.txt"));
+        list.is_ok_and(|list| list.text.to_ascii_lowercase().contains("cmake_minimum_required"))
+    };
+    let above: Vec<_> = upward.map(str::to_owned).filter(is_project).collect();
+    if above.is_empty() {
+        sources.files.list("").into_iter().filter(is_project).collect()
+    } else {
+        above
+    }
+}

@@ -1,0 +1,99 @@
+//! A configure: builds the cache in CMake's order, evaluates the project, and checks the result.
+
+mod cache;
+pub mod history;
+mod initial_cache;
+mod location;
+mod setup;
+
+pub use cache::Cache;
+pub use setup::Setup;
+
+use std::sync::Arc;
+
+use super::command_line;
+use super::files::Lookup;
+use super::language::{self, Inventory, Outcome};
+use super::{Command, artifacts, checks, options};
+use crate::model::{Coverage, Detail, OptionState, Resolution, Value, Word};
+use crate::project::Project;
+use crate::schema::cmake::Mode;
+
+/// What the project's code says about one configure.
+pub struct Learnt {
+    pub inventory: Arc<Inventory>,
+    pub outcome: Arc<Outcome>,
+}
+
+pub(super) fn resolve(command: Command, mode: Mode, words: &[Word], detail: Detail) -> Resolution {
+    let items = command_line::parse(mode, words);
+    let mut setup = Setup::new(command, mode, &items, 0);
+    let learnt = Learnt::of(command.project, &setup);
+    let mut resolution = Resolution {
+        project: setup.source.clone(),
+        facts: command_line::check_flags(mode, &items, &setup.context),
+        outputs: vec![artifacts::output(command.project, &setup, learnt.as_ref())],
+        coverage: coverage(&setup, learnt.as_ref()),
+        ..Resolution::default()
+    };
+    resolution.facts.append(&mut setup.facts);
+    resolution.facts.extend(checks::all(command, &setup, learnt.as_ref()));
+
+    let catalogue =
+        learnt.as_ref().map(|learnt| options::catalogue(command.project, &learnt.inventory));
+    setup.cache.record(catalogue.as_deref(), &mut resolution);
+    if let Some((learnt, catalogue)) = learnt.zip(catalogue) {
+        if detail == Detail::Explain {
+            let is_in_force = |name: &str| learnt.outcome.values.contains_key(name);
+            for spec in catalogue.values().filter(|spec| is_in_force(&spec.name)) {
+                let unset = || OptionState {
+                    spec: spec.clone(),
+                    value: Value::Unknown,
+                    settings: Vec::new(),
+                };
+                resolution.options.entry(spec.name.clone()).or_insert_with(unset);
+            }
+        }
+        for (name, state) in &mut resolution.options {
+            // The evaluator gets a hook's path in another form than it was typed.
+            if let Some(value) = learnt.outcome.values.get(name.as_str())
+                && setup.hooks.iter().all(|(hook, _)| hook != name)
+            {
+                state.value.clone_from(value);
+            }
+        }
+    }
+    command_line::record_flags(mode, &items, &mut resolution);
+    resolution
+}
+
+fn coverage(setup: &Setup, learnt: Option<&Learnt>) -> Coverage {
+    match learnt.map(|learnt| learnt.outcome.exhausted) {
+        None => Coverage::Skipped("its source folder is not a project of this tree".into()),
+        Some(Some(limit)) => Coverage::Partial(limit.into()),
+        Some(None) if setup.is_adopted => {
+            Coverage::Partial("its source folder is not known, and was told by its flags".into())
+        }
+        Some(None) if setup.cache.is_partial => {
+            Coverage::Partial("something that cannot be read may set further variables".into())
+        }
+        Some(None) => Coverage::Full,
+    }
+}
+
+impl Learnt {
+    pub fn of(project: &Project, setup: &Setup) -> Option<Self> {
+        let found = setup.hooks.iter().filter_map(|(_, lookup)| match lookup {
+            Lookup::Found(file) => Some(file.clone()),
+            Lookup::Absent(_) | Lookup::Unreadable => None,
+        });
+        Some(Self {
+            inventory: language::inventory(
+                project,
+                setup.source.as_ref()?,
+                &found.collect::<Vec<_>>(),
+            ),
+            outcome: language::evaluate(project, &setup.request()),
+        })
+    }
+}

@@ -1,0 +1,304 @@
+//! Reads a configure command up to the point at which the project's code starts.
+
+use super::{Cache, history, location};
+use crate::model::{Context, Fact, Layer, LayerKind, Medium, Rule, Severity, Word};
+use crate::schema::cmake::Mode;
+use crate::source::{Flag, Text, path};
+use crate::tools::cmake::command_line::{self, Argument, Definition, Item, arguments, name_of};
+use crate::tools::cmake::faults::{at_flag, fault, spelt};
+use crate::tools::cmake::files::{self, Lookup};
+use crate::tools::cmake::language::{Entry, Request};
+use crate::tools::cmake::presets::{self, Kind};
+use crate::tools::cmake::{Command, Form, form, script};
+
+/// The variables that name files whose code runs along with the project's.
+const HOOKS: [&str; 4] = [
+    "CMAKE_TOOLCHAIN_FILE",
+    "CMAKE_PROJECT_INCLUDE",
+    "CMAKE_PROJECT_INCLUDE_BEFORE",
+    "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
+];
+
+pub struct Setup {
+    /// With the working directory settled.
+    pub context: Context,
+    /// The tree path of the project.
+    pub source: Option<String>,
+    /// The project was told by the flags, since the folders do not lead to it.
+    pub is_adopted: bool,
+    pub build: Option<String>,
+    pub cache: Cache,
+    /// What `-C` scripts set without `CACHE`, and never use.
+    pub plain_sets: Vec<Flag>,
+    /// The variables that name a toolchain or other hook, with what they lead to.
+    pub hooks: Vec<(String, Lookup)>,
+    pub facts: Vec<Fact>,
+}
+
+impl Setup {
+    /// `depth` counts the later configures for whose sake this one is read.
+    pub fn new(command: Command, mode: Mode, items: &[Item], depth: usize) -> Self {
+        let is_path = |word: &&Word| {
+            mode == Mode::Configure && command_line::stray_word(mode, word, None).is_none()
+        };
+        let plain = items.iter().filter_map(|item| match item {
+            Item::Positional(word) => Some(*word),
+            Item::Unknown(word) if word.contains('/') => Some(*word),
+            _ => None,
+        });
+        let definitions = arguments(items).filter(|argument| argument.name == "-D");
+        let names: Vec<_> = (definitions.filter_map(Argument::value))
+            .filter_map(|value| name_of(value.as_str()).split(':').next())
+            .collect();
+        let location =
+            location::locate(command, items, &plain.filter(is_path).collect::<Vec<_>>(), &names);
+        let mut setup = Self {
+            context: location.context,
+            source: location.source,
+            is_adopted: location.is_adopted,
+            build: location.build,
+            cache: Cache::default(),
+            plain_sets: Vec::new(),
+            hooks: Vec::new(),
+            facts: Vec::new(),
+        };
+        let preset = setup.preset(command, mode, items);
+        if command_line::last(items, "--fresh").is_none() {
+            setup.cache = history::cache_of(command, setup.build.as_deref(), depth);
+        }
+        let generator_before = setup.cache.get("CMAKE_GENERATOR").cloned();
+        setup.cache.is_partial |= preset.is_none() || command_line::hides_flags(items);
+        preset.into_iter().flatten().for_each(|definition| setup.cache.set(definition));
+        setup.apply(command, mode, items, &location.extra_words);
+        setup
+            .facts
+            .extend(generator_before.and_then(|before| changed_generator(&before, &setup.cache)));
+        setup.take_from_environment();
+        setup.find_hooks(command);
+        setup
+    }
+
+    /// Reads again the configure at a position among the earlier commands.
+    pub fn of_earlier(command: Command, position: usize, depth: usize) -> Option<Self> {
+        let invocation = &*script::innermost(&command.earlier[position].invocation);
+        Self::of(Command { invocation, earlier: &command.earlier[..position], ..command }, depth)
+    }
+
+    /// `None` unless the command configures.
+    pub fn of(command: Command, depth: usize) -> Option<Self> {
+        let Form::Mode(mode @ (Mode::Configure | Mode::Workflow), words) = form(command.invocation)
+        else {
+            return None;
+        };
+        Some(Self::new(command, mode, &command_line::parse(mode, words), depth))
+    }
+
+    /// Whether the folders lead to a project, so that paths can be taken at their word.
+    pub fn is_certain(&self) -> bool {
+        self.source.is_some() && !self.is_adopted
+    }
+
+    pub fn request(&self) -> Request {
+        let entry = |definition: &Definition| {
+            let hook = self.hooks.iter().find(|(name, _)| name == definition.name.as_str());
+            let value = match hook {
+                Some((_, Lookup::Found(file))) => path::from_tree(file),
+                _ => definition.value.as_str().to_owned(),
+            };
+            Entry {
+                name: definition.name.as_str().to_owned(),
+                cache_type: definition.cache_type.clone(),
+                value,
+            }
+        };
+        let source = self.source.clone().unwrap_or_default();
+        // Guards against building in the source folder must not rest on a guess.
+        let is_sure = self.is_certain() && !self.context.directory_is_guess;
+        Request {
+            build: self.build.clone().filter(|build| is_sure || *build != path::from_tree(&source)),
+            source,
+            os: self.context.os,
+            generator: self.cache.value("CMAKE_GENERATOR").map(str::to_owned),
+            cache: self.cache.in_force().map(entry).collect(),
+            cache_is_partial: self.cache.is_partial,
+        }
+    }
+
+    /// The definitions of the preset in use, if any. `None` if it cannot be read.
+    fn preset(&mut self, command: Command, mode: Mode, items: &[Item]) -> Option<Vec<Definition>> {
+        let kind = if mode == Mode::Workflow { Kind::Workflow } else { Kind::Configure };
+        let Some((flag, name)) = presets::named(kind, items) else { return Some(Vec::new()) };
+        let folder = self.source.as_deref().filter(|_| !self.is_adopted)?;
+        let request = presets::Selection { kind, flag: &flag, name: &name, folder, items };
+        let chosen = request.choose(command.project, &self.context, &mut self.facts)?;
+        if command_line::last(items, "-B").is_none() {
+            self.build = chosen.build;
+        }
+        Some(chosen.definitions)
+    }
+
+    /// `-D`, `-U` and `-C` act from left to right.
+    fn apply(&mut self, command: Command, mode: Mode, items: &[Item], extra_words: &[&Word]) {
+        // A word that follows a fault or an unknown word may well belong to it.
+        let mut is_in_doubt = false;
+        let mut before: Option<usize> = None;
+        let mut is_in_value = false;
+        for (position, item) in items.iter().enumerate() {
+            let previous = || match &items[before?] {
+                Item::Flag(argument) => Definition::parse(argument, Layer::command_line()),
+                _ => None,
+            };
+            let fact = match item {
+                Item::Flag(argument) if is_in_value && is_compilers(argument) => continue,
+                Item::Flag(argument) => {
+                    let known = self.facts.len();
+                    is_in_value = self.apply_flag(command, argument);
+                    is_in_doubt = self.facts.len() > known || argument.name == "-G";
+                    before = (argument.name == "-D").then_some(position);
+                    continue;
+                }
+                Item::Unknown(_) => None,
+                Item::Unrecognised(_) if is_in_value || is_in_doubt && before.is_some() => None,
+                Item::Unrecognised(word) => {
+                    command_line::check_unrecognised(mode, word, previous().as_ref(), &self.context)
+                }
+                Item::Positional(_) if is_in_doubt || is_in_value => None,
+                Item::Positional(word) => {
+                    let is_extra = extra_words.iter().any(|extra| std::ptr::eq(*extra, *word));
+                    command_line::stray_word(mode, word, previous().as_ref()).or_else(|| {
+                        is_extra.then(|| {
+                            command_line::extra_word(mode, word, previous().as_ref(), &self.context)
+                        })?
+                    })
+                }
+            };
+            let splits_value =
+                matches!(&fact, Some(Fact::Fault { finding, .. }) if !finding.related.is_empty());
+            is_in_doubt |= matches!(item, Item::Unknown(_))
+                || fact.is_some() && (splits_value || !matches!(item, Item::Positional(_)));
+            before = before.filter(|_| splits_value || is_in_doubt && fact.is_none());
+            self.facts.extend(fact);
+        }
+    }
+
+    /// Tells whether a log may go on with the rest of this flag's value.
+    fn apply_flag(&mut self, command: Command, argument: &Argument) -> bool {
+        match argument.name {
+            "-D" => {
+                let is_log = self.context.medium == Medium::Log;
+                let defined = self.cache.define(argument, &mut self.facts);
+                let is_cut = is_log && defined.is_some_and(|it| it.name.contains("FLAGS"));
+                self.cache.is_partial |= is_cut;
+                return is_cut;
+            }
+            "-U" => self.cache.undefine(argument, &mut self.facts),
+            "-C" => self.run_script(command, argument),
+            _ => {
+                let Some(definition) = Definition::behind(argument, Layer::command_line()) else {
+                    return false;
+                };
+                match self
+                    .cache
+                    .get(&definition.name)
+                    .and_then(|first| refused_repeat(first, &definition))
+                {
+                    Some(fact) => self.facts.push(fact),
+                    None => self.cache.set(definition),
+                }
+            }
+        }
+        false
+    }
+
+    fn take_from_environment(&mut self) {
+        for name in ["CMAKE_GENERATOR", "CMAKE_TOOLCHAIN_FILE", "CMAKE_BUILD_TYPE"] {
+            let value = self.context.environment.get(name).filter(|value| !value.is_empty());
+            if let Some(value) =
+                value.filter(|_| self.cache.get(name).is_none() && !self.cache.is_partial)
+                && let Some(origin) = value.origin()
+            {
+                let layer = Layer::new(LayerKind::Inherited, "the environment");
+                self.cache.set(Definition::stored(Text::new(name, origin), value.clone(), layer));
+            }
+        }
+    }
+
+    /// A relative path is tried in the build folder, and then in the source folder.
+    fn find_hooks(&mut self, command: Command) {
+        let Some(source) = &self.source else { return };
+        let is_hook = |definition: &&Definition| {
+            let name = definition.name.as_str();
+            !definition.value.is_empty()
+                && (HOOKS.contains(&name)
+                    || name.starts_with("CMAKE_PROJECT_") && name.contains("_INCLUDE"))
+        };
+        let in_tree = Context {
+            written: self.context.written.clone(),
+            ..Context::at_root(self.context.medium)
+        };
+        for definition in self.cache.in_force().filter(is_hook) {
+            let look_up = |folder: &str| {
+                let file = self.context.canonical(&path::join(folder, &definition.value));
+                files::look_up(command.project, &in_tree, &file)
+            };
+            let lookup =
+                match (self.build.as_deref().map(look_up), look_up(&path::from_tree(source))) {
+                    _ if definition.value.contains(';') => Lookup::Unreadable,
+                    (Some(found @ Lookup::Found(_)), _) | (_, found @ Lookup::Found(_)) => found,
+                    (Some(Lookup::Absent(_)), absent) if self.is_certain() => absent,
+                    (Some(Lookup::Absent(file)), Lookup::Unreadable) => Lookup::Absent(file),
+                    _ => Lookup::Unreadable,
+                };
+            if let Lookup::Absent(file) = &lookup
+                && self.is_certain()
+                && definition.layer.kind != LayerKind::Inherited
+            {
+                let role =
+                    if definition.name.as_str() == HOOKS[0] { "toolchain file" } else { "file" };
+                self.facts.extend(files::missing(command, &definition.flag, role, file));
+            }
+            self.hooks.push((definition.name.as_str().to_owned(), lookup));
+        }
+    }
+}
+
+/// In a log, a compiler's `-D` and `-U` look like CMake's once the quotes are gone.
+fn is_compilers(argument: &Argument) -> bool {
+    ["-D", "-U"].contains(&argument.name)
+        && argument.value().is_none_or(|value| !value.as_str().starts_with("CMAKE_"))
+}
+
+/// CMake refuses a second `-A` or `-T`, where it lets other flags repeat.
+fn refused_repeat(first: &Definition, second: &Definition) -> Option<Fact> {
+    let flag = &second.flag;
+    let is_typed = first.layer.kind == LayerKind::CommandLine;
+    if !is_typed || first.flag.name != flag.name || !["-A", "-T"].contains(&flag.name.as_str()) {
+        return None;
+    }
+    let rule = if first.flag.value == flag.value {
+        Rule::DuplicateOption
+    } else {
+        Rule::ConflictingOptions
+    };
+    let message =
+        format!("`{}` follows `{}`, and CMake takes only one", spelt(flag), spelt(&first.flag));
+    let finding =
+        at_flag(rule, Severity::Error, flag, message)?.related(first.flag.span(), "the first");
+    Some(fault(finding.help("keep one of the two"), flag))
+}
+
+fn changed_generator(before: &Definition, cache: &Cache) -> Option<Fact> {
+    let now = cache.get("CMAKE_GENERATOR").filter(|now| now.layer.kind != LayerKind::Inherited)?;
+    if before.value.known()? == now.value.known()? {
+        return None;
+    }
+    let message = format!(
+        "`{}` cannot configure a folder that `{}` has configured",
+        spelt(&now.flag),
+        spelt(&before.flag)
+    );
+    let finding = at_flag(Rule::ConflictingOptions, Severity::Error, &now.flag, message)?
+        .related(before.flag.span(), "the earlier generator")
+        .help("use another build folder, or add `--fresh`");
+    Some(fault(finding, &now.flag))
+}

@@ -1,0 +1,102 @@
+//! Files that a command names: whether they are there, and whether their absence is a fault.
+
+use memchr::memmem;
+
+use super::Command;
+use super::faults::{at_value, fault};
+use crate::model::{Context, Fact, Medium, Place, Rule, Severity, nearest};
+use crate::project::Project;
+use crate::schema::cmake::{OUTSIDE, Toolchain};
+use crate::source::{Flag, path};
+
+pub enum Lookup {
+    /// With its tree path.
+    Found(String),
+    /// With the tree path at which it should be.
+    Absent(String),
+    /// It is outside the tree, or an earlier step wrote it.
+    Unreadable,
+}
+
+pub fn look_up(project: &Project, context: &Context, name: &str) -> Lookup {
+    let is_written = context.absolute(name).is_some_and(|file| context.written.contains_key(&file));
+    match context.locate(name) {
+        Place::Tree(file) if !is_written && project.sources.is_file(&file) => Lookup::Found(file),
+        Place::Tree(file) if !is_written => Lookup::Absent(file),
+        _ => Lookup::Unreadable,
+    }
+}
+
+pub fn well_known_toolchain(name: &str) -> Option<&'static Toolchain> {
+    let file = path::file_name(name);
+    OUTSIDE.toolchains.iter().find(|toolchain| toolchain.files.iter().any(|known| known == file))
+}
+
+/// Reports the absent file at a tree path, unless something may put it there in time.
+pub fn missing(command: Command, flag: &Flag, role: &str, file: &str) -> Option<Fact> {
+    let (project, context) = (command.project, &command.invocation.context);
+    let (folder, name) = (path::parent(file), path::file_name(file));
+    let siblings = project.sources.files.list(folder);
+    let suggestion = nearest(name, siblings.iter().map(String::as_str));
+    let nothing_ran = match context.medium {
+        Medium::Typed => true,
+        Medium::Script => !context.after_opaque_step && !context.directory_is_guess,
+        Medium::Docs | Medium::Log | Medium::Stored => false,
+    };
+    // A folder of such files is kept by hand.
+    let has_peers = !folder.is_empty() && siblings.iter().any(|peer| peer.ends_with(".cmake"));
+    let is_evident =
+        nothing_ran || suggestion.is_some() || has_peers && context.medium != Medium::Docs;
+    if !is_evident || may_be_supplied(command, file) {
+        return None;
+    }
+    let message =
+        format!("the {role} `{}` of `{}` does not exist", flag.value.as_ref()?, flag.name);
+    let help = match suggestion {
+        Some(other) => format!("did you mean `{other}`?"),
+        None => format!("correct the path, or add `{file}`"),
+    };
+    Some(fault(at_value(Rule::MissingFile, Severity::Error, flag, message)?.help(help), flag))
+}
+
+fn may_be_supplied(command: Command, file: &str) -> bool {
+    let absolute = path::from_tree(file);
+    let mut built = command.earlier.iter().flat_map(|earlier| &earlier.resolution.outputs);
+    may_appear(command.project, file)
+        || well_known_toolchain(file).is_some()
+        || built.any(|output| {
+            output.folder.as_ref().is_some_and(|folder| path::below(&absolute, folder).is_some())
+        })
+}
+
+/// Whether a file is generated, or lies in a submodule.
+pub fn may_appear(project: &Project, file: &str) -> bool {
+    let in_submodule = project.learn_from(".gitmodules").is_ok_and(|modules| {
+        let settings = modules.text.lines().filter_map(|line| line.split_once('='));
+        let mut folders = settings.filter(|(key, _)| key.trim() == "path");
+        folders.any(|(_, folder)| path::below(file, folder.trim()).is_some())
+    });
+    in_submodule || project.sources.files.is_ignored(file)
+}
+
+/// Whether any CMake file of the tree spells the name, also one that no project was seen to read.
+pub fn is_spelt_anywhere(project: &Project, name: &str) -> bool {
+    #[derive(PartialEq, Eq, Hash)]
+    struct Spelt(String);
+    let is_part =
+        |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    *project.learnt.get(Spelt(name.to_owned()), || {
+        let finder = memmem::Finder::new(name);
+        let is_cmake = |file: &&String| file.ends_with("CMakeLists.txt") || file.contains(".cmake");
+        let files = project.sources.files.all().iter().filter(is_cmake);
+        files.filter_map(|file| project.learn_from(file).ok()).any(|file| {
+            let bytes = file.text.as_bytes();
+            finder.find_iter(bytes).any(|start| {
+                let before = &file.text[file.line_range_at(start).start..start];
+                !is_part(before.as_bytes().last())
+                    && !is_part(bytes.get(start + name.len()))
+                    && !before.contains('#')
+            })
+        })
+    })
+}

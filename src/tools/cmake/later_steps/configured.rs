@@ -1,0 +1,262 @@
+//! A step's targets and configuration against the configure of its folder.
+
+use super::Wishes;
+use crate::model::{
+    Artifact, Fact, Finding, Presence, Product, Resolution, Rule, Severity, Value, nearest,
+    quoted_list,
+};
+use crate::schema::cmake::Mode;
+use crate::source::{Flag, Stance, Text};
+use crate::tools::cmake::checks::{MULTI_CONFIG_NINJA, generator_named};
+use crate::tools::cmake::configure::{Learnt, Setup};
+use crate::tools::cmake::faults::{at_flag, fault, ineffective, replace, spelt};
+use crate::tools::cmake::language::NamePattern;
+use crate::tools::cmake::spelling::is_slip;
+use crate::tools::cmake::{Command, Form, form};
+
+/// The targets that generators, CTest and CPack add, and the starts of their names.
+const OWN_TARGETS: [&str; 16] = [
+    "all",
+    "ALL_BUILD",
+    "clean",
+    "install",
+    "INSTALL",
+    "preinstall",
+    "test",
+    "RUN_TESTS",
+    "package",
+    "PACKAGE",
+    "help",
+    "depend",
+    "codegen",
+    "edit_cache",
+    "rebuild_cache",
+    "ZERO_CHECK",
+];
+
+pub(super) struct Configured<'a> {
+    pub command: Command<'a>,
+    /// The configure's position among the earlier commands.
+    pub position: usize,
+}
+
+impl Configured<'_> {
+    pub fn check(&self, mode: Mode, wishes: &Wishes) -> Vec<Fact> {
+        let mut facts: Vec<_> =
+            wishes.targets.iter().filter_map(|target| self.unknown_target(target)).collect();
+        let generator = self.value("CMAKE_GENERATOR").and_then(generator_named);
+        let Some(generator) = generator else { return facts };
+        let is_ninja = generator.name.ends_with(MULTI_CONFIG_NINJA);
+        facts.extend(match (&wishes.configuration, generator.multi_config) {
+            (Some((flag, name)), false) if mode == Mode::Build => {
+                self.ignored_configuration(flag, name)
+            }
+            (Some((flag, name)), true) => self
+                .unlisted_configuration(flag, name, is_ninja)
+                .or_else(|| self.unbuilt(mode, wishes, flag, name)),
+            (None, true) if !wishes.is_partial => self.default_configuration(mode),
+            _ => None,
+        });
+        facts
+    }
+
+    fn resolution(&self) -> &Resolution {
+        &self.command.earlier[self.position].resolution
+    }
+
+    fn products(&self) -> impl Iterator<Item = &Product> {
+        self.resolution().outputs.iter().flat_map(|output| output.products.iter())
+    }
+
+    fn value(&self, variable: &str) -> Option<&str> {
+        match &self.resolution().options.get(variable)?.value {
+            Value::Text(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    fn flag(&self, variable: &str) -> Option<&Flag> {
+        Some(&self.resolution().options.get(variable)?.settings.last()?.flag)
+    }
+
+    fn learn(&self) -> Option<(Setup, Learnt)> {
+        let setup = Setup::of_earlier(self.command, self.position, 0).filter(Setup::is_certain)?;
+        let learnt = Learnt::of(self.command.project, &setup)?;
+        Some((setup, learnt))
+    }
+
+    /// A target that no flag would make. Those that other flags would make are listed as absent.
+    fn unknown_target(&self, target: &Text) -> Option<Fact> {
+        let name = target
+            .known()
+            .filter(|name| !name.is_empty() && !name.contains(['/', '\\', '.', ':']))?;
+        let listed = || {
+            self.products().filter_map(|product| match &product.artifact {
+                Artifact::Target(name) => Some(name.as_str()),
+                _ => None,
+            })
+        };
+        if listed().any(|known| known == name)
+            || OWN_TARGETS.iter().any(|own| name.starts_with(own))
+        {
+            return None;
+        }
+        let (_, Learnt { inventory, outcome }) = self.learn()?;
+        let may_be_named_so = inventory.targets.iter().chain(&outcome.targets).any(|known| {
+            NamePattern(known.name.clone()).matches(name)
+                || known.output_name.as_deref() == Some(name)
+        });
+        let is_complete = !outcome.may_make_more
+            && outcome.exhausted.is_none()
+            && inventory.packages.is_empty()
+            && inventory.modules.iter().all(|module| {
+                ["GNUInstallDirs", "CMakeDependentOption"].contains(&module.as_str())
+            });
+        let meant = nearest(name, listed().chain(OWN_TARGETS));
+        // MSBuild takes a target in any case.
+        let is_evident = is_complete
+            || meant.is_some_and(|meant| is_slip(name, meant) && !outcome.may_make_more);
+        if may_be_named_so
+            || !is_evident
+            || meant.is_some_and(|meant| meant.eq_ignore_ascii_case(name))
+                && self.value("CMAKE_GENERATOR").is_none_or(|it| it.starts_with("Visual Studio"))
+        {
+            return None;
+        }
+        let message =
+            format!("this step builds the target `{name}`, which the project does not define");
+        let finding = Finding::new(Rule::MissingArtifact, Severity::Error, target.span()?, message)
+            .help("correct the name");
+        let finding = match meant {
+            Some(meant) => replace(finding, target.exact_span(), meant),
+            None => finding,
+        };
+        Some(fault(finding, &Flag::given("--target", Stance::Value, target.origin())))
+    }
+
+    fn ignored_configuration(&self, flag: &Flag, name: &Text) -> Option<Fact> {
+        let wanted = name
+            .known()
+            .filter(|name| !name.is_empty() && flag.name.starts_with('-') && flag.is_users())?;
+        let built = match self.value("CMAKE_BUILD_TYPE") {
+            Some(built) => built.to_owned(),
+            None => match self.learn()?.1.outcome.values.get("CMAKE_BUILD_TYPE")? {
+                Value::Text(built) => built.clone(),
+                Value::Unset => String::new(),
+                _ => return None,
+            },
+        };
+        let reason = if built.is_empty() {
+            "this generator builds only `CMAKE_BUILD_TYPE`, which is not set".to_owned()
+        } else {
+            format!("this generator builds only `CMAKE_BUILD_TYPE`, which is `{built}`")
+        };
+        (!built.eq_ignore_ascii_case(wanted))
+            .then(|| ineffective(flag, reason, self.flag("CMAKE_GENERATOR")))
+    }
+
+    fn unlisted_configuration(&self, flag: &Flag, name: &Text, is_exact: bool) -> Option<Fact> {
+        let wanted = name.known().filter(|name| !name.is_empty())?;
+        let listed = || {
+            self.products().filter_map(|product| match &product.artifact {
+                Artifact::Configuration(name) => Some((name.as_str(), product.presence)),
+                _ => None,
+            })
+        };
+        let made: Vec<_> = listed()
+            .filter(|(_, presence)| *presence == Presence::Made)
+            .map(|(name, _)| name)
+            .collect();
+        if made.is_empty()
+            || listed().any(|(known, _)| {
+                known == wanted || !is_exact && known.eq_ignore_ascii_case(wanted)
+            })
+        {
+            return None;
+        }
+        let message =
+            format!("`{}` names a configuration that the build does not have", spelt(flag));
+        let finding = Finding::new(Rule::MissingArtifact, Severity::Error, name.span()?, message);
+        Some(fault(finding.help(format!("use {}", quoted_list(made, "or"))), flag))
+    }
+
+    /// An install or a test of a configuration other than those that were built.
+    fn unbuilt(&self, mode: Mode, wishes: &Wishes, flag: &Flag, name: &Text) -> Option<Fact> {
+        let wanted = name.known().filter(|_| {
+            mode != Mode::Build && !self.command.invocation.context.after_opaque_step
+        })?;
+        let builds = self.command.earlier.iter().filter(|earlier| {
+            matches!(form(&earlier.invocation), Form::Mode(Mode::Build, _))
+                && earlier
+                    .resolution
+                    .needs
+                    .first()
+                    .is_none_or(|need| need.folder.is_none() || need.folder == wishes.folder)
+        });
+        let built: Option<Vec<_>> = builds
+            .map(|build| match &build.resolution.options.get("config")?.value {
+                Value::Text(configuration) => Some(configuration.as_str()),
+                _ => None,
+            })
+            .collect();
+        let is_listed_absent = self.products().any(|product| {
+            product.artifact == Artifact::Configuration(wanted.into())
+                && product.presence == Presence::Absent
+        });
+        let built = built.filter(|built| {
+            !built.is_empty()
+                && !is_listed_absent
+                && built.iter().all(|it| !it.eq_ignore_ascii_case(wanted))
+        })?;
+        let message = format!("`{}` names a configuration that no step builds", spelt(flag));
+        let finding = Finding::new(Rule::MissingArtifact, Severity::Error, name.span()?, message);
+        Some(fault(
+            finding.help(format!("use {}, or build `{wanted}` first", quoted_list(built, "or"))),
+            flag,
+        ))
+    }
+
+    /// A step that names no configuration, where the generator holds several.
+    fn default_configuration(&self, mode: Mode) -> Option<Fact> {
+        let invocation = self.command.invocation;
+        let program = Flag::given(mode.command(), Stance::On, invocation.program.origin());
+        let generator = self.flag("CMAKE_GENERATOR")?;
+        if mode == Mode::Test {
+            let (_, learnt) = self.learn()?;
+            let discovers = learnt.inventory.modules.iter().any(|module| {
+                module != "CTest" && !module.starts_with("CMake") && module != "GNUInstallDirs"
+            });
+            if learnt.outcome.tests != Some(Presence::Made)
+                || discovers
+                || invocation.context.environment.contains_key("CMAKE_CONFIG_TYPE")
+            {
+                return None;
+            }
+            let message = format!("`ctest` needs `-C` after `{}`", spelt(generator));
+            let finding = at_flag(Rule::MissingOption, Severity::Warning, &program, message)?;
+            let finding = finding
+                .related(generator.span(), "holds several configurations")
+                .help("name the configuration, as in `-C Debug`");
+            return Some(Fact::Fault { finding: finding.flag("-C"), flag: Some(program) });
+        }
+        let is_steered = ["CMAKE_CONFIGURATION_TYPES", "CMAKE_DEFAULT_BUILD_TYPE"]
+            .iter()
+            .any(|name| self.flag(name).is_some());
+        let asked = self
+            .value("CMAKE_BUILD_TYPE")
+            .filter(|asked| !asked.is_empty() && !asked.eq_ignore_ascii_case("Debug"));
+        if mode != Mode::Build
+            || is_steered
+            || asked.is_none()
+            || invocation.context.environment.contains_key("CMAKE_CONFIG_TYPE")
+        {
+            return None;
+        }
+        let (_, learnt) = self.learn()?;
+        let reason = "the build step has no `--config`, so it builds `Debug`";
+        let flag = self
+            .flag("CMAKE_BUILD_TYPE")
+            .filter(|_| !learnt.inventory.knows("CMAKE_CONFIGURATION_TYPES"))?;
+        Some(ineffective(flag, reason, Some(generator)))
+    }
+}

@@ -1,0 +1,231 @@
+//! `--build`, `--install` and ctest: their words, and what they expect of an earlier configure.
+
+mod configured;
+
+use self::configured::Configured;
+use super::Command;
+use super::command_line::{self, Item, arguments};
+use super::configure::history;
+use super::faults::{at_flag, fault};
+use super::presets::{self, Kind};
+use crate::model::{
+    Artifact, Context, Fact, Finding, Medium, Need, Resolution, Rule, Severity, Word,
+};
+use crate::schema::cmake::Mode;
+use crate::source::{Flag, Span, Text, has_unknown};
+
+/// What a step asks of a build folder, by its flags or its preset.
+#[derive(Default)]
+struct Wishes {
+    /// In canonical form.
+    folder: Option<String>,
+    folder_span: Option<Span>,
+    targets: Vec<Text>,
+    configuration: Option<(Flag, Text)>,
+    /// Something unseen may ask for more.
+    is_partial: bool,
+}
+
+pub(super) fn resolve(command: Command, mode: Mode, words: &[Word]) -> Resolution {
+    let context = &command.invocation.context;
+    let items = command_line::parse(mode, words);
+    let (folder, rest) = match items.split_first() {
+        Some((Item::Positional(word) | Item::Unknown(word), rest)) if mode != Mode::Test => {
+            (Some(*word), rest)
+        }
+        _ => (None, items.as_slice()),
+    };
+    let mut resolution = Resolution {
+        facts: command_line::check_flags(mode, rest, context),
+        ..Resolution::default()
+    };
+    resolution.facts.extend(check_words(mode, rest, context));
+    resolution.facts.extend(clean_with_others(rest));
+    command_line::record_flags(mode, rest, &mut resolution);
+    let has_preset = command_line::last(rest, "--preset").is_some();
+    if mode != Mode::Test
+        && folder.is_none()
+        && !has_preset
+        && resolution.facts.is_empty()
+        && !command_line::hides_flags(rest)
+    {
+        resolution.facts.extend(lacks_folder(command, mode));
+    }
+
+    let wishes = wishes(command, mode, folder, rest, &mut resolution);
+    let position =
+        wishes.folder.as_ref().and_then(|folder| history::last_configure(command.earlier, folder));
+    if let Some(position) = position {
+        resolution.project.clone_from(&command.earlier[position].resolution.project);
+    }
+    let drives_itself =
+        ["--script", "--script-new-process", "--build-and-test", "--dashboard", "--test-action"];
+    if context.medium != Medium::Docs
+        && drives_itself.iter().all(|name| command_line::last(rest, name).is_none())
+    {
+        resolution.needs = needs(command, mode, &wishes, rest);
+        resolution.facts.extend(
+            position
+                .into_iter()
+                .flat_map(|position| Configured { command, position }.check(mode, &wishes)),
+        );
+    }
+    resolution
+}
+
+/// Plain words after a wrong one are passed over, since they may be its values.
+fn check_words(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut is_in_doubt = false;
+    for (position, item) in items.iter().enumerate() {
+        let fact = match item {
+            Item::Unrecognised(word) => {
+                // A finding about `-D NAME=value` names the variable.
+                let mut word = Word::clone(word);
+                if let ("-D", Some(Item::Positional(definition))) =
+                    (word.as_str(), items.get(position + 1))
+                {
+                    word.push(definition);
+                }
+                command_line::check_unrecognised(mode, &word, None, context)
+            }
+            Item::Positional(_) if is_in_doubt => None,
+            Item::Positional(word) => command_line::stray_word(mode, word, None).or_else(|| {
+                (mode != Mode::Test).then(|| command_line::extra_word(mode, word, None, context))?
+            }),
+            Item::Flag(_) | Item::Unknown(_) => None,
+        };
+        is_in_doubt = fact.is_some()
+            || matches!(item, Item::Unknown(_))
+            || is_in_doubt && matches!(item, Item::Positional(_));
+        facts.extend(fact);
+    }
+    facts
+}
+
+fn lacks_folder(command: Command, mode: Mode) -> Option<Fact> {
+    let span = command.invocation.words.first()?.span()?;
+    let message = format!("`{}` needs a build folder", mode.command());
+    let finding = Finding::new(Rule::MissingOption, Severity::Error, span, message);
+    let is_usage =
+        command.invocation.words.len() == 1 && command.invocation.context.medium != Medium::Script;
+    (!is_usage).then(|| finding.help("put the folder straight after the mode").into())
+}
+
+fn clean_with_others(items: &[Item]) -> Option<Fact> {
+    let lists = arguments(items).filter(|argument| argument.option.name() == "--target");
+    let targets: Vec<_> = lists
+        .flat_map(|argument| argument.values.iter().map(move |value| (argument, *value)))
+        .collect();
+    let (argument, clean) = targets.iter().find(|(_, value)| value.as_str() == "clean")?;
+    let other =
+        targets.iter().find_map(|(_, value)| value.known().filter(|name| *name != "clean"))?;
+    let flag = argument.flag_with(Some(*clean));
+    let message = format!("`{} clean` cannot be combined with the target `{other}`", flag.name);
+    Some(fault(
+        at_flag(Rule::ConflictingOptions, Severity::Error, &flag, message)?
+            .help("use `--clean-first`"),
+        &flag,
+    ))
+}
+
+fn wishes(
+    command: Command,
+    mode: Mode,
+    folder: Option<&Word>,
+    items: &[Item],
+    resolution: &mut Resolution,
+) -> Wishes {
+    let Command { project, invocation, earlier } = command;
+    let context = &invocation.context;
+    let mut wishes = Wishes { is_partial: command_line::hides_flags(items), ..Wishes::default() };
+    let kind = Kind::of(mode);
+    let preset = presets::named(kind, items);
+    if let Some((flag, name)) = &preset {
+        let chosen = presets::working_folder(project, context).and_then(|(context, folder)| {
+            let selection = presets::Selection { kind, flag, name, folder: &folder, items };
+            let chosen = selection.choose(project, &context, &mut resolution.facts);
+            resolution.project = Some(folder);
+            chosen
+        });
+        wishes.is_partial |= chosen.is_none();
+        if let Some(chosen) = chosen {
+            (wishes.folder, wishes.folder_span) = (chosen.build, name.span());
+            (wishes.targets, wishes.configuration) = (chosen.targets, chosen.configuration);
+        }
+    }
+    let test_folder =
+        ["--test-dir", "--build-dir"].iter().find_map(|name| command_line::last_value(items, name));
+    let named = folder.cloned().or(test_folder.map(|value| value.text()));
+    let is_here = mode == Mode::Test && preset.is_none() && !wishes.is_partial;
+    if let Some(spelt) = named.as_deref().or(is_here.then_some(".")) {
+        let canonical =
+            |context: &Context| context.absolute(spelt).map(|folder| context.canonical(&folder));
+        let mut candidates = context
+            .directories
+            .iter()
+            .filter_map(|directory| canonical(&context.in_directory(directory)));
+        wishes.folder = candidates
+            .find(|folder| history::last_configure(earlier, folder).is_some())
+            .or(canonical(context));
+        wishes.folder_span = named.as_ref().and_then(Text::span);
+    }
+    let targets = arguments(items)
+        .filter(|argument| argument.option.name() == "--target")
+        .flat_map(|argument| &argument.values);
+    let split = |value: &command_line::Operand| -> Vec<Text> {
+        value.as_str().split(';').map(|name| value.word.part(name)).collect()
+    };
+    let typed: Vec<_> = targets.flat_map(split).collect();
+    if !typed.is_empty() {
+        wishes.targets = typed;
+    }
+    if let Some(argument) =
+        command_line::last(items, "--config").or(command_line::last(items, "--build-config"))
+    {
+        wishes.configuration = argument.value().map(|value| (argument.flag(), value.text()));
+    }
+    wishes
+}
+
+fn needs(command: Command, mode: Mode, wishes: &Wishes, items: &[Item]) -> Vec<Need> {
+    let program = command.invocation.program.span().unwrap_or(command.invocation.span);
+    let verb = match mode {
+        Mode::Test => "runs",
+        Mode::Install => "installs",
+        _ => "builds",
+    };
+    let need = |artifact, span: Option<Span>, severity| Need {
+        artifact,
+        folder: wishes.folder.clone(),
+        span: span.unwrap_or(program),
+        verb,
+        severity,
+    };
+    let mut needs = Vec::new();
+    if mode == Mode::Test {
+        let when_empty = command_line::last_value(items, "--no-tests").map(|value| value.as_str());
+        let severity =
+            if when_empty == Some("error") { Severity::Error } else { Severity::Warning };
+        if when_empty != Some("ignore") {
+            needs.extend(
+                [Artifact::BuildFolder, Artifact::Tests]
+                    .map(|artifact| need(artifact, wishes.folder_span, severity)),
+            );
+        }
+    } else {
+        needs.push(need(Artifact::BuildFolder, wishes.folder_span, Severity::Error));
+    }
+    for target in wishes.targets.iter().filter(|target| !has_unknown(target)) {
+        needs.push(match target.as_str() {
+            "test" | "RUN_TESTS" => {
+                Need { verb: "runs", ..need(Artifact::Tests, target.span(), Severity::Warning) }
+            }
+            name => need(Artifact::Target(name.to_owned()), target.span(), Severity::Error),
+        });
+    }
+    if let Some((_, name)) = wishes.configuration.as_ref().filter(|(_, name)| !has_unknown(name)) {
+        needs.push(need(Artifact::Configuration(name.to_string()), name.span(), Severity::Error));
+    }
+    needs
+}

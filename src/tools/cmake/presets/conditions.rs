@@ -1,0 +1,74 @@
+//! Whether a preset is enabled.
+
+use regex::RegexBuilder;
+
+use super::macros::Expander;
+use super::{Lineage, fatal};
+use crate::model::Rule;
+use crate::syntax::json::{Json, Node};
+
+/// `None` where it depends on something unknown.
+pub(super) fn holds(lineage: &Lineage, expander: &mut Expander) -> Option<bool> {
+    match lineage.field("condition") {
+        None => Some(true),
+        // Whether `null` clears an inherited condition depends on the release.
+        Some((_, Node { value: Json::Null, .. }, _)) => None,
+        Some((_, condition, giver)) => evaluate(condition, giver.file, expander),
+    }
+}
+
+fn evaluate(condition: &Node, file: usize, expander: &mut Expander) -> Option<bool> {
+    if let Some(constant) = condition.boolean() {
+        return Some(constant);
+    }
+    let kind = condition.get("type").and_then(Node::text).map_or("", |kind| kind.as_str());
+    let fields: &[&str] = match kind {
+        "const" => &["value"],
+        "equals" | "notEquals" => &["lhs", "rhs"],
+        "inList" | "notInList" => &["string", "list"],
+        "matches" | "notMatches" => &["string", "regex"],
+        "anyOf" | "allOf" => &["conditions"],
+        "not" => &["condition"],
+        _ => return refuse(condition, format!("`{kind}` is not a `type` of condition"), expander),
+    };
+    if let Some(lacking) = fields.iter().find(|field| condition.get(field).is_none()) {
+        return refuse(condition, format!("the `{kind}` condition has no `{lacking}`"), expander);
+    }
+    let operand = condition.get(fields[0])?;
+    let verdict = match kind {
+        "const" => operand.boolean()?,
+        "not" => evaluate(operand, file, expander)?,
+        "anyOf" | "allOf" => {
+            let verdicts: Vec<_> =
+                operand.items().iter().map(|it| evaluate(it, file, expander)).collect();
+            let decisive = kind == "anyOf";
+            let is_decided = verdicts.contains(&Some(decisive));
+            if !is_decided && verdicts.contains(&None) {
+                return None;
+            }
+            is_decided == decisive
+        }
+        _ => {
+            let mut known =
+                |node: &Node| expander.expand(node.text()?, file).known().map(str::to_owned);
+            let subject = known(operand);
+            let others: Vec<_> = condition.get(fields[1])?.items().iter().map(known).collect();
+            let (subject, others) = (subject?, others.into_iter().collect::<Option<Vec<_>>>()?);
+            match fields[1] {
+                "regex" => RegexBuilder::new(others.first()?)
+                    .size_limit(1 << 20)
+                    .build()
+                    .ok()?
+                    .is_match(&subject),
+                _ => others.contains(&subject),
+            }
+        }
+    };
+    Some(verdict != kind.starts_with("not"))
+}
+
+fn refuse(condition: &Node, message: String, expander: &mut Expander) -> Option<bool> {
+    let finding = fatal(Rule::SyntaxError, condition.span, message).flag("condition");
+    expander.faults.push(finding.help("see cmake-presets(7) for the forms of conditions"));
+    None
+}

@@ -1,0 +1,138 @@
+//! Loads a folder's preset files and those that they include.
+
+use std::sync::Arc;
+
+use super::macros::Expander;
+use super::{File, Kind, PROJECT_FILE, Preset, Presets, USER_FILE, fatal, format, references};
+use crate::model::{Context, Medium, Place, Rule};
+use crate::project::Project;
+use crate::source::{MAX_NESTING, ReadError, Text, path};
+use crate::syntax::json::{self, Node};
+use crate::tools::cmake::files;
+
+/// The first version of the format that expands macros in `include`.
+const INCLUDE_MACROS_SINCE: usize = 7;
+
+pub(super) fn presets(project: &Project, folder: &str) -> Arc<Presets> {
+    project.learnt.get(folder.to_owned(), || {
+        let presets = Presets { folder: folder.to_owned(), ..Presets::default() };
+        let mut reader = Reader { project, presets, open: Vec::new() };
+        let [of_project, of_user] =
+            [PROJECT_FILE, USER_FILE].map(|name| reader.read(&path::join(folder, name)));
+        if let Some((user, project)) = of_user.zip(of_project) {
+            reader.link(user, project);
+        }
+        let mut presets = reader.presets;
+        let faults = references::check(&presets);
+        presets.faults.extend(faults);
+        presets
+    })
+}
+
+struct Reader<'a> {
+    project: &'a Project,
+    presets: Presets,
+    /// The files whose includes are being read.
+    open: Vec<String>,
+}
+
+impl Reader<'_> {
+    /// Gives the file's position, if it can be read.
+    fn read(&mut self, file: &str) -> Option<usize> {
+        if let Some(known) = self.presets.files.iter().position(|known| known.path == file) {
+            return Some(known);
+        }
+        let root = self.parse(file)?;
+        let version = root.get("version").and_then(Node::number).unwrap_or(0) as usize;
+        self.presets.faults.extend(format::check(&root, version));
+        let position = self.presets.files.len();
+        self.presets.files.push(File {
+            path: file.to_owned(),
+            root: root.clone(),
+            version,
+            reaches: Vec::new(),
+        });
+        self.open.push(file.to_owned());
+        for name in root.get("include").into_iter().flat_map(Node::items).filter_map(Node::text) {
+            match self.include(position, name) {
+                Some(included) => self.link(position, included),
+                None => self.presets.is_partial = true,
+            }
+        }
+        self.open.pop();
+        for kind in Kind::ALL {
+            for node in
+                root.get(&format!("{}Presets", kind.name())).into_iter().flat_map(Node::items)
+            {
+                self.add(kind, node, position);
+            }
+        }
+        Some(position)
+    }
+
+    fn parse(&mut self, file: &str) -> Option<Node> {
+        match self.project.learn_from(file).map(|source| json::parse(&source)) {
+            Ok(Ok(root)) => return Some(root),
+            Err(ReadError::Missing) => return None,
+            Err(_) => {}
+            Ok(Err(error)) => {
+                let finding = fatal(Rule::SyntaxError, error.span, error.message);
+                self.presets.faults.push(finding.help("presets are strict JSON"));
+            }
+        }
+        self.presets.is_partial = true;
+        None
+    }
+
+    fn include(&mut self, from: usize, name: &Text) -> Option<usize> {
+        let context = Context::at_root(Medium::Stored);
+        let File { path: file, version, .. } = &self.presets.files[from];
+        let expanded = if *version < INCLUDE_MACROS_SINCE {
+            name.clone()
+        } else {
+            Expander::of_file(&self.presets, &context).expand(name, from)
+        };
+        let included = path::join(&path::from_tree(path::parent(file)), expanded.known()?);
+        let Place::Tree(included) = context.locate(&included) else { return None };
+        // A user's file as a rule includes what a package manager writes into the build folder.
+        let is_generated =
+            file.ends_with(USER_FILE) && !self.project.sources.is_folder(path::parent(&included));
+        let (rule, message, help) = if self.open.contains(&included) {
+            (Rule::ConfigCycle, format!("`{name}` includes itself"), "remove one of the includes")
+        } else if self.project.sources.is_file(&included) {
+            return (self.presets.files.len() < MAX_NESTING).then(|| self.read(&included))?;
+        } else if is_generated || files::may_appear(self.project, &included) {
+            return None;
+        } else {
+            (
+                Rule::MissingFile,
+                format!("the included file `{name}` does not exist"),
+                "the path starts at this file's folder",
+            )
+        };
+        self.presets.faults.push(fatal(rule, name.span()?, message).help(help));
+        None
+    }
+
+    fn link(&mut self, from: usize, to: usize) {
+        let reached = self.presets.files[to].reaches.clone();
+        let reaches = &mut self.presets.files[from].reaches;
+        reaches.extend(reached.into_iter().chain([to]));
+        reaches.sort_unstable();
+        reaches.dedup();
+    }
+
+    fn add(&mut self, kind: Kind, node: &Node, file: usize) {
+        let Some(name) = node.get("name").and_then(Node::text) else { return };
+        let Some(first) = self.presets.get(kind, name) else {
+            let preset = Preset { kind, name: name.clone(), node: node.clone(), file };
+            self.presets.by_name.insert((kind, name.to_string()), preset);
+            return;
+        };
+        let message = format!("the {} preset `{name}` is defined twice", kind.name());
+        let finding = fatal(Rule::SyntaxError, name.span().unwrap_or(node.span), message)
+            .related(first.name.span(), "first defined here")
+            .help("give one of them another name");
+        self.presets.faults.push(finding);
+    }
+}

@@ -1,0 +1,248 @@
+//! The preset that a command names, and what it gives the command.
+
+use super::macros::Expander;
+use super::{Kind, Lineage, PROJECT_FILE, Preset, Presets, USER_FILE, conditions, read};
+use crate::model::{
+    Context, Fact, Finding, Layer, LayerKind, Medium, Pin, Place, Rule, Severity, Version, nearest,
+    quoted_list,
+};
+use crate::project::Project;
+use crate::schema::cmake::{OUTSIDE, PRESET_FORMAT, Release};
+use crate::source::{Flag, Origin, Stance, Text, path};
+use crate::syntax::json::{Json, Node};
+use crate::tools::cmake::command_line::{self, Definition, Item};
+use crate::tools::cmake::faults::{at_value, fault, replace};
+use crate::tools::cmake::spelling::fits;
+
+/// The fields that stand for cache variables, and beat them.
+const FIELD_VARIABLES: [(&str, &str); 5] = [
+    ("generator", "CMAKE_GENERATOR"),
+    ("architecture", "CMAKE_GENERATOR_PLATFORM"),
+    ("toolset", "CMAKE_GENERATOR_TOOLSET"),
+    ("toolchainFile", "CMAKE_TOOLCHAIN_FILE"),
+    ("installDir", "CMAKE_INSTALL_PREFIX"),
+];
+
+pub struct Selection<'a> {
+    pub kind: Kind,
+    pub flag: &'a Flag,
+    pub name: &'a Text,
+    /// The tree path of the source folder.
+    pub folder: &'a str,
+    pub items: &'a [Item<'a>],
+}
+
+#[derive(Default)]
+pub struct Chosen {
+    /// The build folder, in canonical form.
+    pub build: Option<String>,
+    /// Empty unless the command configures.
+    pub definitions: Vec<Definition>,
+    pub targets: Vec<Text>,
+    pub configuration: Option<(Flag, Text)>,
+}
+
+/// The flag that names a preset, and the name. A workflow's needs no flag.
+pub fn named(kind: Kind, items: &[Item]) -> Option<(Flag, Text)> {
+    match (command_line::last(items, "--preset"), items.first()) {
+        (Some(argument), _) => Some((argument.flag(), argument.value()?.text())),
+        (None, Some(Item::Positional(name) | Item::Unknown(name))) if kind == Kind::Workflow => {
+            Some((
+                Flag::given("--workflow", Stance::Value, name.origin()).with_value(name),
+                Text::clone(name),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// The working directory in which a project lies, as a settled context and a tree path.
+pub fn working_folder(project: &Project, context: &Context) -> Option<(Context, String)> {
+    [PROJECT_FILE, USER_FILE, "CMakeLists.txt"].iter().find_map(|name| {
+        context.candidates(name).find_map(|(directory, place)| match place {
+            Place::Tree(file) if project.sources.is_file(&file) => {
+                Some((context.in_directory(directory), path::parent(&file).to_owned()))
+            }
+            _ => None,
+        })
+    })
+}
+
+pub fn usable_names(project: &Project, folder: &str, kind: Kind) -> Vec<String> {
+    read::presets(project, folder).usable(kind).map(str::to_owned).collect()
+}
+
+impl Presets {
+    fn usable(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        let usable =
+            self.by_name.values().filter(move |preset| preset.kind == kind && !preset.is_hidden());
+        usable.map(|preset| preset.name.as_str())
+    }
+}
+
+impl Selection<'_> {
+    /// `None`, perhaps with a fact that says why, if the preset cannot be used or read.
+    pub fn choose(
+        &self,
+        project: &Project,
+        context: &Context,
+        facts: &mut Vec<Fact>,
+    ) -> Option<Chosen> {
+        let is_rewritten = context.written.keys().any(|file| file.ends_with("Presets.json"));
+        if is_rewritten || command_line::last(self.items, "--presets-file").is_some() {
+            return None;
+        }
+        let presets = read::presets(project, self.folder);
+        // The file's own jobs report its faults once, rather than for each preset.
+        if context.medium != Medium::Stored {
+            facts.extend(presets.faults.iter().cloned().map(Fact::from));
+        }
+        facts.extend(
+            context.versions.cmake.as_ref().and_then(|pin| too_new(&presets, pin)).map(Fact::from),
+        );
+        let Some(preset) = presets.get(self.kind, self.name.known()?) else {
+            facts
+                .extend(self.undefined(&presets, context).map(|finding| fault(finding, self.flag)));
+            return None;
+        };
+        let configure = presets.configure_preset(preset)?;
+        let (lineage, configure_lineage) = (presets.lineage(preset)?, presets.lineage(configure)?);
+        let mut expander = Expander::of_preset(&presets, configure, context);
+        let mut own_expander = Expander::of_preset(&presets, preset, context);
+        let is_enabled = conditions::holds(&configure_lineage, &mut expander) != Some(false)
+            && conditions::holds(&lineage, &mut own_expander) != Some(false);
+        if let Some(finding) = self.unusable(preset, is_enabled, context) {
+            facts.push(fault(finding, self.flag));
+            return None;
+        }
+        let mut chosen = Chosen::default();
+        if let Some((_, node, giver)) = configure_lineage.field("binaryDir") {
+            let folder = expander.expand(node.text()?, giver.file);
+            chosen.build = folder.known().map(|folder| {
+                context.canonical(&path::join(&path::from_tree(self.folder), folder))
+            });
+        }
+        if matches!(self.kind, Kind::Configure | Kind::Workflow) {
+            chosen.definitions = definitions(configure, &configure_lineage, &mut expander);
+        }
+        if let Some((_, node, giver)) = lineage.field("targets") {
+            chosen.targets = node
+                .items()
+                .iter()
+                .filter_map(Node::text)
+                .map(|name| own_expander.expand(name, giver.file))
+                .collect();
+        }
+        chosen.configuration = lineage.field("configuration").and_then(|(key, node, _)| {
+            Some((
+                Flag::given(key.as_str(), Stance::Value, key.origin()).with_value(node.text()?),
+                node.text()?.clone(),
+            ))
+        });
+        (configure_lineage.is_whole && lineage.is_whole).then_some(chosen)
+    }
+
+    fn undefined(&self, presets: &Presets, context: &Context) -> Option<Finding> {
+        let (name, kind) = (self.name.as_str(), self.kind.name());
+        let may_be_written = context.after_opaque_step
+            || !matches!(context.medium, Medium::Typed | Medium::Script)
+            || context.directory_is_guess;
+        if presets.is_partial
+            || presets.files.is_empty() && may_be_written
+            || OUTSIDE.generated_presets.iter().any(|pattern| fits(pattern, name))
+        {
+            return None;
+        }
+        let message = format!("no {kind} preset is named `{name}`");
+        let finding = at_value(Rule::UndefinedConfig, Severity::Error, self.flag, message)?;
+        let other = Kind::ALL.into_iter().find_map(|kind| presets.get(kind, name));
+        Some(match (other, nearest(name, presets.usable(self.kind))) {
+            (Some(other), _) => finding
+                .related(other.name.span(), format!("this is a {} preset", other.kind.name()))
+                .help(format!("each kind has its own names: add a {kind} preset `{name}`")),
+            (None, Some(meant)) => replace(finding, self.name.exact_span(), meant),
+            _ if presets.usable(self.kind).next().is_none() => {
+                finding.help(format!("define it in `{}`", path::join(self.folder, PROJECT_FILE)))
+            }
+            _ => finding.help(format!("use {}", quoted_list(presets.usable(self.kind), "or"))),
+        })
+    }
+
+    fn unusable(&self, preset: &Preset, is_enabled: bool, context: &Context) -> Option<Finding> {
+        let state = match context.os {
+            _ if preset.is_hidden() => "hidden".to_owned(),
+            _ if is_enabled => return None,
+            Some(os) => format!("disabled on {} by its condition", os.name()),
+            None => "disabled by its condition".to_owned(),
+        };
+        let message = format!("the preset `{}` cannot be used, since it is {state}", self.name);
+        let finding = at_value(Rule::UndefinedConfig, Severity::Error, self.flag, message)?;
+        Some(finding.related(preset.name.span(), "defined here").help("use another preset"))
+    }
+}
+
+fn definitions(preset: &Preset, lineage: &Lineage, expander: &mut Expander) -> Vec<Definition> {
+    let layer = Layer::new(LayerKind::Stored, format!("preset {}", preset.name));
+    let mut define = |name: &Text, node: &Node, giver: &Preset| {
+        let given = node.get("value").unwrap_or(node);
+        let value = match &given.value {
+            Json::String(text) => expander.expand(text, giver.file),
+            Json::Bool(value) => {
+                Text::new(if *value { "TRUE" } else { "FALSE" }, Origin::user(given.span))
+            }
+            _ => return None,
+        };
+        let stated = node.get("type").and_then(Node::text).map(Text::to_string);
+        let cache_type = stated.or(node.boolean().map(|_| "BOOL".to_owned()));
+        let definition = Definition::stored(name.clone(), value, layer.clone());
+        Some(Definition { cache_type, is_shared: !std::ptr::eq(giver, preset), ..definition })
+    };
+    let mut from_fields = Vec::new();
+    for (field, variable) in FIELD_VARIABLES {
+        let strategy =
+            lineage.members.iter().find_map(|giver| giver.node.get(field)?.get("strategy")?.text());
+        if let Some((key, node, giver)) = lineage.field(field)
+            && strategy.is_none_or(|strategy| strategy.as_str() != "external")
+            && let Some((definition, origin)) = define(key, node, giver).zip(key.origin())
+            && !definition.value.is_empty()
+        {
+            from_fields.push(Definition { name: Text::new(variable, origin), ..definition });
+        }
+    }
+    let variables = lineage.entries("cacheVariables");
+    let kept = variables
+        .values()
+        .filter(|(name, ..)| from_fields.iter().all(|it| it.name.as_str() != name.as_str()));
+    let mut definitions: Vec<_> =
+        kept.filter_map(|(name, node, giver)| define(name, node, giver)).collect();
+    definitions.append(&mut from_fields);
+    definitions
+}
+
+fn too_new(presets: &Presets, pin: &Pin) -> Option<Finding> {
+    presets.files.iter().find_map(|file| {
+        let minimum = file.root.get("cmakeMinimumRequired").map(|node| {
+            let numbers = ["major", "minor", "patch"]
+                .map(|part| node.get(part).and_then(Node::number).unwrap_or(0));
+            (Release(Version(numbers.into())), node.span)
+        });
+        let first_reader = PRESET_FORMAT.releases.get(file.version.checked_sub(1)?);
+        let (needed, subject, span) =
+            match first_reader.filter(|release| release.is_after(&pin.version)) {
+                Some(release) => {
+                    (release, format!("`version` {}", file.version), file.root.get("version")?.span)
+                }
+                None => {
+                    let (release, span) =
+                        minimum.as_ref().filter(|(release, _)| release.is_after(&pin.version))?;
+                    (release, "`cmakeMinimumRequired`".to_owned(), *span)
+                }
+            };
+        let message = format!(
+            "CMake {} cannot read `{}`, whose {subject} needs CMake {needed}",
+            pin.version, file.path
+        );
+        let finding = Finding::new(Rule::UnsupportedVersion, Severity::Error, pin.span, message);
+        Some(finding.related(span, "asked for here").help(format!("pin CMake {needed} or newer")))
+    })
+}

@@ -1,0 +1,146 @@
+//! The modes that involve no project: `-P` runs a script, and `-E` a small utility.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::command_line::{self, Definition, Item, arguments};
+use super::configure::Cache;
+use super::faults::{at_flag, fault};
+use super::files::{self, Lookup};
+use super::{Command, checks, language};
+use crate::model::{
+    Coverage, Fact, Invocation, Layer, Resolution, Rule, Severity, Tool, UnknownName, Word, nearest,
+};
+use crate::schema::cmake::{COMMANDS, Mode};
+use crate::source::{Flag, MAX_NESTING, Stance};
+
+/// `-PREFIX=/usr` is a definition that lost its `D`, not a script.
+pub fn is_selector(word: &str) -> bool {
+    word.starts_with("-P") && (word.starts_with("-P=") || !word.contains('='))
+}
+
+pub fn resolve(command: Command) -> Resolution {
+    let Command { project, invocation, .. } = command;
+    let context = &invocation.context;
+    let end = invocation.words.iter().position(|word| word.as_str() == "--");
+    let items = command_line::parse(
+        Mode::Configure,
+        &invocation.words[..end.unwrap_or(invocation.words.len())],
+    );
+    let is_script = |item: &Item| matches!(item, Item::Flag(argument) if argument.name == "-P");
+    let (before, after) = items.split_at(items.iter().rposition(is_script).map_or(0, |at| at + 1));
+    let mut resolution = Resolution::default();
+    resolution.facts = command_line::check_flags(Mode::Configure, before, context);
+    let mut cache = Cache::default();
+    for argument in arguments(before).filter(|argument| argument.name == "-D") {
+        cache.define(argument, &mut resolution.facts);
+    }
+
+    let mut inventory = None;
+    if let Some(selector) = command_line::last(before, "-P")
+        && let Some(name) = selector.value()
+    {
+        let found = context.directories.iter().map(|directory| {
+            (directory, files::look_up(project, &context.in_directory(directory), name.as_str()))
+        });
+        match found.min_by_key(|(_, lookup)| !matches!(lookup, Lookup::Found(_))) {
+            Some((directory, Lookup::Found(script))) => {
+                inventory = Some(language::script_inventory(
+                    project,
+                    &script,
+                    &context.canonical(directory),
+                ));
+                resolution.project = Some(script);
+            }
+            Some((_, Lookup::Absent(script))) if !script.ends_with("install.cmake") => {
+                resolution.facts.extend(files::missing(
+                    command,
+                    &selector.flag(),
+                    "script",
+                    &script,
+                ));
+            }
+            _ => {}
+        }
+    }
+    match &inventory {
+        Some(inventory) => resolution.facts.extend(checks::script_names(&cache, inventory)),
+        None => resolution.coverage = Coverage::Skipped("its script is not in the tree".into()),
+    }
+    let reads_arguments =
+        inventory.is_some_and(|script| script.knows("CMAKE_ARGC") || script.knows("CMAKE_ARGV3"));
+    if !reads_arguments {
+        resolution.facts.extend(arguments(after).filter_map(too_late));
+    }
+    cache.record(None, &mut resolution);
+    resolution
+}
+
+fn too_late(argument: &command_line::Argument) -> Option<Fact> {
+    let definition = Definition::parse(argument, Layer::command_line());
+    let flag = definition.filter(|_| argument.name == "-D")?.flag;
+    let message = format!("`{}` stands after `-P`, so the script does not see it", flag.name);
+    let finding = at_flag(Rule::MisplacedOption, Severity::Warning, &flag, message)?;
+    Some(fault(finding.help("move it before `-P`"), &flag))
+}
+
+pub fn resolve_utility(words: &[Word]) -> Resolution {
+    let names = || COMMANDS.tools.iter().map(String::as_str);
+    // CMake has undocumented utilities too, so only a near miss is certain to be wrong.
+    let misspelt =
+        words.first().filter(|word| names().all(|name| name != word.as_str())).and_then(|word| {
+            Some(Fact::UnknownName(UnknownName {
+                suggestion: Some(nearest(word.known()?, names())?.to_owned()),
+                flag: Flag::given(word.as_str(), Stance::On, word.origin()),
+                name: word.clone(),
+                owner: "`cmake -E`".to_owned(),
+                declared: None,
+                help: None,
+                severity: Severity::Error,
+            }))
+        });
+    Resolution { facts: misspelt.into_iter().collect(), ..Resolution::default() }
+}
+
+/// The cmake or ctest command that `-E env`, `-E chdir` and `-E time` run, or else this one.
+pub fn innermost(invocation: &Invocation) -> Cow<'_, Invocation> {
+    let mut current = Cow::Borrowed(invocation);
+    for _ in 0..MAX_NESTING {
+        let Some(inner) = nested(&current) else { break };
+        current = Cow::Owned(inner);
+    }
+    current
+}
+
+fn nested(invocation: &Invocation) -> Option<Invocation> {
+    let [selector, utility, rest @ ..] = invocation.words.as_slice() else { return None };
+    if invocation.tool != Tool::Cmake || selector.as_str() != "-E" {
+        return None;
+    }
+    let mut context = invocation.context.clone();
+    let own_words = match utility.as_str() {
+        "time" => 0,
+        "chdir" => {
+            let folder = rest.first()?;
+            let moved =
+                |directory: &String| invocation.context.in_directory(directory).absolute(folder);
+            context.directories = invocation.context.directories.iter().filter_map(moved).collect();
+            1
+        }
+        "env" => {
+            let settings =
+                rest.iter().take_while(|word| word.starts_with("--") || word.contains('='));
+            for (word, (name, value)) in
+                settings.clone().filter_map(|word| Some((word, word.split_once('=')?)))
+            {
+                Arc::make_mut(&mut context.environment).insert(name.to_owned(), word.part(value));
+            }
+            settings.count()
+        }
+        _ => return None,
+    };
+    let (program, words) = rest.get(own_words..)?.split_first()?;
+    let tool =
+        Tool::of_program(program).filter(|tool| matches!(tool, Tool::Cmake | Tool::Ctest))?;
+    Some(Invocation::new(tool, program.clone(), words.to_vec(), invocation.span, context))
+}

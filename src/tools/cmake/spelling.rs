@@ -1,0 +1,72 @@
+//! How close two names are, and the `*` patterns of `-U` and the tables.
+
+/// Edit distance is quadratic, and no variable's name is longer.
+const LONGEST_NAME: usize = 120;
+
+/// Whether `typed` can hardly be anything but a slip for `meant`. This is evidence of a fault, so
+/// it is far stricter than what makes a good suggestion.
+pub fn is_slip(typed: &str, meant: &str) -> bool {
+    if typed == meant || typed.len() > LONGEST_NAME || typed.len().abs_diff(meant.len()) > 2 {
+        return false;
+    }
+    let (typed, meant) = (typed.to_ascii_uppercase(), meant.to_ascii_uppercase());
+    let only = |name: &str, keep: fn(&u8) -> bool| name.bytes().filter(keep).collect::<Vec<_>>();
+    if only(&typed, u8::is_ascii_alphanumeric) == only(&meant, u8::is_ascii_alphanumeric) {
+        return true;
+    }
+    // `AVX` and `AVX2`, `Qt5` and `Qt6` are neighbours rather than slips.
+    if only(&typed, u8::is_ascii_alphabetic) == only(&meant, u8::is_ascii_alphabetic) {
+        return false;
+    }
+    let mut words = typed.split('_').zip(meant.split('_'));
+    let (typed_word, meant_word) = words.find(|(one, other)| one != other).unwrap_or_default();
+    let length = typed_word.len().max(meant_word.len());
+    match strsim::osa_distance(&typed, &meant) {
+        // One other letter makes another abbreviation: `GPU`, `NPU`.
+        1 => length > 4 || typed.len() != meant.len() && length > 3 || is_anagram(&typed, &meant),
+        2 => length > 8,
+        _ => false,
+    }
+}
+
+/// The first of `candidates` for which `typed` is a slip, by closeness.
+pub fn slip_of<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let slips = candidates.into_iter().filter(|candidate| is_slip(typed, candidate));
+    slips.min_by_key(|candidate| {
+        let distance = strsim::osa_distance(&typed.to_uppercase(), &candidate.to_uppercase());
+        (distance, *candidate)
+    })
+}
+
+fn is_anagram(one: &str, other: &str) -> bool {
+    let sorted = |text: &str| {
+        let mut bytes = text.as_bytes().to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
+    sorted(one) == sorted(other)
+}
+
+/// Whether `text` fits a pattern in which `*` stands for any text and `?` for one byte.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.as_bytes(), text.as_bytes());
+    let (mut in_pattern, mut in_text, mut last_star) = (0, 0, None);
+    while in_text < text.len() {
+        match (pattern.get(in_pattern), last_star) {
+            (Some(b'*'), _) => {
+                in_pattern += 1;
+                last_star = Some((in_pattern, in_text));
+            }
+            (Some(byte), _) if *byte == b'?' || *byte == text[in_text] => {
+                in_pattern += 1;
+                in_text += 1;
+            }
+            (_, Some((after_star, covered))) => {
+                (in_pattern, in_text) = (after_star, covered + 1);
+                last_star = Some((after_star, covered + 1));
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[in_pattern..].iter().all(|byte| *byte == b'*')
+}
