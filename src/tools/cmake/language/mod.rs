@@ -3,8 +3,15 @@
 //! Results hold spans of the project's code but no origins of flags, so equal questions share one
 //! answer. Paths are absolute (see `source::path`) unless they are called tree paths.
 
+mod code;
+mod commands;
+mod evaluation;
 mod learnt;
+mod machine;
+mod name;
 mod outcome;
+mod script;
+mod survey;
 mod text;
 
 use std::sync::Arc;
@@ -19,24 +26,33 @@ pub use outcome::{
 pub use text::{is_false, is_true};
 
 use crate::project::Project;
+use crate::source::path;
 
 /// Configures the project, as far as that can be done without running anything.
 pub fn evaluate(project: &Project, request: &Request) -> Arc<Outcome> {
-    project.learnt.get(request.clone(), Outcome::default)
+    project.learnt.get(request.clone(), || evaluation::run(project, request))
 }
 
 /// Runs the `-C` script at a tree path against the cache so far.
 pub fn run_cache_script(project: &Project, script: &str, request: &Request) -> Arc<ScriptOutcome> {
-    project.learnt.get((script.to_owned(), request.clone()), ScriptOutcome::default)
+    project
+        .learnt
+        .get((script.to_owned(), request.clone()), || script::run(project, script, request))
 }
 
 /// Follows all branches from the `CMakeLists.txt` in the tree folder `source`, and from `extra`
 /// files (tree paths of toolchains, `-C` scripts and `CMAKE_PROJECT_INCLUDE` files).
 pub fn inventory(project: &Project, source: &str, extra: &[String]) -> Arc<Inventory> {
-    project.learnt.get((source.to_owned(), extra.to_vec()), Inventory::default)
+    let top = path::join(source, "CMakeLists.txt");
+    project
+        .learnt
+        .get((source.to_owned(), extra.to_vec()), || survey::take(project, source, &top, extra))
 }
 
 /// The same for the `-P` script at a tree path, run in the absolute folder `directory`.
 pub fn script_inventory(project: &Project, script: &str, directory: &str) -> Arc<Inventory> {
-    project.learnt.get((script.to_owned(), directory.to_owned()), Inventory::default)
+    let folder = path::below(directory, path::ROOT).unwrap_or_else(|| path::parent(script));
+    project
+        .learnt
+        .get((script.to_owned(), folder.to_owned()), || survey::take(project, folder, script, &[]))
 }

@@ -203,3 +203,22 @@ pub fn leading_number(text: &str) -> Option<f64> {
     }
     (1..=text.len().min(LONGEST_NUMBER)).rev().find_map(|end| text.get(..end)?.parse().ok())
 }
+
+/// The test that a keyword such as `LESS_EQUAL` names.
+pub fn relation(keyword: &str) -> Option<fn(Ordering) -> bool> {
+    Some(match keyword {
+        "LESS" => Ordering::is_lt,
+        "LESS_EQUAL" => Ordering::is_le,
+        "EQUAL" => Ordering::is_eq,
+        "NOTEQUAL" => Ordering::is_ne,
+        "GREATER_EQUAL" => Ordering::is_ge,
+        "GREATER" => Ordering::is_gt,
+        _ => return None,
+    })
+}
+
+/// Whether an unquoted word may stand for no word at all.
+pub fn may_be_empty(word: &str) -> bool {
+    !word.is_ascii()
+        && word.split(';').all(|element| element == UNKNOWN_TEXT || element.starts_with(OPTIONAL))
+}

@@ -1,0 +1,113 @@
+//! CMake files as trees of statements, built once and shared by every evaluation.
+
+mod argument;
+mod builtin;
+mod tree;
+
+use std::sync::Arc;
+
+pub use argument::{Argument, Domain, Piece};
+pub use builtin::Builtin;
+
+use super::Problem;
+use super::name::Name;
+use crate::project::Project;
+use crate::source::Span;
+
+#[derive(Debug)]
+pub struct Code {
+    /// As much as could be read.
+    pub body: Vec<Statement>,
+    pub problem: Option<Problem>,
+    /// The file nests deeper than is followed.
+    pub is_too_deep: bool,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Builtin(Builtin, Command),
+    /// A function or macro, by its name in lower case.
+    Call(Name, Command),
+    If(Conditional),
+    Foreach(Command, Vec<Statement>),
+    While(Command, Vec<Statement>),
+    Block(Command, Vec<Statement>),
+    Define(Arc<Definition>),
+}
+
+#[derive(Debug)]
+pub struct Command {
+    pub arguments: Box<[Argument]>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub is_macro: bool,
+    pub header: Command,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Conditional {
+    pub branches: Vec<Branch>,
+    /// No branch does more than print.
+    pub only_prints: bool,
+}
+
+#[derive(Debug)]
+pub struct Branch {
+    pub command: Command,
+    pub is_else: bool,
+    pub body: Vec<Statement>,
+    /// The names that it sets, at any depth, and whether to something that may be true.
+    pub sets: Arc<[(Name, bool)]>,
+    /// It ends in `return`, `break` or `continue`.
+    pub leaves: bool,
+    /// It ends in a fatal error.
+    pub refuses: bool,
+}
+
+impl Code {
+    /// The file at a tree path, if it can be read, and its start.
+    pub fn load(project: &Project, path: &str) -> Option<(Arc<Self>, Span)> {
+        let file = project.learn_from(path).ok()?;
+        let code =
+            project.parsed.get(file.id, || tree::build(&file.text, &|range| file.span(range)));
+        Some((code, file.span(0..0)))
+    }
+
+    /// Code that the command at `span` composed.
+    pub fn composed(text: &str, span: Span) -> Self {
+        tree::build(text, &|_| span)
+    }
+}
+
+impl Conditional {
+    pub fn sets(&self, name: &Name) -> bool {
+        self.branches.iter().any(|branch| branch.sets.iter().any(|(set, _)| set == name))
+    }
+}
+
+impl Statement {
+    /// Calls `visit` with every command in the statement, and whether it is a condition.
+    pub fn walk(&self, visit: &mut impl FnMut(&Command, bool)) {
+        let mut walk_part = |command, is_condition, body: &[Self]| {
+            visit(command, is_condition);
+            body.iter().for_each(|statement| statement.walk(visit));
+        };
+        match self {
+            Self::Builtin(_, command) | Self::Call(_, command) => walk_part(command, false, &[]),
+            Self::Foreach(command, body) | Self::Block(command, body) => {
+                walk_part(command, false, body);
+            }
+            Self::While(command, body) => walk_part(command, true, body),
+            Self::Define(definition) => walk_part(&definition.header, false, &definition.body),
+            Self::If(conditional) => {
+                for branch in &conditional.branches {
+                    walk_part(&branch.command, true, &branch.body);
+                }
+            }
+        }
+    }
+}

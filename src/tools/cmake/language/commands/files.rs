@@ -1,0 +1,236 @@
+//! What CMake code learns from the tree: `file`, `configure_file`, and whether a path exists.
+
+use std::sync::{Arc, LazyLock};
+
+use globset::GlobBuilder;
+use regex::Regex;
+
+use super::{after, has, keyword, known_texts, paths};
+use crate::project::Project;
+use crate::source::path::{self, ROOT};
+use crate::source::{EntryKind, FileId, SourceFile, UNKNOWN, has_unknown};
+use crate::tools::cmake::language::machine::{Machine, Purpose, Word};
+use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::{OpeningKind, text};
+
+/// A longer file, or a glob with more matches, gives an unknown value.
+const MAX_READ_BYTES: usize = 256 * 1024;
+const MAX_MATCHES: usize = 256;
+/// Lists of these decide nothing about options, and are long.
+const SOURCE_EXTENSIONS: [&str; 20] = [
+    "c", "cc", "cpp", "cxx", "cu", "cuh", "h", "hh", "hpp", "hxx", "inc", "m", "mm", "s", "asm",
+    "py", "java", "js", "proto", "md",
+];
+
+static TEMPLATE_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)@([\w.+-]+)@|\$\{([\w.+-]+)\}|#[ \t]*cmakedefine(?:01)?[ \t]+(\w+)")
+        .expect("it is valid")
+});
+
+#[derive(PartialEq, Eq, Hash)]
+struct GlobKey(String);
+#[derive(PartialEq, Eq, Hash)]
+struct EntryKey(String);
+#[derive(PartialEq, Eq, Hash)]
+struct TemplateKey(FileId);
+
+impl Machine<'_> {
+    /// A path as most commands take it: from the current source folder.
+    pub(super) fn in_current_folder(&mut self, name: &str) -> String {
+        match name.starts_with(UNKNOWN) {
+            true => name.to_owned(),
+            false => path::join(&self.peek("CMAKE_CURRENT_SOURCE_DIR"), name),
+        }
+    }
+
+    /// The tree path of the file at an absolute path.
+    pub(super) fn tree_file(&self, absolute: &str) -> Option<String> {
+        let is_file = self.entry_kind(absolute) == Some(EntryKind::File);
+        is_file.then(|| path::below(&path::normalise(absolute), ROOT).map(str::to_owned))?
+    }
+
+    /// `None` also for what the tree lacks, since a script or a submodule may put it there.
+    pub fn entry_kind(&self, absolute: &str) -> Option<EntryKind> {
+        let absolute = path::normalise(text::known(absolute)?);
+        let tree_path = path::below(&absolute, ROOT)?;
+        *self
+            .project
+            .learnt
+            .get(EntryKey(tree_path.to_owned()), || self.project.sources.files.kind(tree_path))
+    }
+
+    pub(super) fn file(&mut self, words: &[Word]) {
+        let (position, result) = match keyword(words, 0) {
+            "READ" => (
+                2,
+                self.text_of(words)
+                    .filter(|_| words.len() == 3)
+                    .map(|file| file.text.replace("\r\n", "\n")),
+            ),
+            "STRINGS" => (2, self.lines_of(words)),
+            "GLOB" => (1, self.glob_all(words.get(2..).unwrap_or_default())),
+            "TO_CMAKE_PATH" => (2, text::known(keyword(words, 1)).and_then(paths::to_cmake_path)),
+            "RELATIVE_PATH" => (
+                1,
+                known_texts(words).and_then(|texts| paths::relative(texts.get(2)?, texts.get(3)?)),
+            ),
+            "REAL_PATH" if words.len() == 3 => {
+                (2, Some(self.in_current_folder(&words[1])).filter(|real| real.starts_with(ROOT)))
+            }
+            "GLOB_RECURSE" => (1, None),
+            "CONFIGURE" => {
+                return after(words, "CONTENT")
+                    .iter()
+                    .take(1)
+                    .for_each(|content| self.configure_text(content));
+            }
+            "REAL_PATH" | "TO_NATIVE_PATH" | "TIMESTAMP" | "SIZE" | "READ_SYMLINK" | "MD5" => {
+                (2, None)
+            }
+            hash if hash.starts_with("SHA") => (2, None),
+            _ => {
+                let is_result = |word: &Word| {
+                    word.ends_with("_VAR")
+                        || ["STATUS", "LOG", "RESULT", "RESULT_VARIABLE"].contains(&&**word)
+                };
+                return words
+                    .windows(2)
+                    .filter(|pair| is_result(&pair[0]))
+                    .for_each(|pair| self.assign_unknown(&pair[1]));
+            }
+        };
+        if let Some(name) = words.get(position) {
+            let causes = self.causes_of(words);
+            self.assign_result(name, result, causes);
+        }
+    }
+
+    fn text_of(&mut self, words: &[Word]) -> Option<Arc<SourceFile>> {
+        let file = self.in_current_folder(words.get(1)?);
+        let file = self.project.learn_from(&self.tree_file(&file)?).ok()?;
+        (file.text.len() <= MAX_READ_BYTES && self.spend_on_text(file.text.len())).then_some(file)
+    }
+
+    fn lines_of(&mut self, words: &[Word]) -> Option<String> {
+        let file = self.text_of(words).filter(|file| file.text.is_ascii())?;
+        let (mut pattern, mut limit) = (None, usize::MAX);
+        for option in words.get(3..)?.chunks(2) {
+            match option {
+                [name, value] if name == "REGEX" => pattern = Some(self.pattern(value)?),
+                [name, value] if name == "LIMIT_COUNT" => limit = value.parse().ok()?,
+                _ => return None,
+            }
+        }
+        let lines = file
+            .text
+            .lines()
+            .filter(|line| pattern.as_ref().is_none_or(|pattern| pattern.is_match(line)));
+        let lines: Vec<String> = lines.take(limit).map(|line| line.replace(';', "\\;")).collect();
+        Some(lines.join(";"))
+    }
+
+    fn glob_all(&mut self, mut words: &[Word]) -> Option<String> {
+        let mut base = None;
+        let mut found: Vec<String> = Vec::new();
+        while let Some((word, rest)) = words.split_first() {
+            words = rest;
+            match text::known(word)? {
+                "CONFIGURE_DEPENDS" => {}
+                "LIST_DIRECTORIES" => return None,
+                "RELATIVE" => {
+                    (base, words) = rest.split_first().map(|(base, rest)| (Some(base), rest))?
+                }
+                pattern if is_for_sources(pattern) => return None,
+                pattern => {
+                    let pattern = self.in_current_folder(pattern);
+                    found.extend_from_slice(&self.glob(&pattern)?);
+                }
+            }
+        }
+        found.sort();
+        found.dedup();
+        let shown = found
+            .into_iter()
+            .map(|file| base.map_or(Some(file.clone()), |base| paths::relative(base, &file)));
+        Some(shown.collect::<Option<Vec<_>>>()?.join(";"))
+    }
+
+    /// The absolute paths in the tree that fit a pattern. `None` if none does, or too many.
+    pub(super) fn glob(&mut self, pattern: &str) -> Option<Arc<Vec<String>>> {
+        let tree_pattern = path::below(pattern, ROOT)?;
+        let found = self.project.learnt.get(GlobKey(pattern.to_owned()), || {
+            matching_paths(self.project, tree_pattern).unwrap_or_default()
+        });
+        self.spend(MAX_MATCHES / 16 + found.len());
+        (!found.is_empty()).then_some(found)
+    }
+
+    pub(super) fn configure_file(&mut self, words: &[Word]) {
+        let Some(template) = words.first().filter(|_| !has(words, "COPYONLY")) else { return };
+        let template = self.in_current_folder(template);
+        let Some(file) =
+            self.tree_file(&template).and_then(|file| self.project.learn_from(&file).ok())
+        else {
+            if has_unknown(&template) || template.starts_with(ROOT) {
+                self.expose_inputs(|_| true);
+                self.open_world(OpeningKind::UnreadCode);
+            }
+            return;
+        };
+        let names = self.project.parsed.get(TemplateKey(file.id), || template_names(&file.text));
+        self.read_all(&names);
+    }
+
+    pub(super) fn configure_text(&mut self, template: &str) {
+        self.read_all(&template_names(template));
+    }
+
+    fn read_all(&mut self, names: &[Name]) {
+        self.spend(names.len() / 8);
+        for name in names {
+            if self.is_watched(name) {
+                // `#cmakedefine X` tests a switch, so a template is no sign of a text option.
+                self.with_purpose(Purpose::Default, |machine| machine.read(name));
+            }
+        }
+    }
+}
+
+fn is_for_sources(pattern: &str) -> bool {
+    let extension = path::extension(pattern).trim_end_matches('*');
+    SOURCE_EXTENSIONS.iter().any(|source| source.eq_ignore_ascii_case(extension))
+}
+
+fn matching_paths(project: &Project, pattern: &str) -> Option<Vec<String>> {
+    let files = &project.sources.files;
+    let mut found = vec![String::new()];
+    for part in pattern.split('/') {
+        if part.contains(['*', '?', '[']) {
+            let matcher = GlobBuilder::new(part).build().ok()?.compile_matcher();
+            let entries = |folder: &String| {
+                let names = files.list(folder).into_iter().filter(|name| matcher.is_match(name));
+                names.map(|name| path::join(folder, &name)).collect::<Vec<_>>()
+            };
+            found = found.iter().flat_map(entries).take(MAX_MATCHES + 1).collect();
+        } else {
+            found = found.iter().map(|folder| path::join(folder, part)).collect();
+        }
+        if found.len() > MAX_MATCHES {
+            return None;
+        }
+    }
+    Some(
+        found
+            .iter()
+            .filter(|entry| files.kind(entry).is_some())
+            .map(|entry| path::from_tree(entry))
+            .collect(),
+    )
+}
+
+fn template_names(template: &str) -> Vec<Name> {
+    let groups = TEMPLATE_REFERENCE
+        .captures_iter(template)
+        .filter_map(|found| found.iter().flatten().nth(1));
+    groups.map(|name| Name::new(name.as_str())).collect()
+}

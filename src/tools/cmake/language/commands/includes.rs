@@ -1,0 +1,202 @@
+//! `include`, `add_subdirectory` and `find_package`: the ways into other files.
+
+use super::{has, keyword};
+use crate::model::Presence;
+use crate::schema::cmake::MODULES;
+use crate::source::has_unknown;
+use crate::source::path::{self, ROOT};
+use crate::tools::cmake::language::code::Code;
+use crate::tools::cmake::language::machine::{
+    Binding, Causes, Exit, Flow, Foreign, Machine, Space, Word,
+};
+use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::{OpeningKind, Package, text};
+
+impl Machine<'_> {
+    pub(super) fn include(&mut self, words: &[Word]) -> Flow {
+        let Some(name) = words.first() else { return Flow::Next };
+        self.note_other_use(name.causes);
+        super::after(words, "RESULT_VARIABLE")
+            .iter()
+            .take(1)
+            .for_each(|result| self.assign_unknown(result));
+        self.for_each_possibility(name, |machine, name| machine.include_named(name, words))
+    }
+
+    fn include_named(&mut self, name: &str, words: &[Word]) -> Flow {
+        let has_own_policies = !has(words, "NO_POLICY_SCOPE");
+        if !path::is_absolute(name) && !name.ends_with(".cmake") {
+            if let Some(file) = self.find_module(name) {
+                return self.include_file(&file, has_own_policies);
+            }
+            if MODULES.contains_key(name) {
+                self.include_module(name);
+                return Flow::Next;
+            }
+        }
+        let file = self.in_current_folder(name);
+        if let Some(file) = self.tree_file(&file) {
+            return self.include_file(&file, has_own_policies);
+        }
+        if !has(words, "OPTIONAL") {
+            self.log_missing_include(name, &file);
+        }
+        for file in self.candidates(&file) {
+            self.run_when(None, |machine| machine.include_file(&file, has_own_policies));
+        }
+        self.run_foreign(Foreign::Anything, OpeningKind::UnreadCode);
+        Flow::Next
+    }
+
+    /// Includes the files that some of CMake's variables list.
+    pub(super) fn include_listed(&mut self, variables: &[String]) -> Flow {
+        let lists: Vec<Word> =
+            variables.iter().filter_map(|variable| self.given_text(variable)).collect();
+        let files = lists.iter().flat_map(|list| text::elements(list));
+        files
+            .map(|file| self.include_named(&file, &[]))
+            .find(|flow| *flow != Flow::Next)
+            .unwrap_or(Flow::Next)
+    }
+
+    /// Runs the file at a tree path in the current scope.
+    pub fn include_file(&mut self, file: &str, has_own_policies: bool) -> Flow {
+        let Some((code, start)) = Code::load(self.project, file) else {
+            self.run_foreign(Foreign::Anything, OpeningKind::UnreadCode);
+            return Flow::Next;
+        };
+        if self.log_cycle(file, start) {
+            return Flow::Dead;
+        }
+        let policies = self.policies;
+        let names = ["CMAKE_CURRENT_LIST_FILE", "CMAKE_CURRENT_LIST_DIR"];
+        let outer = names.map(|name| self.peek(name));
+        let absolute = path::from_tree(file);
+        self.preset_text(names[0], &absolute);
+        self.preset_text(names[1], path::parent(&absolute));
+        self.note_problem(code.problem.as_ref());
+        let flow = self.run_code(&code, start);
+        if code.is_too_deep {
+            self.exhaust("the limit of 200 nested blocks");
+        } else if code.problem.is_some() {
+            self.run_foreign(Foreign::Anything, OpeningKind::UnreadCode);
+        }
+        names.iter().zip(outer).for_each(|(name, outer)| self.preset_text(name, &outer));
+        if has_own_policies {
+            self.policies = policies;
+        }
+        flow
+    }
+
+    pub(super) fn include_guard(&mut self, words: &[Word]) -> Flow {
+        let space =
+            if keyword(words, 0) == "GLOBAL" { Space::Property } else { self.store.scope() };
+        let name = Name::new(format!("guard of {}", self.peek("CMAKE_CURRENT_LIST_FILE")));
+        let was_included = self.store.get(space, &name).map_or(Some(false), Binding::is_defined);
+        self.store.set(space, name, Binding::new("", Causes::NONE));
+        self.run_when(was_included, |_| Flow::Leave(Exit::Return))
+    }
+
+    pub(super) fn add_subdirectory(&mut self, words: &[Word]) -> Flow {
+        let Some(name) = words.first() else { return Flow::Next };
+        self.note_other_use(name.causes);
+        let binary = words.get(1).filter(|word| *word != "EXCLUDE_FROM_ALL" && *word != "SYSTEM");
+        self.for_each_possibility(name, |machine, name| {
+            let list_file = format!("{}/CMakeLists.txt", machine.in_current_folder(name));
+            if let Some(file) = machine.tree_file(&list_file) {
+                return machine.enter_folder(&file, binary);
+            }
+            for file in machine.candidates(&list_file) {
+                machine.run_when(None, |machine| machine.enter_folder(&file, binary));
+            }
+            machine.run_foreign(Foreign::Dependencies, OpeningKind::UnreadCode);
+            Flow::Next
+        })
+    }
+
+    fn enter_folder(&mut self, list_file: &str, binary: Option<&Word>) -> Flow {
+        let folder = path::from_tree(path::parent(list_file));
+        let (outer, outer_binary) =
+            (self.peek("CMAKE_CURRENT_SOURCE_DIR"), self.peek("CMAKE_CURRENT_BINARY_DIR"));
+        let binary =
+            binary.map(|binary| text::flattened(binary)).or_else(|| path::below(&folder, &outer));
+        let binary = path::join(&outer_binary, binary.unwrap_or(text::UNKNOWN_TEXT));
+        let (mark, first_declared) = (self.store.enter_scope(), self.inputs.declared.len());
+        self.preset_text("CMAKE_CURRENT_SOURCE_DIR", &folder);
+        self.preset_text("CMAKE_CURRENT_BINARY_DIR", &binary);
+        let flow = self.include_file(list_file, true);
+        self.close_folder(first_declared);
+        self.store.leave_scope(mark);
+        flow
+    }
+
+    pub(super) fn find_package(&mut self, words: &[Word]) -> Flow {
+        let Some(name) = words.first() else { return Flow::Next };
+        self.for_each_possibility(name, |machine, name| {
+            if has_unknown(name) {
+                machine.run_foreign(Foreign::Dependencies, OpeningKind::UnreadCode);
+            } else {
+                machine.find_named_package(name, words);
+            }
+            Flow::Next
+        })
+    }
+
+    fn find_named_package(&mut self, name: &str, words: &[Word]) {
+        let config_only = has(words, "CONFIG") || has(words, "NO_MODULE");
+        let module = self.find_module(&format!("Find{name}")).filter(|_| !config_only);
+        if let Some(survey) = &mut self.survey {
+            let has_own_module = module.is_some();
+            survey.note_package(Package {
+                name: name.to_owned(),
+                has_own_module,
+                config_only,
+                span: self.span,
+            });
+        }
+        if has(words, "REQUIRED") && self.presence() == Presence::Made {
+            self.build.required_packages.push((name.to_owned(), self.span));
+        }
+        self.expose_inputs(|name| name.starts_with("CMAKE_"));
+        self.open_prefix(name);
+        if let Some(module) = module {
+            // The search can be switched off, or be answered by a package manager.
+            self.run_when(None, |machine| machine.include_file(&module, true));
+            self.open_prefix(name);
+        }
+    }
+
+    fn find_module(&mut self, name: &str) -> Option<String> {
+        let folders = self.given_text("CMAKE_MODULE_PATH").filter(|_| !has_unknown(name))?;
+        text::elements(&folders).find_map(|folder| {
+            let folder = self.in_current_folder(folder.trim_start_matches(text::OPTIONAL));
+            self.tree_file(&format!("{folder}/{name}.cmake"))
+        })
+    }
+
+    /// Takes each of the names that a word may stand for.
+    fn for_each_possibility(
+        &mut self,
+        word: &Word,
+        mut run: impl FnMut(&mut Self, &str) -> Flow,
+    ) -> Flow {
+        if !text::has_optional(word) {
+            return run(self, word);
+        }
+        for name in text::elements(word) {
+            self.run_when(None, |machine| run(machine, name.trim_start_matches(text::OPTIONAL)));
+        }
+        Flow::Next
+    }
+
+    /// In a survey, the files of the tree that a partly known path may name.
+    fn candidates(&mut self, file: &str) -> Vec<String> {
+        let is_searchable = self.survey.is_some() && has_unknown(file) && file.starts_with(ROOT);
+        let pattern = file.replace(text::UNKNOWN_TEXT, "*");
+        let found = if is_searchable { self.glob(&pattern) } else { None };
+        let files = found.iter().flat_map(|found| found.iter());
+        let files =
+            files.filter(|file| file.ends_with(".cmake") || file.ends_with("/CMakeLists.txt"));
+        files.filter_map(|file| self.tree_file(file)).collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! `message`, and whom it blames.
+
+use super::keyword;
+use crate::tools::cmake::language::machine::{Causes, Flow, Machine, Word};
+use crate::tools::cmake::language::{Cause, Guard, GuardKind, text};
+
+/// A status line with one of these may be about a flag that does nothing.
+const DISMISSIVE_WORDS: [&str; 7] =
+    ["deprecat", "obsolete", "ignor", "no effect", "no longer", "renamed", "will be removed"];
+/// Further messages are dropped, except the fatal one.
+const MAX_GUARDS: usize = 200;
+
+impl Machine<'_> {
+    pub(super) fn message(&mut self, words: &[Word]) -> Flow {
+        if self.survey.is_some() {
+            return Flow::Next;
+        }
+        let (kind, parts) = match keyword(words, 0) {
+            "FATAL_ERROR" => (GuardKind::Fatal, &words[1..]),
+            "SEND_ERROR" => (GuardKind::Error, &words[1..]),
+            "WARNING" | "AUTHOR_WARNING" => (GuardKind::Warning, &words[1..]),
+            "DEPRECATION" => (GuardKind::Deprecation, &words[1..]),
+            "STATUS" | "NOTICE" => (GuardKind::Status, &words[1..]),
+            "VERBOSE" | "DEBUG" | "TRACE" => return Flow::Next,
+            _ => (GuardKind::Status, words),
+        };
+        let is_fatal = kind == GuardKind::Fatal;
+        let matters = kind != GuardKind::Status
+            || !self.conditions.is_empty() && parts.iter().any(is_dismissive);
+        if matters && !self.has_waiting_ways() && (is_fatal || self.guards.len() < MAX_GUARDS) {
+            let message = self.concatenate(parts, "").to_string();
+            let (causes, enclosing) = self.blame_conditions();
+            self.guards.push(Guard { kind, message, span: self.span, causes, enclosing });
+        }
+        if is_fatal { Flow::Dead } else { Flow::Next }
+    }
+
+    /// The options behind the innermost condition that has any, and behind those around it.
+    fn blame_conditions(&mut self) -> (Vec<Cause>, Vec<Cause>) {
+        // A variable that was set inside these conditions owes nothing more to them than the guard.
+        let shared: Vec<Causes> = self.conditions.iter().map(|enclosing| enclosing.all).collect();
+        let levels: Vec<Causes> = self
+            .conditions
+            .iter()
+            .rev()
+            .flat_map(|enclosing| [enclosing.own, enclosing.earlier])
+            .collect();
+        let mut levels = levels
+            .into_iter()
+            .map(|causes| self.list_causes(causes, &shared))
+            .filter(|level| !level.is_empty());
+        let causes = levels.next().unwrap_or_default();
+        // A lone flag is refused for the sake of an option that is off around it. Other defaults
+        // merely let the code run.
+        let mut needs_partner = matches!(&causes[..], [only] if only.entry.is_some());
+        let mut enclosing: Vec<Cause> = Vec::new();
+        for level in levels {
+            let before = enclosing.len();
+            let is_partner = |cause: &Cause| {
+                needs_partner && cause.default.as_deref().is_some_and(text::is_false)
+            };
+            for cause in level.iter().filter(|cause| cause.entry.is_some() || is_partner(cause)) {
+                if causes.iter().chain(&enclosing).all(|known| known.name != cause.name) {
+                    enclosing.push(cause.clone());
+                }
+            }
+            needs_partner &=
+                enclosing.len() == before && level.iter().all(|cause| cause.entry.is_some());
+        }
+        (causes, enclosing)
+    }
+
+    pub fn list_causes(&mut self, causes: Causes, left_out: &[Causes]) -> Vec<Cause> {
+        let (listed, steps) = self.blame.list(causes, left_out, &self.request.cache);
+        self.spend(steps);
+        listed
+    }
+}
+
+fn is_dismissive(part: &Word) -> bool {
+    let part = part.to_ascii_lowercase();
+    DISMISSIVE_WORDS.iter().any(|word| part.contains(word))
+}

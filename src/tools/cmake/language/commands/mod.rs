@@ -1,0 +1,144 @@
+//! CMake's own commands, and those of its common modules, as far as they bear on options.
+
+mod arguments;
+mod files;
+mod includes;
+mod lists;
+mod math;
+mod messages;
+mod modules;
+mod options;
+mod paths;
+mod patterns;
+mod platform;
+mod policies;
+mod properties;
+mod strings;
+mod targets;
+
+pub use policies::Policies;
+pub use targets::Build;
+
+use super::code::{Builtin, Code, Command};
+use super::machine::{Exit, Flow, Foreign, Machine, Purpose, Word};
+use super::name::Name;
+use super::{OpeningKind, text};
+
+impl Machine<'_> {
+    pub fn run_builtin(&mut self, builtin: Builtin, command: &Command) -> Flow {
+        let words = match builtin {
+            Builtin::Inert | Builtin::AddTest => {
+                self.touch(&command.arguments);
+                Vec::new()
+            }
+            Builtin::Message => self.expand_for(Purpose::Message, &command.arguments),
+            Builtin::Option => self.expand_for(Purpose::Default, &command.arguments),
+            _ => self.expand(&command.arguments),
+        };
+        self.apply_builtin(builtin, &words, Some(command))
+    }
+
+    /// `command` is `None` for a computed call.
+    fn apply_builtin(
+        &mut self,
+        builtin: Builtin,
+        words: &[Word],
+        command: Option<&Command>,
+    ) -> Flow {
+        match builtin {
+            Builtin::AddSubdirectory => return self.add_subdirectory(words),
+            Builtin::Break => return Flow::Leave(Exit::Break),
+            Builtin::Continue => return Flow::Leave(Exit::Continue),
+            Builtin::FindPackage => return self.find_package(words),
+            Builtin::Include => return self.include(words),
+            Builtin::IncludeGuard => return self.include_guard(words),
+            Builtin::Language => return self.cmake_language(words),
+            Builtin::Message => return self.message(words),
+            Builtin::Project => return self.declare_project(words),
+            Builtin::Return => {
+                self.propagate(words.iter().skip(1));
+                return Flow::Leave(Exit::Return);
+            }
+            Builtin::AddCustomTarget => self.add_other_target(words),
+            Builtin::AddExecutable => self.add_executable(words),
+            Builtin::AddLibrary => self.add_library(words),
+            Builtin::AddTest => self.add_test(),
+            Builtin::ConfigureFile => self.configure_file(words),
+            Builtin::EnableLanguage => self.enable_languages(words),
+            Builtin::EnableTesting => self.enable_testing(),
+            Builtin::File => self.file(words),
+            Builtin::FindFile => self.find_file(words, "FILEPATH", command),
+            Builtin::FindPath => self.find_file(words, "PATH", command),
+            Builtin::GetCmakeProperty => self.get_cmake_property(words),
+            Builtin::GetFilenameComponent => self.get_filename_component(words),
+            Builtin::GetProperty => self.get_property(words),
+            Builtin::Inert => {}
+            Builtin::List => self.list(words),
+            Builtin::Math => self.math(words),
+            Builtin::MinimumRequired => self.minimum_required(words),
+            Builtin::Option => self.option(words, command),
+            Builtin::ParseArguments => self.parse_arguments(words),
+            Builtin::Path => self.cmake_path(words),
+            Builtin::Policy => self.cmake_policy(words),
+            Builtin::Probe => self.probe(words),
+            Builtin::Query => words.iter().take(1).for_each(|name| self.assign_unknown(name)),
+            Builtin::SeparateArguments => self.separate_arguments(words),
+            Builtin::Set => self.set(words, command),
+            Builtin::SetProperty => self.set_property(words),
+            Builtin::SetTargetProperties => self.set_target_properties(words),
+            Builtin::String => self.string(words),
+            Builtin::Unset => self.unset(words, command),
+        }
+        Flow::Next
+    }
+
+    fn cmake_language(&mut self, words: &[Word]) -> Flow {
+        match (keyword(words, 0), words) {
+            ("CALL", [_, name, arguments @ ..]) if text::known(name).is_some() => {
+                let name = Name::new(name.to_ascii_lowercase());
+                match Builtin::named(&name) {
+                    Some(Builtin::Language) => {}
+                    Some(builtin) => return self.apply_builtin(builtin, arguments, None),
+                    None => return self.call(&name, arguments.to_vec()),
+                }
+            }
+            ("EVAL", [_, _, parts @ ..]) => {
+                let code = self.concatenate(parts, " ");
+                if text::known(&code).is_some() && self.spend(code.len()) {
+                    let code = Code::composed(&code, self.span);
+                    if self.survey.is_some() {
+                        self.open_world(OpeningKind::Eval);
+                    }
+                    return self.run_code(&code, self.span);
+                }
+            }
+            ("GET_MESSAGE_LOG_LEVEL", [_, name]) => {
+                self.assign_unknown(name);
+                return Flow::Next;
+            }
+            ("EXIT", _) => return Flow::Dead,
+            _ => {}
+        }
+        self.run_foreign(Foreign::Anything, OpeningKind::Eval);
+        Flow::Next
+    }
+}
+
+/// The word at a position, or nothing.
+fn keyword(words: &[Word], position: usize) -> &str {
+    words.get(position).map_or("", |word| word)
+}
+
+fn has(words: &[Word], keyword: &str) -> bool {
+    words.iter().any(|word| word == keyword)
+}
+
+/// The words that follow a keyword.
+fn after<'w>(words: &'w [Word], keyword: &str) -> &'w [Word] {
+    words.iter().position(|word| word == keyword).map_or(&[], |position| &words[position + 1..])
+}
+
+/// The texts, if all are known.
+fn known_texts(words: &[Word]) -> Option<Vec<&str>> {
+    words.iter().map(|word| text::known(word)).collect()
+}

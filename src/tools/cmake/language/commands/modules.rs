@@ -1,0 +1,123 @@
+//! The commands that CMake's modules define, and those that nothing in sight defines.
+
+use super::{after, keyword};
+use crate::tools::cmake::language::machine::{Flow, Foreign, Machine, Source, Word};
+use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::{OpeningKind, text};
+
+/// Commands of modules that neither set a variable of the caller's nor make a target.
+const PASSIVE: [&str; 12] = [
+    "add_feature_info",
+    "cmake_pop_check_state",
+    "cmake_print_properties",
+    "cmake_print_variables",
+    "cmake_push_check_state",
+    "cmake_reset_check_state",
+    "cpack_add_component",
+    "cpack_add_component_group",
+    "feature_summary",
+    "generate_export_header",
+    "set_package_properties",
+    "write_basic_package_version_file",
+];
+
+impl Machine<'_> {
+    pub(super) fn include_module(&mut self, name: &str) {
+        if let Some(survey) = &mut self.survey {
+            survey.inventory.modules.insert(name.to_owned());
+        }
+        match name {
+            "CMakeDependentOption" | "CMakeParseArguments" => {}
+            "CTest" | "Dart" => {
+                self.module_option("BUILD_TESTING", "ON");
+                let is_on = self.read(&Name::new("BUILD_TESTING")).truth();
+                self.run_when(is_on, |machine| {
+                    machine.enable_testing();
+                    Flow::Next
+                });
+            }
+            _ => {
+                self.expose_inputs(|name| name.starts_with("CMAKE_INSTALL_"));
+                self.open_prefix(name.strip_prefix("Find").unwrap_or(name));
+            }
+        }
+    }
+
+    /// `name` is in lower case.
+    pub fn run_module_command(&mut self, name: &str, words: &[Word]) -> Flow {
+        match name {
+            "cmake_dependent_option" => self.dependent_option(words),
+            "configure_package_config_file" => self.configure_file(words),
+            "find_dependency" => return self.find_package(words),
+            "fetchcontent_declare" | "fetchcontent_getproperties" | "fetchcontent_populate" => {
+                self.name_dependency(keyword(words, 0));
+                for result in ["POPULATED", "SOURCE_DIR", "BINARY_DIR"]
+                    .iter()
+                    .filter(|_| name.ends_with("ties"))
+                {
+                    after(words, result)
+                        .iter()
+                        .take(1)
+                        .for_each(|result| self.assign_unknown(result));
+                }
+            }
+            "fetchcontent_makeavailable" => {
+                words.iter().for_each(|dependency| self.name_dependency(dependency));
+                self.run_foreign(Foreign::Dependencies, OpeningKind::Fetch);
+            }
+            "externalproject_add" => self.add_other_target(words),
+            "externalproject_get_property" => {
+                words.iter().skip(1).for_each(|result| self.assign_unknown(result));
+            }
+            "pkg_check_modules" | "pkg_search_module" | "find_package_handle_standard_args" => {
+                self.open_prefix(keyword(words, 0));
+            }
+            _ if name.ends_with("_discover_tests") || name == "gtest_add_tests" => self.add_test(),
+            _ if PASSIVE.contains(&name) => {}
+            _ => {
+                self.build.may_make_more |=
+                    !name.starts_with("check_") && !name.starts_with("cmake_");
+                self.forget_named(words);
+            }
+        }
+        Flow::Next
+    }
+
+    fn name_dependency(&mut self, name: &str) {
+        self.world.has_modules = true;
+        for suffix in
+            ["POPULATED", "SOURCE_DIR", "BINARY_DIR"].iter().filter(|_| text::known(name).is_some())
+        {
+            self.forget(Name::new(format!("{}_{suffix}", name.to_ascii_lowercase())));
+        }
+        if let Some(survey) = &mut self.survey {
+            survey.inventory.dependencies.extend(text::known(name).map(str::to_owned));
+        }
+    }
+
+    /// Unknown code may read and set every variable that it is told the name of.
+    fn forget_named(&mut self, words: &[Word]) {
+        self.world.has_modules = true;
+        for name in words.iter().filter(|word| text::is_identifier(word)).map(Word::name) {
+            if self.read(&name).source != Source::Default {
+                self.forget(name);
+            }
+        }
+    }
+
+    /// `execute_process`, `try_compile` and the like.
+    pub(super) fn probe(&mut self, words: &[Word]) {
+        let is_result =
+            |word: &Word| word.ends_with("_VARIABLE") || word == "RESULT" || word == "RETURN_VALUE";
+        let named = words.windows(2).filter(|pair| is_result(&pair[0])).map(|pair| &pair[1]);
+        let is_positional = !matches!(keyword(words, 0), "COMMAND" | "RESULT");
+        let leading = words
+            .iter()
+            .take(if is_positional { 3 } else { 0 })
+            .filter(|word| text::is_identifier(word));
+        for result in leading.chain(named) {
+            self.read(&result.name());
+            self.assign_unknown(result);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Configures a project with one cache, and reads the outcome off the machine.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::code::Code;
+use super::machine::{Binding, Flow, Machine, Source};
+use super::name::Name;
+use super::{Outcome, Override, OverrideKind, Request, text};
+use crate::model::{Presence, Value};
+use crate::project::Project;
+use crate::source::{has_unknown, path};
+
+/// The settings whose value later commands depend on, whoever sets them.
+const ALWAYS_REPORTED: [&str; 3] =
+    ["CMAKE_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES", "CMAKE_CUDA_ARCHITECTURES"];
+
+pub fn run(project: &Project, request: &Request) -> Outcome {
+    let top = path::join(&request.source, "CMakeLists.txt");
+    let Some((_, start)) = Code::load(project, &top) else {
+        return Outcome { may_make_more: true, is_open: true, ..Outcome::default() };
+    };
+    let mut machine = Machine::new(project, request, None, start);
+    let has_ended = machine.include_file(&top, false) == Flow::Next && machine.exhausted.is_none();
+    let is_open = machine.world.is_open || !has_ended;
+    let unread =
+        machine.inputs.given.iter().enumerate().filter(|(_, input)| !input.is_touched && !is_open);
+    let unread = unread.map(|(position, _)| position).collect();
+    let exhausted = machine.exhausted;
+    let values = values(&mut machine);
+    let overrides = (0..request.cache.len()).filter_map(|entry| find_override(&mut machine, entry));
+    // A run that stops early might have put a value back later, but not a dependent option's.
+    let is_final = |found: &Override| {
+        has_ended || found.kind == OverrideKind::Dependent && exhausted.is_none()
+    };
+    let overrides = overrides.filter(is_final).collect();
+    let build = machine.build;
+    let tests = build.added_tests.zip(build.enabled_testing);
+    Outcome {
+        values,
+        guards: machine.guards,
+        overrides,
+        unread,
+        targets: build.targets.into_values().collect(),
+        may_make_more: build.may_make_more || !has_ended,
+        tests: tests.map(|(added, enabled)| if added == enabled { added } else { Presence::Maybe }),
+        languages: build.languages,
+        required_packages: build.required_packages,
+        is_open,
+        exhausted,
+    }
+}
+
+fn values(machine: &mut Machine) -> FxHashMap<Arc<str>, Value> {
+    let given = machine.inputs.given.iter().map(|input| &input.name);
+    let names: Vec<Name> = given
+        .chain(machine.inputs.declared.keys())
+        .cloned()
+        .chain(ALWAYS_REPORTED.map(Name::new))
+        .collect();
+    names.into_iter().map(|name| (name.text(), value(machine, &name))).collect()
+}
+
+fn value(machine: &mut Machine, name: &Name) -> Value {
+    let inner = machine.inputs.declared.get(name).cloned().flatten();
+    let inner =
+        inner.filter(|inner| matches!(inner.source, Source::Line(OverrideKind::Dependent, _)));
+    let binding = inner.unwrap_or_else(|| machine.resolve(name));
+    match binding.text {
+        _ if machine.exhausted.is_some() => Value::Unknown,
+        None => Value::Unset,
+        Some(text) if binding.may_be_unset || has_unknown(&text) => Value::Unknown,
+        Some(text) => Value::Text(text.to_string()),
+    }
+}
+
+fn find_override(machine: &mut Machine, entry: usize) -> Option<Override> {
+    let input = &machine.inputs.given[entry];
+    let (name, given) = (input.name.clone(), text::known(&machine.request.cache[entry].value)?);
+    let declared = machine.inputs.declared.get(&name);
+    let is_own = declared.is_some() && !name.starts_with("CMAKE_");
+    if input.is_used || input.is_exposed && !is_own || given.is_empty() {
+        return None;
+    }
+    let inner = declared.cloned().flatten();
+    let binding: Binding = inner.unwrap_or_else(|| machine.resolve(&name));
+    let (Source::Line(kind, span), causes) = (binding.source, binding.causes) else { return None };
+    let value = binding.into_text();
+    if has_unknown(&value) || keeps_meaning(given, &value) {
+        return None;
+    }
+    let mut because = machine.list_causes(causes, &[]);
+    because.retain(|cause| *cause.name != *name);
+    Some(Override { entry, kind, value: value.to_string(), span, because })
+}
+
+fn keeps_meaning(given: &str, value: &str) -> bool {
+    if text::is_true(value) || text::is_false(value) {
+        return text::is_false(given) == text::is_false(value);
+    }
+    value.eq_ignore_ascii_case(given) || value.split([';', ' ']).any(|part| part == given)
+}

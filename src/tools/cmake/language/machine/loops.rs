@@ -1,0 +1,214 @@
+//! `foreach` and `while`.
+
+use std::sync::Arc;
+
+use super::{Binding, Causes, Exit, Flow, Machine, Source, Word};
+use crate::source::has_unknown;
+use crate::tools::cmake::language::code::{Command, Statement};
+use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::text::{self, OPTIONAL};
+
+/// Passes of a loop of unknown length, after which what it changes has become unknown.
+const MAX_UNKNOWN_PASSES: usize = 4;
+/// Passes of a `while` loop that may already have ended, before its length counts as unknown.
+const MAX_DOUBTFUL_PASSES: usize = 8;
+const MAX_RANGE: i64 = 100_000;
+
+/// The values of a loop's variables for one pass.
+struct Pass {
+    values: Vec<Option<Arc<str>>>,
+    causes: Causes,
+}
+
+impl Machine<'_> {
+    pub(super) fn run_foreach(&mut self, header: &Command, body: &[Statement]) -> Flow {
+        self.span = header.span;
+        let words = self.expand(&header.arguments);
+        let (names, passes) = self.passes(&words);
+        let before: Vec<_> = names.iter().map(|name| self.store.variable(name).cloned()).collect();
+        let run_pass = |machine: &mut Self, pass: &Pass| {
+            for (name, value) in names.iter().zip(&pass.values) {
+                let text = value
+                    .clone()
+                    .map(|value| value.strip_prefix(OPTIONAL).map_or(value.clone(), Arc::from));
+                let binding = Binding {
+                    text,
+                    causes: pass.causes,
+                    source: Source::Local,
+                    ..Binding::default()
+                };
+                machine.store.set(machine.store.scope(), name.clone(), binding);
+            }
+            machine.catch(Exit::Continue, |machine| machine.run(body))
+        };
+        let flow = self.catch(Exit::Break, |machine| {
+            let mut flows =
+                passes.iter().map(|pass| match pass.values.first().and_then(Option::as_deref) {
+                    _ if !machine.spend(1) => Flow::Dead,
+                    Some(text::UNKNOWN_TEXT) => {
+                        machine.repeat(names.len(), |machine| run_pass(machine, pass))
+                    }
+                    value => {
+                        let is_present = (!value.is_some_and(text::has_optional)).then_some(true);
+                        machine.run_when(is_present, |machine| run_pass(machine, pass))
+                    }
+                });
+            let flow = flows.find(|flow| *flow != Flow::Next).unwrap_or(Flow::Next);
+            if passes.is_empty() && machine.is_unexplored(body) {
+                machine.run_aside(|machine| run_pass(machine, &Pass::unknown(names.len())));
+            }
+            flow
+        });
+        for (name, before) in names.into_iter().zip(before) {
+            let binding = self.after_loop(before);
+            self.store.set(self.store.scope(), name, binding);
+        }
+        flow
+    }
+
+    /// Before CMP0124, a loop leaves a variable that was unset as an empty one.
+    fn after_loop(&self, before: Option<Binding>) -> Binding {
+        let is_scoped = self.policies.loop_variable_is_scoped;
+        match before.filter(|before| before.text.is_some()) {
+            Some(before) => before,
+            None if is_scoped == Some(true) => Binding::untouched(),
+            None => Binding { may_be_unset: is_scoped.is_none(), ..Binding::new("", Causes::NONE) },
+        }
+    }
+
+    fn passes(&mut self, words: &[Word]) -> (Vec<Name>, Vec<Pass>) {
+        let Some((first, items)) = words.split_first() else { return Default::default() };
+        if let Some(keyword) =
+            words.windows(2).position(|pair| pair[0] == "IN" && pair[1] == "ZIP_LISTS")
+        {
+            return self.zipped_passes(&words[..keyword], &words[keyword + 2..]);
+        }
+        let passes = match items.split_first() {
+            Some((keyword, bounds)) if keyword == "RANGE" => {
+                range(bounds, self.causes_of(bounds)).unwrap_or_else(|| vec![Pass::unknown(1)])
+            }
+            Some((keyword, items)) if keyword == "IN" => {
+                let mut names_lists = false;
+                let mut passes = Vec::new();
+                for item in items {
+                    match &**item {
+                        "LISTS" | "ITEMS" => names_lists = item == "LISTS",
+                        _ if names_lists => {
+                            passes.extend(Pass::for_elements(&self.read_word(&item.name())))
+                        }
+                        _ => passes.extend(Pass::for_item(item)),
+                    }
+                }
+                passes
+            }
+            _ => items.iter().flat_map(Pass::for_item).collect(),
+        };
+        (vec![first.name()], passes)
+    }
+
+    fn zipped_passes(&mut self, variables: &[Word], lists: &[Word]) -> (Vec<Name>, Vec<Pass>) {
+        let names: Vec<Name> = match variables {
+            [only] => {
+                (0..lists.len()).map(|index| Name::new(format!("{}_{index}", &**only))).collect()
+            }
+            _ => variables.iter().map(Word::name).collect(),
+        };
+        let lists: Vec<Word> = lists.iter().map(|list| self.read_word(&list.name())).collect();
+        if lists.iter().any(|list| has_unknown(list)) {
+            let passes = vec![Pass::unknown(names.len())];
+            return (names, passes);
+        }
+        let causes = self.causes_of(&lists);
+        let columns: Vec<Vec<Arc<str>>> =
+            lists.iter().map(|list| text::elements(list).map(Arc::from).collect()).collect();
+        let row = |index| Pass {
+            values: columns.iter().map(|column| column.get(index).cloned()).collect(),
+            causes,
+        };
+        let rows = columns.iter().map(Vec::len).max().unwrap_or(0);
+        let rows = if self.spend(rows * columns.len()) { rows } else { 0 };
+        (names, (0..rows).map(row).collect())
+    }
+
+    pub(super) fn run_while(&mut self, header: &Command, body: &[Statement]) -> Flow {
+        let run_pass =
+            |machine: &mut Self| machine.catch(Exit::Continue, |machine| machine.run(body));
+        let doubt = self.doubt();
+        let flow = self.catch(Exit::Break, |machine| {
+            loop {
+                let verdict = machine.decide(header);
+                machine.use_inputs(verdict.causes, |_| true);
+                let flow = match verdict.holds {
+                    _ if !machine.spend(1) => Flow::Dead,
+                    Some(false) => return Flow::Next,
+                    Some(true) if machine.doubt() < doubt + MAX_DOUBTFUL_PASSES => {
+                        run_pass(machine)
+                    }
+                    _ => return machine.repeat(0, run_pass),
+                };
+                if flow != Flow::Next {
+                    return flow;
+                }
+            }
+        });
+        self.explore(body);
+        flow
+    }
+
+    /// Runs a pass any number of times: until it changes no further variable than the last one did.
+    fn repeat(&mut self, loop_variables: usize, run_pass: impl Fn(&mut Self) -> Flow) -> Flow {
+        let mark = self.store.mark();
+        let mut changed = loop_variables;
+        for _ in 0..MAX_UNKNOWN_PASSES {
+            self.run_when(None, &run_pass);
+            let now = self.store.changes(mark, self.store.depth()).len();
+            if now <= changed {
+                break;
+            }
+            changed = now;
+        }
+        Flow::Next
+    }
+}
+
+impl Pass {
+    fn unknown(variables: usize) -> Self {
+        Self { values: vec![Some(text::unknown()); variables], causes: Causes::NONE }
+    }
+
+    fn for_elements(list: &Word) -> Vec<Self> {
+        let pass = |element| Self { values: vec![Some(Arc::from(element))], causes: list.causes };
+        text::elements(list).map(pass).collect()
+    }
+
+    fn for_item(item: &Word) -> Vec<Self> {
+        if item.is_quoted || !text::has_optional(item) {
+            let value = if item.is_quoted { item.flattened() } else { item.text.clone() };
+            return vec![Self { values: vec![Some(value)], causes: item.causes }];
+        }
+        Self::for_elements(item)
+    }
+}
+
+fn range(bounds: &[Word], causes: Causes) -> Option<Vec<Pass>> {
+    let bounds: Vec<i32> = bounds.iter().map(|bound| bound.parse().ok()).collect::<Option<_>>()?;
+    let (start, stop, step) = match bounds[..] {
+        [stop] => (0, stop, 0),
+        [start, stop] => (start, stop, 0),
+        [start, stop, step] => (start, stop, step),
+        _ => return None,
+    };
+    let step = i64::from(if step != 0 {
+        step
+    } else if start > stop {
+        -1
+    } else {
+        1
+    });
+    let last = (i64::from(stop) - i64::from(start)) / step;
+    let pass = |index: i64| Pass {
+        values: vec![Some((i64::from(start) + index * step).to_string().into())],
+        causes,
+    };
+    (0..MAX_RANGE).contains(&last).then(|| (0..=last).map(pass).collect())
+}

@@ -1,0 +1,168 @@
+//! The interpreter. What it cannot know is a value, and there it takes both arms of a branch.
+//!
+//! One machine serves three ends: evaluating a project, running a `-C` script, and, with a
+//! [`Survey`], following all branches with every option unknown.
+
+mod blame;
+mod branch;
+mod calls;
+mod condition;
+mod control;
+mod expand;
+mod inputs;
+mod loops;
+mod store;
+mod variables;
+mod world;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+pub use blame::{Blame, Causes, Node};
+pub use branch::{Exit, Flow};
+pub use calls::FrameKind;
+pub use expand::{Purpose, Word};
+pub use store::{Binding, Source, Space};
+pub use world::Foreign;
+
+use super::code::Statement;
+use super::commands::{Build, Policies};
+use super::name::Name;
+use super::script::ScriptLog;
+use super::survey::Survey;
+use super::{Guard, OpeningKind, Request};
+use crate::project::Project;
+use crate::source::Span;
+
+const MAX_STEPS: usize = 2_000_000;
+/// A survey runs once for a project, and through all of it.
+const MAX_SURVEY_STEPS: usize = 6_000_000;
+
+pub struct Machine<'a> {
+    pub project: &'a Project,
+    pub request: &'a Request,
+    pub store: store::Store,
+    pub blame: Blame,
+    pub inputs: inputs::Inputs,
+    pub world: world::World,
+    pub policies: Policies,
+    pub pushed_policies: Vec<Policies>,
+    pub build: Build,
+    pub patterns: FxHashMap<Arc<str>, Option<Arc<Regex>>>,
+    pub guards: Vec<Guard>,
+    pub survey: Option<Survey>,
+    pub script: Option<ScriptLog>,
+    /// The limit that was reached.
+    pub exhausted: Option<&'static str>,
+    /// The command that runs now.
+    pub span: Span,
+    /// The functions, macros and files that are running, the outermost first.
+    pub frames: Vec<calls::Frame>,
+    /// The conditions around the command that runs now, the outermost first.
+    pub conditions: Vec<control::Enclosing>,
+    callables: FxHashMap<Name, Vec<Rc<calls::Callable>>>,
+    substitutions: Option<Rc<calls::Substitutions>>,
+    branching: branch::Branching,
+    purpose: Purpose,
+    steps_left: usize,
+}
+
+impl<'a> Machine<'a> {
+    /// `span` is the start of the first file.
+    pub fn new(
+        project: &'a Project,
+        request: &'a Request,
+        survey: Option<Survey>,
+        span: Span,
+    ) -> Self {
+        let mut machine = Self {
+            project,
+            request,
+            store: store::Store::new(),
+            blame: Blame::new(),
+            inputs: inputs::Inputs::default(),
+            world: world::World::default(),
+            policies: Policies::OLD,
+            pushed_policies: Vec::new(),
+            build: Build::default(),
+            patterns: FxHashMap::default(),
+            guards: Vec::new(),
+            steps_left: if survey.is_some() { MAX_SURVEY_STEPS } else { MAX_STEPS },
+            survey,
+            script: None,
+            exhausted: None,
+            span,
+            frames: Vec::new(),
+            conditions: Vec::new(),
+            callables: FxHashMap::default(),
+            substitutions: None,
+            branching: branch::Branching::default(),
+            purpose: Purpose::Effect,
+        };
+        machine.load_inputs();
+        machine.describe_host();
+        machine
+    }
+
+    pub fn run(&mut self, body: &[Statement]) -> Flow {
+        let conditions = self.conditions.len();
+        let mut flow = Flow::Next;
+        for (index, statement) in body.iter().enumerate() {
+            flow = self.run_statement(statement);
+            if flow != Flow::Next {
+                self.explore(&body[index + 1..]);
+                break;
+            }
+        }
+        self.conditions.truncate(conditions);
+        flow
+    }
+
+    fn run_statement(&mut self, statement: &Statement) -> Flow {
+        if !self.spend(1) {
+            return Flow::Dead;
+        }
+        if let Some(survey) = &mut self.survey {
+            survey.visit(statement);
+        }
+        match statement {
+            Statement::Builtin(builtin, command) => {
+                self.span = command.span;
+                self.run_builtin(*builtin, command)
+            }
+            Statement::Call(name, command) => {
+                self.span = command.span;
+                self.run_call(name, command)
+            }
+            Statement::If(conditional) => self.run_if(conditional),
+            Statement::Foreach(header, body) => self.run_foreach(header, body),
+            Statement::While(header, body) => self.run_while(header, body),
+            Statement::Block(header, body) => self.run_block(header, body),
+            Statement::Define(definition) => {
+                self.define(definition);
+                Flow::Next
+            }
+        }
+    }
+
+    /// Takes from the budget, and says whether any is left.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        if self.steps_left == 0 {
+            self.exhaust("the limit on evaluation steps");
+        }
+        self.steps_left > 0
+    }
+
+    /// Ends the evaluation.
+    pub fn exhaust(&mut self, limit: &'static str) {
+        if self.exhausted.is_none() {
+            self.exhausted = Some(limit);
+            self.open_world(OpeningKind::Limit);
+        }
+        self.steps_left = 0;
+    }
+}

@@ -1,0 +1,38 @@
+//! Names of variables and commands, hashed once.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    hash: u64,
+    text: Arc<str>,
+}
+
+impl Name {
+    pub fn new(text: impl Into<Arc<str>>) -> Self {
+        let text = text.into();
+        Self { hash: FxBuildHasher.hash_one(text.as_bytes()), text }
+    }
+
+    pub fn text(&self) -> Arc<str> {
+        self.text.clone()
+    }
+}
+
+impl Hash for Name {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        state.write_u64(self.hash);
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}

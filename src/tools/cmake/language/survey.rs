@@ -1,0 +1,331 @@
+//! Takes the inventory: one run with every option unknown, which also visits the dead branches.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::code::{Code, Command, Definition, Piece, Statement};
+use super::machine::{Causes, Machine, Node, Word};
+use super::name::Name;
+use super::{
+    Declaration, Inventory, NamePattern, Opening, OpeningKind, Package, Problem, Request, Uses,
+    text,
+};
+use crate::project::Project;
+use crate::source::{Span, UNKNOWN, has_unknown};
+
+/// Stands for every name that a scan of the variables finds.
+const SCANNED: &str = "scanned\0";
+/// More patterns, choices or compared values than this say nothing.
+const MAX_LISTED: usize = 500;
+
+#[derive(Default)]
+pub struct Survey {
+    pub inventory: Inventory,
+    /// The addresses of the statements that have run.
+    visited: FxHashSet<usize>,
+    definitions: IndexMap<Span, (Arc<Definition>, Vec<Name>)>,
+    /// The entries whose `STRINGS` are only partly known.
+    open_choices: FxHashSet<Arc<str>>,
+}
+
+/// Surveys the file `top` after the `extra` ones, all tree paths, from the tree folder `source`.
+pub fn take(project: &Project, source: &str, top: &str, extra: &[String]) -> Inventory {
+    let Some((_, start)) = Code::load(project, top) else { return Inventory::default() };
+    let request = Request { source: source.to_owned(), ..Request::default() };
+    let mut machine = Machine::new(project, &request, Some(Survey::default()), start);
+    for file in extra {
+        machine.run_when(None, |machine| machine.include_file(file, true));
+    }
+    machine.include_file(top, false);
+    let mut survey = machine.survey.take().unwrap_or_default();
+    survey.note_uncalled_code();
+    let mut inventory = survey.inventory;
+    for name in &survey.open_choices {
+        inventory
+            .declarations
+            .get_mut(name)
+            .into_iter()
+            .for_each(|declaration| declaration.choices.clear());
+    }
+    inventory.targets = machine.build.targets.into_values().collect();
+    inventory.has_tests = machine.build.added_tests.is_some();
+    add_build_types(&mut inventory);
+    inventory
+}
+
+fn add_build_types(inventory: &mut Inventory) {
+    let from_flags = inventory
+        .names
+        .keys()
+        .filter_map(|name| Some(name.strip_prefix("CMAKE_")?.split_once("_FLAGS_")?.1));
+    let compared =
+        inventory.uses.get("CMAKE_BUILD_TYPE").into_iter().flat_map(|uses| &uses.compared_with);
+    let offered = inventory
+        .declarations
+        .get("CMAKE_BUILD_TYPE")
+        .into_iter()
+        .flat_map(|declared| &declared.choices);
+    let all = from_flags.chain(compared.chain(offered).map(String::as_str));
+    let all = all
+        .map(|name| name.trim_end_matches("_INIT"))
+        .filter(|name| !name.is_empty() && *name != "INIT");
+    inventory.build_types.extend(all.map(str::to_ascii_uppercase));
+}
+
+impl Survey {
+    pub fn visit(&mut self, statement: &Statement) {
+        let is_new = self.visited.insert(std::ptr::from_ref(statement).addr());
+        if let (true, Statement::Builtin(_, command) | Statement::Call(_, command)) =
+            (is_new, statement)
+        {
+            self.note_configurations(command);
+        }
+    }
+
+    pub fn has_visited(&self, statement: &Statement) -> bool {
+        self.visited.contains(&std::ptr::from_ref(statement).addr())
+    }
+
+    /// The build types in `$<CONFIG:Debug,Profile>`.
+    fn note_configurations(&mut self, command: &Command) {
+        for piece in command.arguments.iter().flat_map(|argument| &argument.pieces) {
+            if let Piece::Text(text) = piece
+                && text.contains('$')
+            {
+                let lists = text
+                    .split("$<CONFIG:")
+                    .skip(1)
+                    .filter_map(|rest| Some(rest.split_once('>')?.0));
+                self.inventory
+                    .build_types
+                    .extend(lists.flat_map(|list| list.split(',')).map(str::to_ascii_uppercase));
+            }
+        }
+    }
+
+    pub fn note_name(&mut self, name: &Name, span: Span) {
+        if has_unknown(name) {
+            self.note_pattern(name);
+        } else if !self.inventory.names.contains_key(&**name) {
+            self.inventory.names.insert(name.text(), span);
+        }
+    }
+
+    /// Only a pattern with a word of its own is kept, since others would fit any name.
+    pub fn note_pattern(&mut self, pattern: &str) {
+        let patterns = &mut self.inventory.patterns;
+        let is_name = |character: char| {
+            character.is_ascii_alphanumeric() || "_-".contains(character) || character == UNKNOWN
+        };
+        let is_specific = pattern.bytes().filter(u8::is_ascii_alphanumeric).count() > 1
+            && pattern.chars().all(is_name);
+        if is_specific
+            && patterns.len() < MAX_LISTED
+            && patterns.iter().all(|known| known.0 != pattern)
+        {
+            patterns.push(NamePattern(pattern.to_owned()));
+        }
+    }
+
+    pub fn uses_of(&mut self, name: &Name) -> &mut Uses {
+        self.inventory.uses.entry(name.text()).or_default()
+    }
+
+    pub fn note_opening(&mut self, kind: OpeningKind, span: Span) {
+        let (openings, opening) = (&mut self.inventory.openings, Opening { kind, span });
+        if openings.len() < MAX_LISTED && !openings.contains(&opening) {
+            openings.push(opening);
+        }
+    }
+
+    pub fn note_package(&mut self, package: Package) {
+        let is_same = |known: &Package| {
+            known.name == package.name && known.config_only == package.config_only
+        };
+        if !self.inventory.packages.iter().any(is_same) {
+            self.inventory.packages.push(package);
+        }
+    }
+
+    pub fn note_definition(&mut self, definition: &Arc<Definition>, parameters: &[Name]) {
+        self.definitions
+            .entry(definition.header.span)
+            .or_insert_with(|| (definition.clone(), parameters.to_vec()));
+    }
+
+    /// The plain names in functions that nothing in sight calls. A dependency or CMake may.
+    fn note_uncalled_code(&mut self) {
+        for (definition, parameters) in std::mem::take(&mut self.definitions).into_values() {
+            if definition.body.first().is_none_or(|first| self.has_visited(first)) {
+                continue;
+            }
+            let mut note_command = |command: &Command, is_condition: bool| {
+                let pieces = command.arguments.iter().flat_map(|argument| &argument.pieces);
+                for piece in pieces {
+                    match piece {
+                        Piece::Text(_) if !is_condition => {}
+                        Piece::Text(name) | Piece::Variable(name) if !parameters.contains(name) => {
+                            self.note_name(name, command.span)
+                        }
+                        _ => {}
+                    }
+                }
+            };
+            definition.body.iter().for_each(|statement| statement.walk(&mut note_command));
+        }
+    }
+}
+
+/// What the commands tell a survey. In an evaluation these do nothing.
+impl Machine<'_> {
+    pub fn note_name(&mut self, name: &Name) {
+        if let Some(survey) = &mut self.survey {
+            survey.note_name(name, self.span);
+        }
+    }
+
+    pub fn note_project(&mut self, name: &str) {
+        if let Some(survey) = self.survey.as_mut().filter(|_| !has_unknown(name)) {
+            survey.inventory.project_names.push(name.to_owned());
+        }
+    }
+
+    pub fn note_problem(&mut self, problem: Option<&Problem>) {
+        let surveyed = self.survey.as_mut().map(|survey| &mut survey.inventory.problems);
+        let problems = surveyed.or(self.script.as_mut().map(|script| &mut script.outcome.problems));
+        if let Some((problems, problem)) =
+            problems.zip(problem).filter(|(known, new)| !known.contains(new))
+        {
+            problems.push(problem.clone());
+        }
+    }
+
+    /// `command` is given for a plain `set`.
+    pub fn note_set(&mut self, name: &str, value: Option<&Word>, command: Option<&Command>) {
+        self.log_plain_set(name, command);
+        let is_outside_functions = self.function_arguments().next().is_none();
+        let Some(survey) = &mut self.survey else { return };
+        if !has_unknown(name) && (is_outside_functions || name.starts_with("CMAKE_")) {
+            survey.note_name(&Name::new(name), self.span);
+        }
+        if let Some(value) =
+            value.filter(|_| matches!(name, "CMAKE_CONFIGURATION_TYPES" | "CMAKE_BUILD_TYPE"))
+        {
+            survey
+                .inventory
+                .build_types
+                .extend(possible_elements(value).map(|name| name.to_ascii_uppercase()));
+        }
+    }
+
+    pub fn note_declared_option(&mut self, name: &Name, declaration: Declaration) {
+        let Some(survey) = &mut self.survey else { return };
+        survey.note_name(name, declaration.span);
+        match survey.inventory.declarations.get_mut(&**name) {
+            Some(known)
+                if known.cache_type == "INTERNAL" && declaration.cache_type != "INTERNAL" =>
+            {
+                *known = declaration
+            }
+            Some(known)
+                if known.default != declaration.default && declaration.help == known.help =>
+            {
+                known.default = None
+            }
+            Some(_) => {}
+            None => drop(survey.inventory.declarations.insert(name.text(), declaration)),
+        }
+    }
+
+    pub fn note_choices(&mut self, name: &Word, choices: &Word) {
+        let Some(survey) = &mut self.survey else { return };
+        if choices.contains(UNKNOWN) {
+            survey.open_choices.insert(name.text.clone());
+        }
+        if let Some(declaration) = survey.inventory.declarations.get_mut(&**name) {
+            extend_unique(&mut declaration.choices, possible_elements(choices));
+        }
+    }
+
+    pub fn note_comparison(&mut self, operator: &str, left: &Word, right: &Word) {
+        if self.survey.is_none() {
+            return;
+        }
+        for (subject, other) in [(left, right), (right, left)] {
+            let is_copy = **subject == *text::UNKNOWN_TEXT || text::has_optional(subject);
+            let is_listed =
+                operator == "STREQUAL" || operator == "IN_LIST" && std::ptr::eq(subject, left);
+            if is_copy && is_listed && !other.contains(UNKNOWN) {
+                self.update_uses(subject.causes, |uses, is_recased| {
+                    uses.ignores_case |= is_recased;
+                    extend_unique(&mut uses.compared_with, possible_elements(other));
+                });
+            } else {
+                self.note_other_use(subject.causes);
+            }
+        }
+        if operator == "MATCHES" {
+            self.note_filter(left.causes, right);
+        }
+    }
+
+    pub fn note_list_use(&mut self, operation: &str, arguments: &[Word], causes: Causes) {
+        self.note_other_use(causes);
+        if let ("FILTER", [_, _, pattern]) = (operation, arguments) {
+            self.note_filter(causes, pattern);
+        }
+    }
+
+    /// A test for a prefix on the names from a scan shows which names the project looks for.
+    fn note_filter(&mut self, causes: Causes, pattern: &str) {
+        let Some((survey, rest)) = self.survey.as_mut().zip(pattern.strip_prefix('^')) else {
+            return;
+        };
+        let prefix = rest
+            .split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
+            .next();
+        self.blame.visit(causes, true, |node, _| {
+            if matches!(node, Node::Unset(name, _) if **name == *SCANNED) {
+                survey.note_pattern(&format!("{}{UNKNOWN}", prefix.unwrap_or(rest)));
+            }
+        });
+    }
+
+    /// The causes of a list of all variables.
+    pub fn note_scan(&mut self) -> Causes {
+        if self.survey.is_some() {
+            self.blame.add(Node::Unset(Name::new(SCANNED), None))
+        } else {
+            Causes::NONE
+        }
+    }
+
+    pub fn note_other_use(&mut self, causes: Causes) {
+        self.update_uses(causes, |uses, _| uses.has_other_uses = true);
+    }
+
+    fn update_uses(&mut self, causes: Causes, update: impl Fn(&mut Uses, bool)) {
+        let Some(survey) = &mut self.survey else { return };
+        self.blame.visit(causes, true, |node, is_recased| {
+            if let Node::Unset(name, _) = node {
+                update(survey.uses_of(name), is_recased);
+            }
+        });
+    }
+}
+
+fn possible_elements(list: &str) -> impl Iterator<Item = String> {
+    let elements =
+        text::elements(list).map(|element| element.trim_start_matches(text::OPTIONAL).to_owned());
+    elements.filter(|element| !has_unknown(element)).chain(list.is_empty().then(String::new))
+}
+
+fn extend_unique(listed: &mut Vec<String>, more: impl Iterator<Item = String>) {
+    for value in more.take(MAX_LISTED) {
+        if listed.len() < MAX_LISTED && !listed.contains(&value) {
+            listed.push(value);
+        }
+    }
+}
