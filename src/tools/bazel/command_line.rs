@@ -1,0 +1,122 @@
+//! Splits a command line into startup options, the command and its arguments.
+
+use super::arguments::{self, Argument, Kind};
+use super::rc::{Content, Selection, content_at, neighbours};
+use super::release::Release;
+use super::workspace::Site;
+use crate::model::{Fact, Finding, Medium, Rule, Severity, Word};
+use crate::project::Project;
+use crate::schema::bazel::Stage;
+
+pub struct CommandLine {
+    pub startup: Vec<Argument>,
+    /// The word in the command's place, which need not be a command.
+    pub command: Option<Word>,
+    pub arguments: Vec<Argument>,
+}
+
+impl CommandLine {
+    pub fn parse(release: &Release, words: &[Word]) -> Self {
+        let mut startup: Vec<Argument> = Vec::new();
+        let mut command = None;
+        let mut rest = words.iter().cloned();
+        while let Some(argument) = arguments::parse_one(release, Stage::Startup, &mut rest) {
+            let may_be_operand = || {
+                // After a flag that is not understood, only a known command ends the options.
+                let is_unclear = |last: &Argument| last.native().is_none() && last.value.is_none();
+                let has_command_left = rest.clone().any(|word| release.is_command(&word));
+                has_command_left && startup.last().is_some_and(is_unclear)
+            };
+            match argument.kind {
+                Kind::Target if !release.is_command(&argument.word) && may_be_operand() => {}
+                Kind::Target => command = Some(argument.word),
+                Kind::Opaque if !rest.clone().any(|word| release.is_command(&word)) => {
+                    command = Some(argument.word);
+                }
+                _ => startup.push(argument),
+            }
+            if command.is_some() {
+                break;
+            }
+        }
+        Self {
+            startup,
+            command,
+            arguments: arguments::parse(release, Stage::Command, rest.collect()),
+        }
+    }
+
+    /// The rc files that the startup options ask for. Their faults go into `facts`.
+    pub fn select_rc_files(
+        &self,
+        project: &Project,
+        site: &Site,
+        facts: &mut Vec<Fact>,
+    ) -> Selection {
+        let ignores_all = self.switch("ignore_all_rc_files") == Some(true);
+        let has_unknown_command = self.command.as_ref().is_some_and(|word| word.known().is_none());
+        let mut selection = Selection {
+            reads_workspace_rc: !ignores_all && self.switch("workspace_rc") != Some(false),
+            reads_home_rc: !ignores_all && self.switch("home_rc") != Some(false),
+            named: Vec::new(),
+            is_open: has_unknown_command
+                || self.startup.iter().any(|it| matches!(it.kind, Kind::Opaque)),
+        };
+        let mut ignored_by = ignores_all.then_some("--ignore_all_rc_files");
+        for argument in self.startup.iter().filter(|argument| argument.is("bazelrc")) {
+            let Some(value) = &argument.value else { continue };
+            if value.as_str() == "/dev/null" {
+                ignored_by = ignored_by.or(Some("--bazelrc=/dev/null"));
+            } else if let Some(cause) = ignored_by {
+                facts.extend(ignored(argument, value, cause));
+            } else if let Some(absolute) = site.context.absolute(value) {
+                if let Content::Missing(path) = content_at(project, &site.context, &absolute) {
+                    selection.is_open = true;
+                    facts.extend(missing(project, site, argument, &path));
+                }
+                selection.named.push(absolute);
+            } else {
+                selection.is_open = true;
+            }
+        }
+        selection
+    }
+
+    fn switch(&self, name: &str) -> Option<bool> {
+        self.startup.iter().rfind(|argument| argument.is(name))?.switch()
+    }
+}
+
+fn ignored(argument: &Argument, file: &Word, cause: &str) -> Option<Fact> {
+    argument.fault(&argument.word, |span| {
+        let message = format!("`--bazelrc={file}` has no effect because of `{cause}`");
+        Finding::new(Rule::IneffectiveOption, Severity::Warning, span, message)
+            .help("drop one of the two")
+    })
+}
+
+fn missing(project: &Project, site: &Site, argument: &Argument, tree_path: &str) -> Option<Fact> {
+    let file = argument.value.as_ref()?;
+    let context = &site.context;
+    let is_in_other_place =
+        || neighbours::rc_paths(project).any(|path| path.ends_with(file.trim_start_matches("./")));
+    let may_exist = site.workspace.is_none()
+        || context.after_opaque_step
+        || (context.medium != Medium::Typed && neighbours::may_appear(project, tree_path))
+        || (site.is_guess && is_in_other_place());
+    let is_expandable = !file.starts_with("%workspace%");
+    if may_exist && is_expandable {
+        return None;
+    }
+    argument.fault(file, |span| {
+        let message = format!("the file `{file}` that `--bazelrc` names does not exist");
+        let help = if is_expandable {
+            "give its path from the working directory"
+        } else {
+            "`%workspace%` is not expanded here; give the path from the working directory"
+        };
+        Finding::new(Rule::MissingFile, Severity::Error, span, message)
+            .label("no such file")
+            .help(help)
+    })
+}

@@ -1,0 +1,175 @@
+//! Configs that are undefined, include themselves, or are named in a form that Bazel refuses.
+
+use super::Judge;
+use crate::model::{Fact, Finding, Fix, Medium, Rule, Severity, nearest, quoted_list};
+use crate::source::{Span, Text, path};
+use crate::tools::bazel::arguments::Argument;
+use crate::tools::bazel::expansion::Applied;
+use crate::tools::bazel::rc::neighbours;
+
+pub(super) fn form(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, config) = (applied.argument, applied.argument.config()?);
+    let section = judge.section(applied)?;
+    if !argument.is_split || section.config().is_none() {
+        return breaks_other_commands(judge, argument, config);
+    }
+    let joined = format!("--config={config}");
+    let fix = argument
+        .extent()
+        .map(|extent| Fix::guess(format!("Change to `{joined}`"), extent, &joined));
+    argument.fault(&argument.word, |span| {
+        let message = format!("`--config {config}` is not allowed inside `{}`", section.name);
+        Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
+            .help(format!("write `{joined}`"))
+            .fix(fix)
+    })
+}
+
+/// Every command must find a config that a `common` line names.
+fn breaks_other_commands(judge: Judge, argument: &Argument, config: &Text) -> Option<Fact> {
+    let files = judge.expansion.files;
+    let section =
+        judge.alone.filter(|section| section.is_general() && section.config().is_none())?;
+    let commands = defining_commands(judge, config);
+    let is_for_all =
+        commands.iter().any(|command| matches!(*command, "common" | "always" | "query"));
+    if commands.is_empty() || is_for_all || files.is_open {
+        return None;
+    }
+    argument.fault(config, |span| {
+        let message = format!(
+            "`--config={config}` on a `{}` line stops `bazel query`: the config is defined only for {}",
+            section.name,
+            quoted_list(commands, "and")
+        );
+        Finding::new(Rule::UndefinedConfig, Severity::Warning, span, message)
+            .help(format!("define it as `common:{config}`, or name it on a `build` line"))
+    })
+}
+
+pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, config) = (applied.argument, applied.argument.config()?);
+    let files = judge.expansion.files;
+    if files.is_open || is_defined_by_caller(judge, config) {
+        return None;
+    }
+    let elsewhere = neighbours::defining_config(judge.project, files, config);
+    if elsewhere.iter().any(|path| may_be_read(judge, applied, path)) {
+        return None;
+    }
+    let commands = defining_commands(judge, config);
+    let command = judge.alone.map_or(judge.expansion.scope.command(), |section| section.command());
+    let message = if commands.is_empty() {
+        format!("the config `{config}` is not defined")
+    } else {
+        format!(
+            "the config `{config}` is not defined for `{command}`, only for {}",
+            quoted_list(&commands, "and")
+        )
+    };
+    let meant = nearest(config, files.configs().map(|(_, name)| name))
+        .filter(|_| commands.is_empty() && elsewhere.is_empty());
+    let help = match (meant, elsewhere.first(), files.absent.first()) {
+        (Some(meant), ..) => format!("did you mean `{meant}`?"),
+        (_, Some(path), _) => {
+            format!("`{path}` defines it, but Bazel does not read that file here")
+        }
+        _ if config.contains(',') => "give each config a `--config` of its own".to_owned(),
+        _ if !commands.is_empty() => {
+            format!("define it as `{command}:{config}` or `common:{config}` too")
+        }
+        (.., Some(absent)) => format!("define it, unless the absent `{absent}` does"),
+        _ => format!("define it with a line `{command}:{config}` that has at least one flag"),
+    };
+    let is_certain = files.absent.is_empty() && !judge.site.is_guess;
+    let fix = meant
+        .zip(config.exact_span())
+        .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
+    argument.fault(config, |span| {
+        let severity = if is_certain { Severity::Error } else { Severity::Warning };
+        Finding::new(Rule::UndefinedConfig, severity, varying_part(config).unwrap_or(span), message)
+            .label("no such config")
+            .help(help)
+            .fix(fix)
+    })
+}
+
+/// Of `--config=ci_${{ matrix.os }}`, the piece that was filled in last.
+fn varying_part(config: &Text) -> Option<Span> {
+    let is_filled_in = |origin: &crate::source::Origin| {
+        origin.is_users() && origin.hops().any(|hop| hop.passage == crate::source::Passage::Matrix)
+    };
+    config.pieces().map(|(_, origin)| origin).filter(is_filled_in).last().map(|origin| origin.span)
+}
+
+fn defining_commands<'a>(judge: Judge<'a>, config: &str) -> Vec<&'a str> {
+    judge
+        .expansion
+        .files
+        .configs()
+        .filter(|(_, name)| *name == config)
+        .map(|(command, _)| command)
+        .collect()
+}
+
+/// Whether another rc file of the project may be read together with these.
+fn may_be_read(judge: Judge, applied: &Applied, other: &str) -> bool {
+    let is_workspace_rc = path::file_name(other) == ".bazelrc";
+    let frame = &judge.expansion.frames[applied.frame];
+    match judge.alone.zip(frame.lines) {
+        Some((section, (_, source))) => {
+            !is_workspace_rc && (section.config().is_some() || source.layer.is_some())
+        }
+        // An earlier step may have copied it to where a `try-import` looks.
+        None if !is_workspace_rc => {
+            judge.site.context.after_opaque_step && !judge.expansion.files.absent.is_empty()
+        }
+        None => judge.site.is_guess,
+    }
+}
+
+/// A page may have its reader define the config, and a script may write it in a way not followed.
+fn is_defined_by_caller(judge: Judge, config: &str) -> bool {
+    let invocation = judge.invocation;
+    if matches!(invocation.context.medium, Medium::Typed | Medium::Stored) {
+        return false;
+    }
+    let needle = format!(":{config} ");
+    let sections = &judge.expansion.scope.candidates;
+    invocation.callers.iter().chain([&invocation.span]).any(|span| {
+        let file = judge.project.sources.get(span.file);
+        let mut heads = file.text.match_indices(&needle).map(|(start, _)| &file.text[..start]);
+        heads.any(|head| sections.iter().any(|section| head.ends_with(section)))
+    })
+}
+
+/// Placed at the link that is written last, so that each way into the cycle gives one finding.
+pub(super) fn cycle(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let config = applied.argument.config()?.as_str();
+    let is_outside = |frame: &&crate::tools::bazel::expansion::Frame| {
+        frame.lines.and_then(|(section, _)| section.config()) != Some(config)
+    };
+    let inner = judge
+        .expansion
+        .chain(applied.frame)
+        .take_while(is_outside)
+        .filter_map(|frame| Some(frame.via?.0));
+    let mut links: Vec<_> = std::iter::once(applied.argument).chain(inner).collect();
+    links.reverse();
+    let last = (0..links.len())
+        .max_by_key(|position| links[*position].word.span().map(|span| span.start))?;
+    links.rotate_left(last);
+    let closing = links[0];
+    let names =
+        links.iter().chain([&closing]).filter_map(|link| Some(format!("`{}`", link.config()?)));
+    let message =
+        format!("the configs include each other: {}", names.collect::<Vec<_>>().join(" → "));
+    closing.fault(&closing.word, |span| {
+        let finding = Finding::new(Rule::ConfigCycle, Severity::Error, span, message)
+            .label("closes the cycle")
+            .help("remove one of these, or move what they share into another config");
+        links
+            .iter()
+            .fold(finding, |finding, link| finding.related(link.word.span(), "included here"))
+    })
+}

@@ -1,0 +1,101 @@
+//! The faults of a command's arguments, typed or stored.
+
+mod combinations;
+mod configs;
+mod names;
+mod stray;
+mod values;
+
+use super::arguments::{Argument, Kind};
+use super::expansion::{Applied, Expansion, Role};
+use super::rc::Section;
+use super::release::Release;
+use super::workspace::Site;
+use crate::model::{Fact, Invocation};
+use crate::project::Project;
+
+pub use names::unknown_command;
+
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub project: &'a Project,
+    pub site: &'a Site,
+    pub invocation: &'a Invocation,
+    pub expansion: &'a Expansion<'a>,
+    /// The one section that is being checked, with no command that uses it.
+    pub alone: Option<&'a Section>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn facts(self) -> Vec<Fact> {
+        let mut facts = combinations::check(self);
+        // Unknown words after `run` may hold the `--` that hands the rest to the program.
+        let mut may_be_programs = false;
+        for applied in &self.expansion.applied {
+            let frame = &self.expansion.frames[applied.frame];
+            let is_typed = frame.lines.is_none() && !frame.is_startup;
+            may_be_programs |=
+                is_typed && self.may_run_program() && matches!(applied.argument.kind, Kind::Opaque);
+            let is_own = self.alone.is_none_or(|alone| {
+                self.section(applied).is_some_and(|it| std::ptr::eq(it, alone))
+            });
+            let is_judged = (is_own || applied.role == Role::Cycle)
+                && !frame.is_implied
+                && !frame.is_uncertain
+                && frame.repeats == 0
+                && !(is_typed && may_be_programs);
+            if is_judged {
+                facts.extend(self.check(applied).into_iter().flatten());
+            }
+        }
+        facts
+    }
+
+    fn check(self, applied: &Applied<'a>) -> [Option<Fact>; 2] {
+        let argument = applied.argument;
+        match (applied.role, &argument.kind) {
+            (Role::Native, _) => [
+                values::native(self, applied).or_else(|| configs::form(self, applied)),
+                names::not_everywhere(self, applied).or_else(|| names::obsolete(self, argument)),
+            ],
+            (Role::Startup, Kind::Native(_)) => match names::misplaced_startup(self, applied) {
+                None => [values::native(self, applied), names::obsolete(self, argument)],
+                misplaced => [misplaced, None],
+            },
+            (Role::Starlark(label), _) => [values::starlark(self, applied, label), None],
+            (Role::Foreign, _) => [names::foreign(self, applied), None],
+            (Role::Residue, _) => [stray::after_separator(self, applied), None],
+            (Role::UndefinedConfig, _) => {
+                [configs::form(self, applied), configs::undefined(self, applied)]
+            }
+            (Role::Cycle, _) => [configs::cycle(self, applied), None],
+            (Role::Startup, Kind::Starlark(_)) | (_, Kind::Unlisted) => {
+                [names::unlisted(self, applied), None]
+            }
+            (_, Kind::SingleDash) => [stray::single_dash(self, applied), None],
+            (_, Kind::Target) => [stray::target(self, applied), None],
+            _ => [None, None],
+        }
+    }
+
+    fn release(self) -> &'a Release {
+        &self.expansion.files.release
+    }
+
+    /// `None` on the command line.
+    fn section(self, applied: &Applied) -> Option<&'a Section> {
+        self.expansion.frames[applied.frame].lines.map(|(section, _)| section)
+    }
+
+    fn may_run_program(self) -> bool {
+        self.expansion.scope.candidates.contains(&"run")
+    }
+
+    /// The built-in flag that a word would be if it stood by itself.
+    fn as_flag(self, word: &crate::source::Text) -> Option<Argument> {
+        let stage = crate::schema::bazel::Stage::Command;
+        let argument =
+            super::arguments::parse_one(self.release(), stage, &mut std::iter::once(word.clone()))?;
+        argument.native().is_some().then_some(argument)
+    }
+}

@@ -1,0 +1,259 @@
+//! Flags that are unknown, in the wrong place, or on their way out.
+
+use super::Judge;
+use crate::model::{Fact, Finding, Fix, Rule, Severity, UnknownName, Word, nearest, quoted_list};
+use crate::schema::bazel::{Stage, tables};
+use crate::source::path;
+use crate::tools::bazel::arguments::{Argument, Kind};
+use crate::tools::bazel::expansion::{Applied, Role};
+use crate::tools::bazel::rc::neighbours;
+use crate::tools::bazel::release::{NativeFlag, Reading, Release};
+
+/// Bazel's launcher and Bazelisk take these before the command, and no table lists them.
+const LAUNCHER_OPTIONS: [&str; 6] =
+    ["--bisect", "--help", "--migrate", "--print_env", "--strict", "--version"];
+/// The startup options that choose the rc files, and so cannot stand in one.
+const RC_OPTIONS: [&str; 5] =
+    ["bazelrc", "home_rc", "ignore_all_rc_files", "system_rc", "workspace_rc"];
+
+/// Wrappers add commands of their own, so only a near miss or a removed command is reported.
+pub fn unknown_command(release: &Release, word: &Word) -> Option<Fact> {
+    let was_command = tables().iter().any(|table| table.lineage(word).next().is_some());
+    let meant = nearest(word, release.commands()).filter(|_| !was_command);
+    let origin =
+        word.origin().filter(|origin| origin.is_users() && (was_command || meant.is_some()))?;
+    let message = format!("`{word}` is not a command of {}", release.describe());
+    let mut finding = Finding::new(Rule::UnknownOption, release.severity(), origin.span, message)
+        .flag(word.as_str());
+    if let Some(meant) = meant {
+        let fix =
+            word.exact_span().map(|span| Fix::guess(format!("Change to `{meant}`"), span, meant));
+        finding = finding.help(format!("did you mean `{meant}`?")).fix(fix);
+    }
+    Some(finding.into())
+}
+
+pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, release) = (applied.argument, judge.release());
+    let is_startup = applied.role == Role::Startup;
+    let (stage, other_stage) = if is_startup {
+        (Stage::Startup, Stage::Command)
+    } else {
+        (Stage::Command, Stage::Startup)
+    };
+    let is_launchers =
+        LAUNCHER_OPTIONS.contains(&argument.name()) && (is_startup || argument.name() == "--help");
+    if is_launchers && judge.section(applied).is_none() {
+        return None;
+    }
+    let name = argument.name().strip_prefix("--")?;
+    let names = || [Some(name), name.strip_prefix("no")].into_iter().flatten();
+    if matches!(argument.kind, Kind::Starlark(_))
+        || names().any(|name| release.flag(other_stage, name).is_some())
+    {
+        return wrong_stage(judge, applied);
+    }
+    if let Some(fault) = misused_alias(judge, applied, name) {
+        return Some(fault);
+    }
+    if may_be_alias(judge, name) {
+        return None;
+    }
+    let elsewhere =
+        names().map(|name| release.other_readings(stage, name)).find(|it| !it.is_empty());
+    let help = elsewhere.and_then(|readings| other_release(release, stage, &readings));
+    let is_alias_possible = judge.expansion.files.is_open && !is_startup;
+    Some(Fact::UnknownName(UnknownName {
+        flag: argument.flag(),
+        name: argument.name_text(),
+        owner: release.describe(),
+        suggestion: help.is_none().then(|| suggest(judge, stage, name)).flatten(),
+        declared: None,
+        help,
+        severity: if is_alias_possible { Severity::Warning } else { release.severity() },
+    }))
+}
+
+fn suggest(judge: Judge, stage: Stage, name: &str) -> Option<String> {
+    let release = judge.release();
+    let mut names: Vec<&str> = release.flag_names(stage);
+    names.extend(judge.expansion.files.aliases.keys().map(String::as_str));
+    let among = |name: &str| {
+        let same = names.iter().copied().find(|known| *known == name);
+        let promoted = || {
+            let bare = name.strip_prefix("experimental_")?;
+            names.iter().copied().find(|known| known.trim_start_matches("incompatible_") == bare)
+        };
+        same.or_else(|| nearest(name, names.iter().copied())).or_else(promoted)
+    };
+    let negated = || {
+        let positive = among(name.strip_prefix("no")?.trim_start_matches(['_', '-']))?;
+        release.flag(stage, positive)?.is_negatable().then(|| format!("--no{positive}"))
+    };
+    negated().or_else(|| Some(format!("--{}", among(name)?)))
+}
+
+/// What to do about a flag that only other releases have.
+fn other_release(release: &Release, stage: Stage, readings: &[Reading]) -> Option<String> {
+    let Some(last) = readings.iter().rfind(|reading| !release.is_older_than(reading.table)) else {
+        return Some(format!(
+            "it came with a later release: Bazel {} has it",
+            readings.first()?.table.version
+        ));
+    };
+    let renamed = (last.is_old_name && release.flag(stage, last.name).is_some())
+        .then(|| format!("--{}", last.name));
+    let advice = match renamed.or_else(|| last.definition.successor.clone()) {
+        Some(successor) => format!("use `{successor}` instead"),
+        None if last.definition.no_op => "it did nothing there, so drop it".to_owned(),
+        None => "drop it".to_owned(),
+    };
+    Some(format!("it was removed after Bazel {}; {advice}", last.table.version))
+}
+
+/// An alias that is used too early, negated, or given to a command that has no aliases.
+fn misused_alias(judge: Judge, applied: &Applied, name: &str) -> Option<Fact> {
+    let typed = judge.expansion.applied.iter().map(|applied| applied.argument);
+    let stored = judge.expansion.files.sections.values().flat_map(|section| section.arguments());
+    let is_for = |alias: &str| alias == name || name.strip_prefix("no") == Some(alias);
+    let definition =
+        typed.chain(stored).find(|it| it.alias().is_some_and(|(alias, _)| is_for(alias)))?;
+    let (alias, _) = definition.alias()?;
+    applied.argument.fault(&applied.argument.name_text(), |span| {
+        let error = |rule, message: String| Finding::new(rule, Severity::Error, span, message);
+        let finding = if alias == name {
+            let message = format!("`--{name}` is used where its `--flag_alias` does not yet apply");
+            error(Rule::MisplacedOption, message)
+                .help("put it after the `--flag_alias`, for a command that reads that line")
+        } else {
+            error(
+                Rule::UnknownOption,
+                format!("`--{name}` is not an option: the alias `--{alias}` has no `--no` form"),
+            )
+            .help(format!("write `--{alias}=false`"))
+        };
+        finding.related(definition.word.span(), "the alias is defined here")
+    })
+}
+
+/// Whether something that this command may read defines an alias of that name.
+fn may_be_alias(judge: Judge, name: &str) -> bool {
+    let files = judge.expansion.files;
+    let is_in_module = || {
+        let root = &judge.site.workspace.as_ref()?.root;
+        let module = judge.project.sources.load(&path::join(root, "MODULE.bazel")).ok()?;
+        Some(module.text.contains("flag_alias(") && module.text.contains(&format!("\"{name}\"")))
+    };
+    let has_unknown_files = files.is_open || judge.site.is_guess || judge.alone.is_some();
+    (has_unknown_files && neighbours::defines_alias(judge.project, files, name))
+        || (judge.release().severity() != Severity::Error && is_in_module() == Some(true))
+}
+
+fn wrong_stage(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let name = applied.argument.name();
+    let (what, help) = match (applied.role == Role::Startup, judge.section(applied).is_some()) {
+        (true, true) => ("is not a startup option", "move it to a `build` or `common` line"),
+        (true, false) => ("is not a startup option", "put it after the command"),
+        (false, true) => ("is a startup option", "move it to a `startup` line"),
+        (false, false) => ("is a startup option", "put it before the command"),
+    };
+    misplaced(applied.argument, Severity::Error, format!("`{name}` {what}"), help.to_owned())
+}
+
+pub(super) fn misplaced_startup(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, flag) = (applied.argument, applied.argument.native()?);
+    if !flag.definition().commands.is_empty() {
+        return wrong_stage(judge, applied);
+    }
+    judge.section(applied).filter(|_| RC_OPTIONS.contains(&flag.name))?;
+    let message = format!("`{}` is not allowed in an rc file", argument.name());
+    misplaced(
+        argument,
+        Severity::Error,
+        message,
+        "pass it on the command line, or use `import`".to_owned(),
+    )
+}
+
+pub(super) fn foreign(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let argument = applied.argument;
+    let message = format!(
+        "`{}` is not an option of `bazel {}`",
+        argument.name(),
+        judge.expansion.scope.command()
+    );
+    let help = format!("it belongs to {}", owners(argument.native()?));
+    misplaced(argument, judge.release().severity(), message, help)
+}
+
+/// Unlike `common`, an `always` line fails for each command that lacks its flag.
+pub(super) fn not_everywhere(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, flag) = (applied.argument, applied.argument.native()?);
+    judge.alone.filter(|section| {
+        section.name == "always" && flag.definitions_for(&["common"]).next().is_none()
+    })?;
+    let message =
+        format!("`{}` on an `always` line stops every command that lacks it", argument.name());
+    misplaced(
+        argument,
+        Severity::Warning,
+        message,
+        format!("write `common`: it belongs to {}", owners(flag)),
+    )
+}
+
+fn owners(flag: &NativeFlag) -> String {
+    let mut commands: Vec<_> =
+        flag.definitions().flat_map(|definition| &definition.commands).collect();
+    commands.sort();
+    commands.dedup();
+    quoted_list(commands, "and")
+}
+
+fn misplaced(
+    argument: &Argument,
+    severity: Severity,
+    message: String,
+    help: String,
+) -> Option<Fact> {
+    argument.fault(&argument.name_text(), |span| {
+        Finding::new(Rule::MisplacedOption, severity, span, message).help(help)
+    })
+}
+
+pub(super) fn obsolete(judge: Judge, argument: &Argument) -> Option<Fact> {
+    let reading = judge.release().obsolete(argument.native()?)?;
+    let name = argument.name_text();
+    let release = match judge.release().version() {
+        Some(version) if version.major() == reading.table.version.major() => version,
+        _ => &reading.table.version,
+    };
+    argument.fault(&name, |span| {
+        let warning = |rule, what: &str| {
+            Finding::new(rule, Severity::Warning, span, format!("`{name}` {what}"))
+        };
+        if reading.definition.no_op {
+            let fix =
+                argument.extent().map(|extent| Fix::guess(format!("Remove `{name}`"), extent, ""));
+            warning(Rule::IneffectiveOption, &format!("does nothing in Bazel {release}"))
+                .help("remove it")
+                .fix(fix)
+        } else if reading.is_old_name {
+            let current =
+                format!("--{}{}", if argument.is_negated { "no" } else { "" }, reading.name);
+            let fix = name
+                .exact_span()
+                .map(|span| Fix::safe(format!("Change to `{current}`"), span, &current));
+            warning(Rule::DeprecatedOption, &format!("is an old name of `{current}`"))
+                .help(format!("write `{current}`"))
+                .fix(fix)
+        } else {
+            let successor = reading.definition.successor.as_ref();
+            warning(Rule::DeprecatedOption, &format!("is deprecated in Bazel {release}")).help(
+                successor.map_or("remove it before Bazel does".to_owned(), |it| {
+                    format!("use `{it}` instead")
+                }),
+            )
+        }
+    })
+}

@@ -1,0 +1,184 @@
+//! Words that were meant as flags or values, and that Bazel reads as something else.
+
+use super::Judge;
+use crate::model::{Fact, Finding, Fix, Rule, Severity, nearest};
+use crate::schema::bazel::Stage;
+use crate::source::{Text, has_unknown};
+use crate::tools::bazel::arguments::{Argument, Kind, read_bool};
+use crate::tools::bazel::expansion::{Applied, Role};
+use crate::tools::bazel::starlark::{self, SettingType};
+
+const DASHES: [char; 7] =
+    ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2015}', '\u{2212}'];
+/// After `--`, these take words that may look like flags.
+const PASSING_ON: [&str; 3] = ["run", "mobile-install", "canonicalize-flags"];
+
+pub(super) fn single_dash(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, release) = (applied.argument, judge.release());
+    let (word, name) = (&argument.word, argument.name());
+    let rest = &word[1..];
+    if applied.role == Role::Startup && matches!(rest, "h" | "help") {
+        return None;
+    }
+    let long = &name[1..];
+    let is_long = |name: &str| {
+        [Stage::Command, Stage::Startup].iter().any(|it| release.flag(*it, name).is_some())
+    };
+    let (letter, tail) = rest.split_at(rest.ceil_char_boundary(1.min(rest.len())));
+    let (message, meant) = if is_long(long)
+        || long.strip_prefix("no").is_some_and(is_long)
+        || (long.starts_with("//") && name != word.as_str())
+    {
+        (format!("`{name}` needs two dashes"), Some(format!("-{word}")))
+    } else if rest.starts_with(['/', '@', ':']) || rest.contains("/...") {
+        let message = format!("the excluded target `{word}` is read as a flag");
+        return malformed(argument, message, "put `--` before the targets", None);
+    } else if let Some(flag) = release.short_flag(letter).filter(|flag| flag.needs_value()) {
+        let value = tail.trim_start_matches('=');
+        let fits = crate::tools::bazel::values::reject(flag.definition(), value).is_none();
+        (
+            format!("`{word}` is not a flag: the value of `-{letter}` is a word of its own"),
+            fits.then(|| format!("-{letter} {value}")),
+        )
+    } else {
+        let meant = nearest(long, release.flag_names(Stage::Command)).filter(|_| long.len() > 3);
+        (
+            format!("`{name}` is not a Bazel flag"),
+            meant.map(|meant| format!("--{meant}{}", &word[name.len()..])),
+        )
+    };
+    let help = match &meant {
+        Some(meant) => format!("write `{meant}`"),
+        None => "short flags stand alone; an option for a compiler or linker goes in `--copt=` or `--linkopt=`".to_owned(),
+    };
+    malformed(argument, message, &help, meant)
+}
+
+pub(super) fn target(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, word) = (applied.argument, &applied.argument.word);
+    if word.starts_with(DASHES) {
+        let rest = word.trim_start_matches(DASHES).trim_start_matches('-');
+        let meant = format!("{}{rest}", if rest.len() == 1 { "-" } else { "--" });
+        let message = format!(
+            "`{}` starts with a typographic dash, so Bazel takes it for a target",
+            argument.name()
+        );
+        return malformed(argument, message, &format!("write `{meant}`"), Some(meant));
+    }
+    if let Some(fault) = applied.previous.and_then(|previous| detached_value(judge, previous, word))
+    {
+        return Some(fault);
+    }
+    let (release, name) = (judge.release(), argument.name());
+    let in_rc_file = judge.section(applied).is_some();
+    let command = word.split(':').next().unwrap_or(word);
+    let is_section = release.is_command(command)
+        || matches!(command, "common" | "always" | "startup" | "import" | "try-import");
+    let is_flag = release.flag(Stage::Command, name).is_some();
+    let (message, help) =
+        if in_rc_file && is_section && (word.as_str() == command || starts_line(judge, word)) {
+            (
+                format!("`{word}` is read as a target of the line that it continues"),
+                "remove the backslash above it, or the word".to_owned(),
+            )
+        } else if is_flag
+            && ((in_rc_file && name.contains('_'))
+                || (name != word.as_str() && !judge.may_run_program()))
+        {
+            (
+                format!("`{name}` has no dashes, so Bazel takes it for a target"),
+                format!("write `--{word}`"),
+            )
+        } else if applied.role == Role::Startup {
+            (
+                format!("`{word}` is not a startup option"),
+                "remove it, or join it to its option with `=`".to_owned(),
+            )
+        } else {
+            return None;
+        };
+    malformed(argument, message, &help, None)
+}
+
+/// Switches and build settings take a value only after `=`.
+fn detached_value(judge: Judge, previous: &Argument, word: &Text) -> Option<Fact> {
+    let is_value = previous.value.is_none()
+        && match &previous.kind {
+            Kind::Native(flag) => {
+                flag.is_negatable()
+                    && (read_bool(word).is_some()
+                        || flag.definition().choices.iter().any(|it| it == word.as_str()))
+            }
+            Kind::Starlark(label) => match starlark::type_of(judge.project, judge.site, label) {
+                SettingType::Bool | SettingType::Unknown => read_bool(word).is_some(),
+                _ => false,
+            },
+            _ => false,
+        };
+    let name = Some(previous.name()).filter(|_| is_value)?;
+    let joined = format!("{name}={word}");
+    let both = previous
+        .word
+        .exact_span()
+        .zip(word.exact_span())
+        .filter(|(first, second)| first.end + 1 == second.start);
+    let fix =
+        both.filter(|_| name.starts_with("--") && !previous.is_negated).map(|(first, second)| {
+            Fix::guess(format!("Change to `{joined}`"), first.cover(second), &joined)
+        });
+    previous.fault(&previous.word, |span| {
+        let message = format!("`{word}` is read as a target, not as the value of `{name}`");
+        Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
+            .related(word.span(), "a target")
+            .help("join the value to the long flag with `=`")
+            .fix(fix)
+    })
+}
+
+fn starts_line(judge: Judge, word: &Text) -> bool {
+    word.span().is_some_and(|span| {
+        let file = judge.project.sources.get(span.file);
+        file.text[..span.start as usize].trim_end_matches([' ', '\t']).ends_with('\n')
+    })
+}
+
+pub(super) fn after_separator(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, scope) = (applied.argument, judge.expansion.scope);
+    let name = argument.name();
+    let passes_on = match judge.section(applied) {
+        // Bazel's own flags are hardly meant for a program on lines that `build` reads too.
+        Some(section) => {
+            PASSING_ON.contains(&section.command())
+                || judge.as_flag(&argument.word).is_none() && judge.may_run_program()
+        }
+        None => PASSING_ON.iter().any(|command| scope.candidates.contains(command)),
+    };
+    let is_flag = argument.is_flag()
+        || (name.starts_with("--") && name.len() > 2)
+        || judge.as_flag(&argument.word).is_some();
+    if passes_on || !is_flag || has_unknown(name) {
+        return None;
+    }
+    let earlier = judge.expansion.applied.iter().take_while(|other| !std::ptr::eq(*other, applied));
+    let separator = earlier.filter(|other| matches!(other.argument.kind, Kind::Separator)).last();
+    argument.fault(&argument.name_text(), |span| {
+        let message = format!("`{name}` comes after `--`, so Bazel takes it for a target");
+        Finding::new(Rule::MisplacedOption, Severity::Error, span, message)
+            .related(separator.and_then(|it| it.argument.word.span()), "the flags end here")
+            .help("move it before the `--`")
+    })
+}
+
+fn malformed(
+    argument: &Argument,
+    message: String,
+    help: &str,
+    meant: Option<String>,
+) -> Option<Fact> {
+    let fix = meant
+        .zip(argument.word.exact_span())
+        .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
+    argument.fault(&argument.word, |span| {
+        Finding::new(Rule::MalformedArgument, Severity::Error, span, message).help(help).fix(fix)
+    })
+}

@@ -1,0 +1,214 @@
+//! Values that are wrong, missing or not allowed.
+
+use super::Judge;
+use crate::model::{Fact, Finding, Fix, Medium, Rule, Severity, UnknownName, WrongValue};
+use crate::schema::bazel::{Definition, Repetition, ValueType};
+use crate::source::{Span, Text, path};
+use crate::tools::bazel::arguments::{Argument, Kind};
+use crate::tools::bazel::expansion::{Applied, Role};
+use crate::tools::bazel::release::NativeFlag;
+use crate::tools::bazel::starlark::{self, Lookup, SettingType};
+use crate::tools::bazel::values::{Rejection, reject};
+
+pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (argument, flag) = (applied.argument, applied.argument.native()?);
+    let (name, long) = (argument.name(), flag.name);
+    if argument.is_negated && !flag.is_negatable() {
+        let help = if flag.needs_value() {
+            format!("give `--{long}` a value")
+        } else {
+            format!("leave `--{long}` out")
+        };
+        return invalid(
+            argument,
+            Severity::Error,
+            format!("`{name}` is not allowed: `--{long}` is not a boolean"),
+            help,
+        );
+    }
+    let Some(value) = &argument.value else {
+        return argument.is_split.then(|| missing_value(argument))?;
+    };
+    if argument.is_negated || (applied.role == Role::Startup && !flag.needs_value()) {
+        return unwanted_value(argument, value, &format!("--{long}"));
+    }
+    if !flag.needs_value() && !flag.is_negatable() {
+        let message =
+            format!("`{name}` ignores its value `{value}`, and always turns on what it stands for");
+        return invalid(
+            argument,
+            Severity::Warning,
+            message,
+            format!("write `{name}` alone, or leave it out"),
+        );
+    }
+    swallowed_flag(judge, argument, flag, value)
+        .or_else(|| wrong_value(judge, applied, flag, value))
+}
+
+fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text) -> Option<Fact> {
+    let candidates = &judge.expansion.scope.candidates;
+    let is_seen = |definition: &&Definition| {
+        applied.role == Role::Startup
+            || definition.commands.iter().any(|it| candidates.contains(&it.as_str()))
+    };
+    let mut rejections =
+        flag.definitions().filter(is_seen).map(|definition| reject(definition, value));
+    let first = rejections.next()??;
+    let severity = judge.release().severity();
+    rejections
+        .all(|other| other.is_some())
+        .then(|| rejected(applied.argument, value, first, severity, None))
+}
+
+/// A flag that lacks its value takes the next word. That is meant where it passes options on.
+fn swallowed_flag(
+    judge: Judge,
+    argument: &Argument,
+    flag: &NativeFlag,
+    value: &Text,
+) -> Option<Fact> {
+    let passes_on = flag.definition().repeat == Repetition::Arguments;
+    if !argument.is_split || passes_on || !value.starts_with("--") {
+        return None;
+    }
+    judge.as_flag(value)?;
+    let is_refused = flag.definitions().all(|definition| reject(definition, value).is_some());
+    let message = format!("`{}` has no value, so it takes `{value}` for one", argument.name());
+    let help = format!("give it a value, or write `--{}=` for an empty one", flag.name);
+    invalid(argument, if is_refused { Severity::Error } else { Severity::Warning }, message, help)
+}
+
+pub(super) fn starlark(judge: Judge, applied: &Applied, label: &str) -> Option<Fact> {
+    let argument = applied.argument;
+    if let Some(value) = argument.value.as_ref().filter(|_| argument.is_negated) {
+        return unwanted_value(argument, value, &format!("--{label}"));
+    }
+    match starlark::look_up(judge.project, judge.site, label) {
+        Lookup::Found { setting_type, declared } => setting_value(argument, setting_type, declared),
+        Lookup::NoTarget { meant } => {
+            let (meant, declared) = meant.unzip();
+            unknown_setting(judge, applied, meant, declared, "its BUILD file has no such target")
+        }
+        Lookup::NoPackage { meant } => {
+            unknown_setting(judge, applied, meant, None, "its folder has no BUILD file")
+        }
+    }
+}
+
+fn setting_value(
+    argument: &Argument,
+    setting_type: SettingType,
+    declared: Option<Span>,
+) -> Option<Fact> {
+    let Some(value) = &argument.value else {
+        let needs_value = !matches!(setting_type, SettingType::Bool | SettingType::Unknown);
+        let name = argument.name();
+        let message = format!("`{name}` is not a boolean, and needs its value after `=`");
+        return needs_value.then(|| {
+            invalid(
+                argument,
+                Severity::Error,
+                message,
+                "join the value to the flag with `=`".to_owned(),
+            )
+        })?;
+    };
+    let of_type = |value_type| reject(&Definition { value_type, ..Definition::default() }, value);
+    let rejection = match setting_type {
+        SettingType::Bool => of_type(ValueType::Bool)?,
+        SettingType::Integer => of_type(ValueType::Integer)?,
+        SettingType::Choice(choices) => {
+            let part =
+                value.known().filter(|value| choices.iter().all(|choice| choice != value))?;
+            Rejection { part, expected: String::new(), choices }
+        }
+        SettingType::Text | SettingType::Repeatable | SettingType::Unknown => return None,
+    };
+    Some(rejected(argument, value, rejection, Severity::Error, declared))
+}
+
+fn unknown_setting(
+    judge: Judge,
+    applied: &Applied,
+    meant: Option<String>,
+    declared: Option<Span>,
+    reason: &str,
+) -> Option<Fact> {
+    let argument = applied.argument;
+    let root = &judge.site.workspace.as_ref()?.root;
+    // A file that several workspaces import, or a document, may speak of another's settings.
+    let is_workspaces_own = match judge.expansion.frames[applied.frame].lines {
+        Some((_, source)) => path::below(&source.path, root).is_some() && !source.is_echo,
+        None => judge.invocation.context.medium == Medium::Typed,
+    };
+    if meant.is_none() && !is_workspaces_own {
+        return None;
+    }
+    let is_label = matches!(argument.kind, Kind::Starlark(_));
+    let negation = if argument.is_negated { "no" } else { "" };
+    let help = match &meant {
+        Some(_) if is_label => None,
+        Some(meant) => Some(format!("did its `--flag_alias` mean `{meant}`?")),
+        None => Some(format!("{reason}; a setting of another repository starts with `--@name//`")),
+    };
+    Some(Fact::UnknownName(UnknownName {
+        flag: argument.flag(),
+        name: argument.name_text(),
+        owner: "this workspace".to_owned(),
+        suggestion: meant.filter(|_| is_label).map(|meant| format!("--{negation}{meant}")),
+        declared,
+        help,
+        severity: if judge.site.is_guess { Severity::Warning } else { Severity::Error },
+    }))
+}
+
+fn missing_value(argument: &Argument) -> Option<Fact> {
+    let name = argument.name();
+    invalid(
+        argument,
+        Severity::Error,
+        format!("`{name}` needs a value"),
+        format!("write the value after `{name}`"),
+    )
+}
+
+fn unwanted_value(argument: &Argument, value: &Text, positive: &str) -> Option<Fact> {
+    let negative = positive.replacen("--", "--no", 1);
+    let meant = argument
+        .switch()
+        .map(|switch| if switch == argument.is_negated { &negative } else { positive });
+    let fix = meant
+        .zip(argument.word.exact_span())
+        .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
+    argument.fault(&argument.word, |span| {
+        let message = format!("`{}` takes no value, but is given `{value}`", argument.name());
+        Finding::new(Rule::InvalidValue, Severity::Error, span, message)
+            .help(format!("write `{positive}` or `{negative}`"))
+            .fix(fix)
+    })
+}
+
+fn rejected(
+    argument: &Argument,
+    value: &Text,
+    rejection: Rejection,
+    severity: Severity,
+    declared: Option<Span>,
+) -> Fact {
+    Fact::WrongValue(WrongValue {
+        flag: argument.flag(),
+        value: value.part(rejection.part),
+        expected: rejection.expected,
+        choices: rejection.choices,
+        consequence: None,
+        declared,
+        severity,
+    })
+}
+
+fn invalid(argument: &Argument, severity: Severity, message: String, help: String) -> Option<Fact> {
+    argument.fault(&argument.word, |span| {
+        Finding::new(Rule::InvalidValue, severity, span, message).help(help)
+    })
+}

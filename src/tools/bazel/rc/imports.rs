@@ -1,0 +1,226 @@
+//! `import`, `try-import` and `try-import-if-bazel-version`.
+
+use std::cmp::Ordering;
+
+use super::loader::{Abandoned, Content, Loader, content_at};
+use super::{Source, neighbours};
+use crate::model::{Finding, Fix, Rule, Severity, Version, Word};
+use crate::source::{MAX_NESTING, Span, has_unknown, path};
+use crate::syntax::bazelrc::Line;
+
+const CONDITIONAL: &str = "try-import-if-bazel-version";
+/// The first major release that has conditional imports, and that no longer lets a `try-import`
+/// hide a failed `import` below it.
+const STRICT_RELEASE: u32 = 9;
+/// Files that import each other twice over would otherwise double at each level.
+const MOST_FILES: usize = 1000;
+
+impl Loader<'_> {
+    pub(super) fn is_import(&self, line: &Line) -> bool {
+        matches!(line.words[0].as_str(), "import" | "try-import" | CONDITIONAL)
+    }
+
+    pub(super) fn import(&mut self, words: &[Word], source: &Source) -> Result<(), Abandoned> {
+        let directive = &words[0];
+        let Some(span) = directive.span() else { return Ok(()) };
+        match (directive.as_str(), &words[1..]) {
+            (_, rest) if rest.iter().any(|word| has_unknown(word)) => self.files.is_open = true,
+            (CONDITIONAL, rest) if !self.files.release.may_be_from(STRICT_RELEASE) => {
+                rest.last().into_iter().for_each(|target| self.pass_over(target));
+                self.files.faults.push(self.too_new(span));
+            }
+            (CONDITIONAL, [condition, target]) => self.import_if(condition, target, source),
+            ("try-import", [target]) => self.try_import(target, source),
+            ("import", [target]) => return self.follow(target, source, false),
+            (name, _) => self.files.faults.push(wrong_word_count(name, span)),
+        }
+        Ok(())
+    }
+
+    fn import_if(&mut self, condition: &str, target: &Word, source: &Source) {
+        match self.files.release.version().and_then(|version| holds(condition, version)) {
+            Some(true) => self.try_import(target, source),
+            verdict => {
+                self.files.is_open |= verdict.is_none();
+                self.pass_over(target);
+            }
+        }
+    }
+
+    fn pass_over(&mut self, target: &str) {
+        if let Content::Found(path, _) = self.content_of(target) {
+            self.files.for_other_versions.push(path);
+        }
+    }
+
+    fn try_import(&mut self, target: &Word, source: &Source) {
+        self.optional_imports += 1;
+        // Bazel carries on here after a failure below.
+        _ = self.follow(target, source, true);
+        self.optional_imports -= 1;
+    }
+
+    fn follow(
+        &mut self,
+        target: &Word,
+        source: &Source,
+        is_optional: bool,
+    ) -> Result<(), Abandoned> {
+        let Some(span) = target.span() else { return Ok(()) };
+        if self.reading.len() >= MAX_NESTING || self.files.paths.len() >= MOST_FILES {
+            self.files.is_open = true;
+            self.files.refusal = Some(format!(
+                "its imports exceed the limit of {MOST_FILES} files or {MAX_NESTING} levels"
+            ));
+            return Ok(());
+        }
+        let (path, texts) = match self.content_of(target) {
+            Content::Found(path, texts) => (path, texts),
+            Content::Missing(_) | Content::Unseen if is_optional => {
+                self.files.absent.push(target.clone());
+                return Ok(());
+            }
+            Content::Missing(path) if !neighbours::may_appear(self.project, &path) => {
+                return self.report_missing(target, span, source);
+            }
+            Content::Missing(_) | Content::Unseen => {
+                self.files.is_open = true;
+                return Ok(());
+            }
+        };
+        if let Some(start) = self.reading.iter().position(|open| *open == path) {
+            self.files.faults.push(self.import_loop(start, span));
+            return Ok(());
+        }
+        let is_first_repeat = !source.is_echo && self.files.has_read(&path);
+        if is_first_repeat && !self.was_read_before_top(&path) {
+            self.files.faults.push(imported_twice(&path, span));
+        }
+        let is_personal =
+            ["user", "local"].iter().any(|word| path::file_name(&path).contains(word));
+        let layer =
+            if is_optional || is_personal { Some(path.clone()) } else { source.layer.clone() };
+        self.imports.push(span);
+        let outcome = self.read_file(path, &texts, layer);
+        self.imports.pop();
+        outcome
+    }
+
+    /// A file for `--bazelrc` may import the workspace's files because it runs without them.
+    fn was_read_before_top(&self, path: &str) -> bool {
+        let position = |path: &str| self.files.paths.iter().position(|read| read == path);
+        position(path) < self.reading.first().and_then(|top| position(top))
+    }
+
+    fn content_of(&self, target: &str) -> Content {
+        let absolute = match target.strip_prefix("%workspace%/") {
+            Some(rest) => self.root.map(|root| path::from_tree(&format!("./{root}/{rest}"))),
+            None => self.context.absolute(target),
+        };
+        absolute.map_or(Content::Unseen, |path| content_at(self.project, self.context, &path))
+    }
+
+    fn report_missing(
+        &mut self,
+        target: &Word,
+        span: Span,
+        source: &Source,
+    ) -> Result<(), Abandoned> {
+        let is_hidden =
+            self.optional_imports > 0 && self.files.release.may_be_before(STRICT_RELEASE);
+        let (severity, label) = if is_hidden {
+            (Severity::Warning, "Bazel drops the rest of this file in silence")
+        } else {
+            (Severity::Error, "no such file")
+        };
+        let message = format!("the imported file `{target}` does not exist");
+        let finding =
+            Finding::new(Rule::MissingFile, severity, span, message).flag("import").label(label);
+        let beside =
+            path::join(path::parent(&source.path), target.trim_start_matches("%workspace%"));
+        let meant = self.root.and_then(|root| path::below(&beside, root));
+        let finding = match meant.filter(|_| self.project.sources.is_file(&beside)) {
+            Some(meant) => {
+                let meant = format!("%workspace%/{meant}");
+                let fix = |span| Fix::guess(format!("Change to `{meant}`"), span, &meant);
+                let help =
+                    format!("a relative path starts at the working directory; write `{meant}`");
+                finding.help(help).fix(target.exact_span().map(fix))
+            }
+            None => {
+                finding.help("correct the path, or use `try-import` for a file that may be absent")
+            }
+        };
+        self.files.faults.push(finding);
+        // Whatever the file was to define is not a fault of its own.
+        self.files.is_open |= !is_hidden;
+        if is_hidden { Err(Abandoned) } else { Ok(()) }
+    }
+
+    fn import_loop(&self, start: usize, span: Span) -> Finding {
+        let files = self.reading[start..].iter().chain([&self.reading[start]]);
+        let chain: Vec<_> = files.map(|path| format!("`{path}`")).collect();
+        let message = format!("the imports form a loop: {}", chain.join(" → "));
+        let finding = Finding::new(Rule::ConfigCycle, Severity::Error, span, message)
+            .flag("import")
+            .label("closes the loop")
+            .help("remove one of the imports; `try-import` does not excuse a loop");
+        self.imports[start..]
+            .iter()
+            .fold(finding, |finding, span| finding.related(*span, "imported here"))
+    }
+
+    fn too_new(&self, span: Span) -> Finding {
+        let release = self.files.release.describe();
+        let message =
+            format!("`{CONDITIONAL}` is not known to {release}, which imports nothing here");
+        Finding::new(Rule::UnsupportedVersion, Severity::Warning, span, message)
+            .flag(CONDITIONAL)
+            .help(format!("use `try-import`, or move to Bazel {STRICT_RELEASE}"))
+    }
+}
+
+fn wrong_word_count(directive: &str, span: Span) -> Finding {
+    let (operands, help) = if directive == CONDITIONAL {
+        ("a condition and a path", "write the condition as one word, such as `>=9.0.0`")
+    } else {
+        ("one path", "give each file a line of its own, and quote a path that holds spaces")
+    };
+    let message = format!("`{directive}` takes exactly {operands}");
+    Finding::new(Rule::SyntaxError, Severity::Error, span, message).flag(directive).help(help)
+}
+
+fn imported_twice(path: &str, span: Span) -> Finding {
+    Finding::new(
+        Rule::DuplicateOption,
+        Severity::Warning,
+        span,
+        format!("`{path}` is imported twice"),
+    )
+    .flag("import")
+    .label("Bazel applies its lines again")
+    .help("remove one of the imports")
+}
+
+/// Whether a version meets a condition such as `>=9.0.0` or `~8.2`, if that can be told.
+fn holds(condition: &str, version: &Version) -> Option<bool> {
+    let (operator, bound) = condition.split_at(condition.find(|it: char| it.is_ascii_digit())?);
+    let bound = Version::parse(bound)?;
+    let compared = if operator == "~" { bound.0.len().min(2) } else { bound.0.len() };
+    let mut order = Ordering::Equal;
+    for (position, limit) in bound.0.iter().enumerate().take(compared) {
+        if order.is_eq() {
+            order = version.0.get(position)?.cmp(limit);
+        }
+    }
+    match operator {
+        "<" => Some(order.is_lt()),
+        "<=" => Some(order.is_le()),
+        ">" => Some(order.is_gt()),
+        ">=" => Some(order.is_ge()),
+        "==" => Some(order.is_eq()),
+        "!=" => Some(order.is_ne()),
+        "~" => Some(order.is_eq() && *version >= bound),
+        _ => None,
+    }
+}

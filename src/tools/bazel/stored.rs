@@ -1,0 +1,175 @@
+//! Checks an rc file with no command that uses it.
+//!
+//! Each run of lines becomes the command that would read it, such as `bazel test --config=asan`.
+//! `explain` expands that command in full; `check` judges each section once, by itself.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::expansion::Scope;
+use super::rc::{self, RcFiles, Section, Selection, neighbours};
+use super::workspace::{self, Site};
+use crate::model::{Context, Finding, Invocation, Job, Medium, Rule, Severity, Step, Tool};
+use crate::project::Project;
+use crate::source::{Origin, Span, Text, path};
+
+/// An rc file in the company that it is read in.
+struct Setup {
+    context: Context,
+    /// The tree path that `--bazelrc` names, unless the workspace reads the file by itself.
+    named: Option<String>,
+    files: Arc<RcFiles>,
+}
+
+pub fn jobs(project: &Project, tree_path: &str) -> Option<Vec<Job>> {
+    let has_rc_name = rc::has_rc_name(tree_path);
+    if !has_rc_name && path::extension(tree_path) != "rc" {
+        return None;
+    }
+    let nearest = Setup::new(project, path::parent(tree_path), None);
+    if !has_rc_name && !nearest.files.has_read(tree_path) {
+        return None;
+    }
+    let Ok(file) = project.sources.load(tree_path) else { return Some(Vec::new()) };
+    let setup =
+        if nearest.files.has_read(tree_path) { nearest } else { Setup::find(project, tree_path) };
+    let start = file.span(0..0);
+    let is_top =
+        setup.files.paths.first().into_iter().chain(&setup.named).any(|top| top == tree_path);
+    let is_wanted = |span: Span| {
+        span.file == file.id
+            || (is_top && setup.named.as_ref().is_none_or(|_| setup.is_from_named(project, span)))
+    };
+
+    let mut first = setup.job("", &["build"], start);
+    let faults = setup.files.faults.iter().filter(|fault| is_wanted(fault.primary.span)).cloned();
+    let faults = faults.chain(setup.no_longer_read(project, tree_path, start));
+    first.steps.extend(faults.map(|fault| Step::Fault(Arc::new(fault))));
+    first.steps.extend(
+        setup
+            .files
+            .refusal
+            .iter()
+            .map(|reason| Step::Unchecked { span: start, reason: reason.as_str().into() }),
+    );
+
+    let sections = setup.files.sections.values();
+    let blocks =
+        sections.flat_map(|section| section.blocks.iter().map(move |block| (section, *block)));
+    let others = blocks.filter(|(_, block)| is_wanted(*block)).map(|(section, block)| {
+        let config = section.config().map(|config| format!("--config={config}"));
+        let words: Vec<_> = [command_for(section)].into_iter().chain(config.as_deref()).collect();
+        setup.job(&section.name, &words, block)
+    });
+    Some(std::iter::once(first).chain(others).collect())
+}
+
+/// What a command that stands for lines of an rc file is to check.
+pub enum Subject<'a> {
+    /// The file as a whole, whose faults its job holds.
+    File,
+    Section(&'a Section),
+    /// Later lines of a section, which its first lines in that file already stand for.
+    Continuation,
+}
+
+/// `None` for a command that somebody wrote.
+pub fn subject<'a>(files: &'a RcFiles, invocation: &Invocation) -> Option<Subject<'a>> {
+    let span = invocation.span;
+    if invocation.context.medium != Medium::Stored {
+        return None;
+    }
+    let Some(position) = files.blocks.get(&span) else {
+        return (span.end == 0).then_some(Subject::File);
+    };
+    let section = &files.sections[*position];
+    let is_first = section.blocks.iter().find(|block| block.file == span.file) == Some(&span);
+    Some(if is_first { Subject::Section(section) } else { Subject::Continuation })
+}
+
+/// A config need only work for one of the commands that read it, as must a flag on `common`.
+pub fn scope_of(files: &RcFiles, section: &Section) -> Scope {
+    let scope = Scope::of_command(files, command_for(section));
+    if section.config().is_some() || section.is_general() {
+        scope.with_heirs_of(files, section.command())
+    } else {
+        scope
+    }
+}
+
+fn command_for(section: &Section) -> &str {
+    if section.is_general() || section.name == "startup" { "build" } else { section.command() }
+}
+
+impl Setup {
+    fn new(project: &Project, folder: &str, named: Option<&str>) -> Self {
+        let root =
+            workspace::around(project, folder).map_or(folder.to_owned(), |it| it.root.clone());
+        let context = Context::at_root(Medium::Stored).in_directory(&path::from_tree(&root));
+        Self::load(project, context, named)
+    }
+
+    fn load(project: &Project, context: Context, named: Option<&str>) -> Self {
+        let selection = Selection::with_named(named.into_iter().map(path::from_tree).collect());
+        let files = RcFiles::load(project, &Site::find(project, &context), selection);
+        Self { context, named: named.map(str::to_owned), files }
+    }
+
+    /// For a file that its own workspace does not read: the workspace or the file that imports
+    /// it, or else the file by itself after the workspace's.
+    fn find(project: &Project, tree_path: &str) -> Self {
+        let (roots, sides): (Vec<_>, Vec<_>) = neighbours::rc_paths(project)
+            .filter(|other| *other != tree_path)
+            .partition(|other| path::file_name(other) == ".bazelrc");
+        let alone = Self::new(project, path::parent(tree_path), Some(tree_path));
+        let roots = roots.into_iter().map(|root| Self::new(project, path::parent(root), None));
+        let sides = sides.into_iter().filter(|side| !alone.files.has_read(side));
+        let sides = sides.map(|side| Self::new(project, path::parent(side), Some(side)));
+        for setup in roots.chain(sides) {
+            if setup.files.has_read(tree_path) {
+                return setup;
+            }
+            if setup.files.for_other_versions.iter().any(|other| other == tree_path) {
+                return setup.for_any_version(project, tree_path);
+            }
+        }
+        alone
+    }
+
+    fn for_any_version(mut self, project: &Project, tree_path: &str) -> Self {
+        let unpinned = (workspace::VERSION_VARIABLE.to_owned(), Text::default());
+        self.context.environment = Arc::new(BTreeMap::from([unpinned]));
+        Self::load(project, self.context, Some(tree_path))
+    }
+
+    /// Whether a span lies in the named file or in one that it imports.
+    fn is_from_named(&self, project: &Project, span: Span) -> bool {
+        let file = project.sources.get(span.file);
+        let mut from_named =
+            self.files.paths.iter().skip_while(|path| Some(*path) != self.named.as_ref());
+        from_named.any(|path| *path == file.path)
+    }
+
+    fn job(&self, name: &str, words: &[&str], span: Span) -> Job {
+        let word = |text: &str| Text::new(text, Origin::user(span));
+        let named =
+            self.named.iter().map(|named| word(&format!("--bazelrc={}", path::from_tree(named))));
+        let words = named.chain(words.iter().map(|text| word(text))).collect();
+        let invocation =
+            Invocation::new(Tool::Bazel, word("bazel"), words, span, self.context.clone());
+        Job { name: name.to_owned(), steps: vec![Step::Run(Arc::new(invocation))] }
+    }
+
+    fn no_longer_read(&self, project: &Project, tree_path: &str, span: Span) -> Option<Finding> {
+        let root = &workspace::around(project, path::parent(tree_path))?.root;
+        let is_legacy = self.named.as_deref() == Some(tree_path)
+            && path::below(tree_path, root) == Some("tools/bazel.rc");
+        let finding = Finding::new(
+            Rule::IneffectiveOption,
+            Severity::Warning,
+            span,
+            "Bazel no longer reads `tools/bazel.rc`",
+        );
+        is_legacy.then(|| finding.help("add `import %workspace%/tools/bazel.rc` to `.bazelrc`"))
+    }
+}

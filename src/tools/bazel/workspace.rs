@@ -1,0 +1,116 @@
+//! Finds a command's workspace, and the Bazel version that it runs.
+
+use std::sync::Arc;
+
+use super::release::Pinned;
+use crate::model::{Context, Place, Version};
+use crate::project::Project;
+use crate::source::path;
+
+const MARKERS: [&str; 4] = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "REPO.bazel"];
+pub const VERSION_VARIABLE: &str = "USE_BAZEL_VERSION";
+
+pub struct Workspace {
+    /// A tree path.
+    pub root: String,
+    pinned: Pinned,
+}
+
+/// Where a command runs.
+pub struct Site {
+    /// `None` for a project that is not in the tree.
+    pub workspace: Option<Arc<Workspace>>,
+    /// The context, in the directory that leads to the workspace.
+    pub context: Context,
+    /// The command may as well run in another workspace.
+    pub is_guess: bool,
+}
+
+impl Site {
+    pub fn find(project: &Project, context: &Context) -> Self {
+        let found = context.candidates(".").find_map(|(directory, place)| match place {
+            Place::Tree(folder) => Some((around(project, &folder)?, directory)),
+            Place::Outside(_) | Place::Unknown => None,
+        });
+        match found {
+            Some((workspace, directory)) => Self {
+                workspace: Some(workspace),
+                context: context.in_directory(directory),
+                is_guess: context.directory_is_guess,
+            },
+            None => Self { workspace: None, context: context.clone(), is_guess: true },
+        }
+    }
+
+    pub fn pinned(&self, project: &Project) -> Pinned {
+        let installed = || self.context.versions.bazel.as_ref().map(|pin| pin.version.clone());
+        if let Some(version) = project.config.bazel_version.clone().or_else(installed) {
+            return Pinned::Exactly(version);
+        }
+        if let Some(value) = self.context.environment.get(VERSION_VARIABLE) {
+            return value.known().map_or(Pinned::Not, read_pin);
+        }
+        let Some(workspace) = &self.workspace else { return Pinned::Not };
+        let pin_file = path::from_tree(&path::join(&workspace.root, ".bazelversion"));
+        match self.context.written.get(&pin_file) {
+            Some(written) => written.text.known().map_or(Pinned::Not, read_pin),
+            None => workspace.pinned.clone(),
+        }
+    }
+}
+
+/// The workspace that holds a folder of the tree. Without a marker file, an rc file or a pin at
+/// least shows where one is meant to be.
+pub fn around(project: &Project, folder: &str) -> Option<Arc<Workspace>> {
+    #[derive(PartialEq, Eq, Hash)]
+    struct Around(String);
+
+    if folder == ".." || folder.starts_with("../") || path::is_absolute(folder) {
+        return None;
+    }
+    let found = project.learnt.get(Around(folder.to_owned()), || {
+        let nearest_with = |names: &[&str]| {
+            upwards(folder).find(|folder| {
+                names.iter().any(|name| project.sources.is_file(&path::join(folder, name)))
+            })
+        };
+        // A folder that is not there is made by the script: a clone of something else, perhaps.
+        let root = nearest_with(&MARKERS)
+            .or_else(|| nearest_with(&[".bazelrc", ".bazelversion"]))
+            .filter(|_| project.sources.is_folder(folder))?;
+        Some(Arc::new(Workspace { root: root.to_owned(), pinned: pin_of(project, root) }))
+    });
+    Option::clone(&found)
+}
+
+fn upwards(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| path::parent(folder)))
+}
+
+/// Bazelisk reads the workspace's own root only. An enclosing pin still shows which releases the
+/// project has left behind.
+fn pin_of(project: &Project, root: &str) -> Pinned {
+    let found = upwards(root).find_map(|folder| Some((folder, pin_in(project, folder)?)));
+    match found {
+        Some((folder, Pinned::Exactly(version))) if folder != root => Pinned::AtLeast(version),
+        Some((_, pinned)) => pinned,
+        None => Pinned::Not,
+    }
+}
+
+fn pin_in(project: &Project, folder: &str) -> Option<Pinned> {
+    let read = |name| project.learn_from(&path::join(folder, name)).ok();
+    let configured = read(".bazeliskrc").and_then(|file| {
+        let settings = file.text.lines().filter_map(|line| line.split_once('='));
+        let mut versions = settings.filter(|(name, _)| name.trim() == VERSION_VARIABLE);
+        versions.next_back().map(|(_, version)| read_pin(version))
+    });
+    configured.or_else(|| Some(read_pin(&read(".bazelversion")?.text)))
+}
+
+/// A line such as `fork/5.0.1` numbers a wrapper, and the Bazel version may follow it.
+fn read_pin(text: &str) -> Pinned {
+    let mut lines = text.lines().map(|line| line.trim().trim_start_matches("bazelbuild/"));
+    let line = lines.find(|line| !line.is_empty() && !line.starts_with('#') && !line.contains('/'));
+    line.and_then(Version::parse).map_or(Pinned::Not, Pinned::Exactly)
+}
