@@ -62,7 +62,7 @@ impl Jobs {
     /// Counts a job or call at `span`, and says whether the file's limit allows it. Each has
     /// a budget of its own.
     pub fn may_start(&mut self, span: Span, way: &mut Way) -> bool {
-        let _ = way;
+        way.renew_budget();
         self.started += 1;
         if self.started == MOST_JOBS + 1 {
             self.refuse(span, format!("the file has more than the limit of {MOST_JOBS} jobs"));
