@@ -100,7 +100,7 @@ fn missing(project: &Project, site: &Site, argument: &Argument, tree_path: &str)
     let context = &site.context;
     let is_in_other_place =
         || neighbours::rc_paths(project).any(|path| path.ends_with(file.trim_start_matches("./")));
-    let may_exist = site.workspace.is_none()
+    let may_exist = site.is_presumed
         || context.after_opaque_step
         || (context.medium != Medium::Typed && neighbours::may_appear(project, tree_path))
         || (site.is_guess && is_in_other_place());

@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::arguments::{Argument, Kind, normalise_label, read_bool};
 use super::expansion::{Applied, Expansion, Frame, Role};
+use super::rc::Source;
 use super::starlark::{self, SettingType};
 use super::workspace::Site;
 use super::{specs, values};
@@ -15,7 +16,7 @@ use crate::model::{
 };
 use crate::project::Project;
 use crate::schema::bazel::Repetition;
-use crate::source::Text;
+use crate::source::{Text, path};
 
 pub struct Settler<'a> {
     pub project: &'a Project,
@@ -127,9 +128,7 @@ impl<'a> Settler<'a> {
             let sources = self.frame(group[earlier]).lines.zip(self.frame(group[position]).lines);
             let is_override = loser.meaning != winner.meaning;
             let is_excused = sources.is_some_and(|((_, first), (_, second))| {
-                let refines_shared_file =
-                    is_override && first.depth > second.depth && self.is_shared(&first.path);
-                first.is_echo || second.is_echo || refines_shared_file
+                first.is_echo || second.is_echo || (is_override && self.is_base_of(first, second))
             });
             if is_excused
                 || (setting_type == Some(&SettingType::Unknown) && may_accumulate(loser, winner))
@@ -163,10 +162,12 @@ impl<'a> Settler<'a> {
         }
     }
 
-    /// A file from outside the workspace serves others too, so it cannot be edited to suit this one.
-    fn is_shared(&self, tree_path: &str) -> bool {
+    /// Whether an imported file is a preset that its importer adjusts rather than a part split off
+    /// from it: it is the larger of the two, or it serves other workspaces too.
+    fn is_base_of(&self, imported: &Source, importer: &Source) -> bool {
         let workspace = self.site.workspace.as_ref();
-        workspace.is_some_and(|it| crate::source::path::below(tree_path, &it.root).is_none())
+        let is_shared = workspace.is_some_and(|it| path::below(&imported.path, &it.root).is_none());
+        imported.depth > importer.depth && (is_shared || imported.size > importer.size)
     }
 
     fn layer(&self, index: usize) -> Layer {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::release::Pinned;
-use crate::model::{Context, Place, Version};
+use crate::model::{Context, Medium, Place, Version};
 use crate::project::Project;
-use crate::source::path;
+use crate::source::{Passage, Text, path};
 
 const MARKERS: [&str; 4] = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "REPO.bazel"];
 pub const VERSION_VARIABLE: &str = "USE_BAZEL_VERSION";
@@ -24,6 +24,8 @@ pub struct Site {
     pub context: Context,
     /// The command may as well run in another workspace.
     pub is_guess: bool,
+    /// Nothing shows where the command runs, so it may be another project's altogether.
+    pub is_presumed: bool,
 }
 
 impl Site {
@@ -32,14 +34,26 @@ impl Site {
             Place::Tree(folder) => Some((around(project, &folder)?, directory)),
             Place::Outside(_) | Place::Unknown => None,
         });
-        match found {
-            Some((workspace, directory)) => Self {
-                workspace: Some(workspace),
-                context: context.in_directory(directory),
-                is_guess: context.directory_is_guess,
-            },
-            None => Self { workspace: None, context: context.clone(), is_guess: true },
+        if let Some((workspace, directory)) = found {
+            let (workspace, is_guess) = (Some(workspace), context.directory_is_guess);
+            let context = context.in_directory(directory);
+            return Self { workspace, context, is_guess, is_presumed: false };
         }
+        let is_lost = context.directories.is_empty() || context.medium == Medium::Log;
+        let workspace = is_lost.then(|| around(project, "")).flatten();
+        Self { workspace, context: context.clone(), is_guess: true, is_presumed: true }
+    }
+
+    /// Whether the version is one that a job tries the workspace's rc files on, and not the one
+    /// that they are written for.
+    pub fn tries_other_version(&self, project: &Project) -> bool {
+        let own = self.workspace.as_ref().map_or(&Pinned::Not, |workspace| &workspace.pinned);
+        let variable = self.context.environment.get(VERSION_VARIABLE).and_then(Text::origin);
+        let is_leg = variable.is_some_and(|it| it.hops().any(|hop| hop.passage == Passage::Matrix));
+        project.config.bazel_version.is_none()
+            && self.context.medium != Medium::Log
+            && self.pinned(project) != *own
+            && (*own != Pinned::Not || is_leg || self.context.versions.bazel.is_some())
     }
 
     pub fn pinned(&self, project: &Project) -> Pinned {
@@ -50,7 +64,8 @@ impl Site {
         if let Some(value) = self.context.environment.get(VERSION_VARIABLE) {
             return value.known().map_or(Pinned::Not, read_pin);
         }
-        let Some(workspace) = &self.workspace else { return Pinned::Not };
+        let is_own = !self.is_presumed || self.context.medium == Medium::Log;
+let Some(workspace) = self.workspace.as_ref().filter(|_| is_own) else { return Pinned::Not };
         let pin_file = path::from_tree(&path::join(&workspace.root, ".bazelversion"));
         match self.context.written.get(&pin_file) {
             Some(written) => written.text.known().map_or(Pinned::Not, read_pin),

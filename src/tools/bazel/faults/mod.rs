@@ -56,10 +56,10 @@ impl<'a> Judge<'a> {
         match (applied.role, &argument.kind) {
             (Role::Native, _) => [
                 values::native(self, applied).or_else(|| configs::form(self, applied)),
-                names::not_everywhere(self, applied).or_else(|| names::obsolete(self, argument)),
+                names::not_everywhere(self, applied).or_else(|| names::obsolete(self, applied)),
             ],
             (Role::Startup, Kind::Native(_)) => match names::misplaced_startup(self, applied) {
-                None => [values::native(self, applied), names::obsolete(self, argument)],
+                None => [values::native(self, applied), names::obsolete(self, applied)],
                 misplaced => [misplaced, None],
             },
             (Role::Starlark(label), _) => [values::starlark(self, applied, label), None],

@@ -221,8 +221,12 @@ fn misplaced(
     })
 }
 
-pub(super) fn obsolete(judge: Judge, argument: &Argument) -> Option<Fact> {
+pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let argument = applied.argument;
     let reading = judge.release().obsolete(argument.native()?)?;
+    if judge.section(applied).is_some() && judge.site.tries_other_version(judge.project) {
+        return None;
+    }
     let name = argument.name_text();
     let release = match judge.release().version() {
         Some(version) if version.major() == reading.table.version.major() => version,

@@ -142,7 +142,7 @@ fn unknown_setting(
         Some((_, source)) => path::below(&source.path, root).is_some() && !source.is_echo,
         None => judge.invocation.context.medium == Medium::Typed,
     };
-    if meant.is_none() && !is_workspaces_own {
+    if !is_workspaces_own && (meant.is_none() || judge.site.is_presumed) {
         return None;
     }
     let is_label = matches!(argument.kind, Kind::Starlark(_));

@@ -50,7 +50,7 @@ pub(super) fn no_section(release: &Release, line: &Line) -> Option<Finding> {
                 .help(format!("did you mean `{meant}`?"))
                 .fix(word.part(command).exact_span().map(fix))
         }
-        None => finding.help("start the line with a command, or remove it"),
+        None => finding.help("start the line with a command, or with `#` if it is a comment"),
     })
 }
 

@@ -62,6 +62,8 @@ pub struct Source {
     pub layer: Option<String>,
     /// How many imports lead here.
     pub depth: usize,
+    /// In bytes.
+    pub size: usize,,
     /// The file was read before, or a log announces these lines. Nothing in them is a repeat.
     pub is_echo: bool,
 }

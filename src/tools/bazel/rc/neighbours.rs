@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::{RcFiles, has_rc_name};
 use crate::project::Project;
 use crate::source::{Text, path};
@@ -13,11 +15,37 @@ use crate::syntax::bazelrc;
 struct Definitions {
     configs: Vec<String>,
     aliases: Vec<String>,
+    /// Without their folders.
+    imported_names: Vec<String>,
 }
 
 /// The tree paths of all files that are rc files by their names.
 pub fn rc_paths(project: &Project) -> impl Iterator<Item = &str> {
-    project.sources.files.all().iter().map(String::as_str).filter(|path| has_rc_name(path))
+    #[derive(PartialEq, Eq, Hash)]
+    struct RcPositions;
+
+    let all = project.sources.files.all();
+    let positions = project.learnt.get(RcPositions, || {
+        (0..all.len()).filter(|position| has_rc_name(&all[*position])).collect::<Vec<_>>()
+    });
+    (0..positions.len()).map(move |index| all[positions[index]].as_str())
+}
+
+/// The other rc files that may import a file, directly or not, judged by file names alone.
+pub fn possible_importers<'a>(project: &'a Project, tree_path: &'a str) -> Vec<&'a str> {
+    let mut importers = Vec::new();
+    let mut names = IndexSet::from([path::file_name(tree_path)]);
+    for position in 0.. {
+        let Some(name) = names.get_index(position).copied() else { break };
+        let imports = |path: &&str| {
+            definitions(project, path).is_some_and(|it| it.imported_names.iter().any(|it| it == name))
+        };
+        for importer in rc_paths(project).filter(imports).filter(|path| *path != tree_path) {
+            names.insert(path::file_name(importer));
+            importers.push(importer);
+        }
+    }
+    importers
 }
 
 /// The rc files that define a config, and that are not among `files`.
@@ -56,6 +84,8 @@ fn definitions(project: &Project, tree_path: &str) -> Option<Arc<Definitions>> {
             let (alias, _) = pair[1].strip_prefix("--flag_alias=").or(split)?.split_once('=')?;
             Some(alias.to_owned())
         });
-        Definitions { configs: configs.collect(), aliases: aliases.collect() }
+        let imports = lines.iter().filter(|line| line.words[0].contains("import"));
+        let imported = imports.filter_map(|line| Some(path::file_name(line.words.last()?).to_owned()));
+        Definitions { configs: configs.collect(), aliases: aliases.collect(), imported_names: imported.collect() }
     }))
 }
