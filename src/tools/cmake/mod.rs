@@ -20,6 +20,7 @@ pub use presets::jobs;
 use crate::model::{Coverage, Detail, Invocation, Resolution, Resolved, Tool, Word};
 use crate::project::Project;
 use crate::schema::cmake::Mode;
+use crate::source::has_unknown;
 
 /// A command, with all that its meaning depends on.
 #[derive(Clone, Copy)]
@@ -75,10 +76,23 @@ fn form(invocation: &Invocation) -> Form<'_> {
         Some("--workflow") => Form::Mode(Mode::Workflow, after_first),
         Some("-E") => Form::Utility(after_first),
         None => Form::Query,
+        // An unknown first word may select a mode, which only its flags can show.
+        Some(first)
+            if !first.starts_with('-')
+                && has_unknown(first)
+                && words.iter().any(is_for_building) =>
+        {
+            Form::Query
+        }
         _ if words.iter().any(|word| is_query(word)) => Form::Query,
         _ if words.iter().any(|word| script::is_selector(word)) => Form::Script,
         _ => Form::Mode(Mode::Configure, words),
     }
+}
+
+fn is_for_building(word: &Word) -> bool {
+    [Mode::Build, Mode::Install].iter().any(|mode| command_line::recognise(*mode, word).is_some())
+        && command_line::recognise(Mode::Configure, word).is_none()
 }
 
 fn is_query(word: &str) -> bool {

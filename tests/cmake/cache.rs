@@ -1,0 +1,59 @@
+//! The order in which the cache is filled.
+
+use super::{BACKENDS, assert_configures, project, scripted};
+
+#[test]
+fn a_script_beats_only_what_it_forces() {
+    let tree = project(
+        BACKENDS,
+        &[
+            ("force.cmake", "set(USE_CUDA OFF CACHE BOOL \"\" FORCE)\n"),
+            ("base.cmake", "set(USE_CUDA OFF CACHE BOOL \"\")\n"),
+            ("gpu.cmake", "set(USE_CUDA ON CACHE BOOL \"\")\ninclude(base.cmake)\n"),
+            ("plain.cmake", "set(USE_CUDA ON)\n"),
+        ],
+    );
+    assert_configures(
+        &tree,
+        &[
+            ("-DUSE_CUDA=ON -C force.cmake", "warning overridden-option -DUSE_CUDA"),
+            ("-DUSE_CUDA=ON -C base.cmake", ""),
+            ("-C gpu.cmake", ""),
+            ("-C gpu.cmake -UUSE_C* -DUSE_ROCM=ON", ""),
+            ("-C plain.cmake", "warning ineffective-option USE_CUDA"),
+        ],
+    );
+}
+
+#[test]
+fn a_build_folder_keeps_its_cache_until_it_is_emptied() {
+    let tree = project(BACKENDS, &[]);
+    let script = |between: &str, flags: &str| {
+        let text =
+            format!("cmake -B b -DUSE_CUDA=ON\n{between}\ncmake -B b -DUSE_ROCM=ON {flags}\n");
+        scripted(&tree, &text)
+    };
+    assert_eq!(script("", ""), ["ci.sh:3 error conflicting-options -DUSE_ROCM"]);
+    assert_eq!(script("rm -rf b", ""), [""; 0]);
+    assert_eq!(script("rm b/CMakeCache.txt", ""), [""; 0]);
+    assert_eq!(script("", "--fresh"), [""; 0]);
+}
+
+#[test]
+fn a_build_folder_keeps_its_generator() {
+    let script = "cmake -B b -G Ninja\ncmake -B b -G 'Unix Makefiles'\n";
+    assert_eq!(scripted(&project("", &[]), script), ["ci.sh:2 error conflicting-options -G"]);
+}
+
+#[test]
+fn a_generated_toolchain_is_not_missing() {
+    let tree = project("", &[(".gitmodules", "[submodule \"sdk\"]\n\tpath = sdk\n")]);
+    assert_configures(
+        &tree,
+        &[
+            ("--toolchain conan_toolchain.cmake", ""),
+            ("--toolchain sdk/board.cmake", ""),
+            ("--toolchain board.cmake", "error missing-file --toolchain"),
+        ],
+    );
+}

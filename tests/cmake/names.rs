@@ -1,0 +1,77 @@
+//! Unknown names, in closed and open worlds, and whose command it is.
+
+use super::{BACKENDS, assert_configures, project, scripted};
+
+#[test]
+fn built_in_names_are_known_in_their_exact_form() {
+    assert_configures(
+        &project("", &[]),
+        &[
+            ("-DCMAKE_STRIP=strip -DCMAKE_POLICY_DEFAULT_CMP0077=NEW", ""),
+            ("-DCMAKE_CXX_FLAGS_PROFILE=-pg", ""),
+            ("-DCMAKE_CXX_FLAG=-g", "warning unknown-option -DCMAKE_CXX_FLAG"),
+            ("-DCMAKE_C_FLAGS_Release=-g", "warning unknown-option -DCMAKE_C_FLAGS_Release"),
+            ("-DCMAKE_C_FLAGS_RELASE=-g", "warning unknown-option -DCMAKE_C_FLAGS_RELASE"),
+            ("-DBUILD_TESTING=OFF", "warning unknown-option -DBUILD_TESTING"),
+            (
+                "-DCMAKE_BUILD_PARALLEL_LEVEL=4",
+                "warning ineffective-option -DCMAKE_BUILD_PARALLEL_LEVEL",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_package_opens_only_its_own_names() {
+    assert_configures(
+        &project("find_package(Zed CONFIG REQUIRED)\n", &[]),
+        &[
+            ("-DZed_USE_STATIC=ON -DOther_DIR=deps", ""),
+            ("-DZED_DIR=deps", "warning unknown-option -DZED_DIR"),
+            ("-DZED_ROOT=deps", "warning unknown-option -DZED_ROOT"),
+            ("-DFAST=ON", "warning unknown-option -DFAST"),
+            (
+                "-DCMAKE_DISABLE_FIND_PACKAGE_Zed=ON",
+                "error conflicting-options -DCMAKE_DISABLE_FIND_PACKAGE_Zed",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_fetch_leaves_slips_and_the_projects_prefix() {
+    let fetch = "include(FetchContent)\nFetchContent_Declare(log URL x)\n\
+                 FetchContent_MakeAvailable(log)\n";
+    assert_configures(
+        &project(&format!("{BACKENDS}{fetch}"), &[]),
+        &[
+            ("-DLOG_COLOUR=ON -DANYTHING=1 -DPYTHON_EXECUTABLE=python", ""),
+            ("-DUSE_CUDNN=ON", ""),
+            ("-DUSE_CDUA=ON", "warning unknown-option -DUSE_CDUA"),
+            ("-DDEMO_FAST=ON", "warning unknown-option -DDEMO_FAST"),
+        ],
+    );
+}
+
+#[test]
+fn a_well_known_toolchain_keeps_the_world_closed() {
+    let toolchain = "--toolchain /ndk/android.toolchain.cmake";
+    assert_configures(
+        &project(BACKENDS, &[]),
+        &[
+            (&format!("{toolchain} -DANDROID_ABI=x86"), ""),
+            (&format!("{toolchain} -DFAST=1"), "warning unknown-option -DFAST"),
+            ("--toolchain /sdk/board.cmake -DFAST=1", ""),
+        ],
+    );
+}
+
+#[test]
+fn an_unknown_folder_is_the_projects_only_if_the_flags_say_so() {
+    let tree = project(BACKENDS, &[]);
+    assert_eq!(scripted(&tree, "cmake -S \"$SRC\" -B b -DPNG_TESTS=OFF\n"), [""; 0]);
+    assert_eq!(
+        scripted(&tree, "cmake -S \"$SRC\" -B b -DUSE_CUDA=ON -DUSE_RCOM=ON\n"),
+        ["ci.sh:1 warning unknown-option -DUSE_RCOM"]
+    );
+}

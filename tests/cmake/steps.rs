@@ -1,0 +1,52 @@
+//! What `--build`, `--install` and ctest expect of the configure.
+
+use super::{project, scripted};
+
+const TARGETS: &str = r#"option(DEMO_BENCH "" OFF)
+add_custom_target(docs)
+if(DEMO_BENCH)
+  add_custom_target(bench)
+endif()
+enable_testing()
+add_test(NAME unit COMMAND true)
+"#;
+
+#[test]
+fn a_target_is_traced_to_its_option() {
+    let tree = project(TARGETS, &[]);
+    let build =
+        |target: &str| scripted(&tree, &format!("cmake -B b\ncmake --build b -t {target}\n"));
+    assert_eq!(build("docs install"), [""; 0]);
+    assert_eq!(build("bench"), ["ci.sh:2 error missing-artifact -DDEMO_BENCH"]);
+    assert_eq!(build("dcos"), ["ci.sh:2 error missing-artifact --target"]);
+}
+
+#[test]
+fn several_configurations_need_one_to_be_named() {
+    let tree = project(TARGETS, &[]);
+    for (flags, steps, expected) in [
+        ("", "cmake --build b --config Release\nctest --test-dir b -C Release", ""),
+        ("", "cmake --build b --config release", "ci.sh:2 error missing-artifact --config"),
+        (
+            "",
+            "cmake --build b --config MinSizeRel",
+            "ci.sh:2 error missing-artifact -DCMAKE_CONFIGURATION_TYPES",
+        ),
+        ("-DCMAKE_CONFIGURATION_TYPES=MinSizeRel", "cmake --build b --config MinSizeRel", ""),
+        ("", "cmake --build b\nctest --test-dir b", "ci.sh:3 warning missing-option -C"),
+        (
+            "",
+            "cmake --build b --config Debug\ncmake --install b --config Release",
+            "ci.sh:3 error missing-artifact --config",
+        ),
+        (
+            "-DCMAKE_BUILD_TYPE=Release",
+            "cmake --build b",
+            "ci.sh:1 warning ineffective-option -DCMAKE_BUILD_TYPE",
+        ),
+        ("-DCMAKE_BUILD_TYPE=Release", "cmake --build b --config Release", ""),
+    ] {
+        let script = format!("cmake -B b -G 'Ninja Multi-Config' {flags}\n{steps}\n");
+        assert_eq!(scripted(&tree, &script).join("\n"), expected, "{script}");
+    }
+}

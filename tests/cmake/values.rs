@@ -1,0 +1,82 @@
+//! Booleans, choices, build types, generators and CUDA architectures.
+
+use super::{BACKENDS, assert_configures, project};
+
+#[test]
+fn words_that_look_false_are_true() {
+    let code = "option(SANITIZER \"\" OFF)\nadd_compile_options(-fsanitize=${SANITIZER})\n";
+    let tree = project(&format!("{BACKENDS}{code}"), &[]);
+    for value in ["disabled", "None", "00", "0.0", "OFF,", "notfound", "maybe"] {
+        let flag = format!("-DUSE_CUDA={value}");
+        assert_configures(&tree, &[(&flag, "warning invalid-value -DUSE_CUDA")]);
+    }
+    assert_configures(
+        &tree,
+        &[
+            ("-DUSE_CUDA=2 -DUSE_ROCM=x-NOTFOUND", ""),
+            ("-DSANITIZER=address", ""),
+            ("-DBUILD_SHARED_LIBS=OF", "warning invalid-value -DBUILD_SHARED_LIBS"),
+        ],
+    );
+}
+
+#[test]
+fn comparisons_give_the_choices_and_their_case() {
+    let code = r#"set(BACKEND cpu CACHE STRING "")
+if(BACKEND STREQUAL "cuda" OR CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_compile_definitions(FAST)
+endif()
+"#;
+    assert_configures(
+        &project(code, &[]),
+        &[
+            ("-DBACKEND=CUDA", "warning invalid-value -DBACKEND"),
+            ("-DBACKEND=other", ""),
+            ("-DCMAKE_BUILD_TYPE=release", "warning invalid-value -DCMAKE_BUILD_TYPE"),
+            ("-DCMAKE_BUILD_TYPE=debug", ""),
+            ("-DCMAKE_BUILD_TYPE=Fast -DCMAKE_C_FLAGS_FAST=-O3", ""),
+        ],
+    );
+}
+
+#[test]
+fn generators_take_different_settings() {
+    assert_configures(
+        &project("", &[]),
+        &[
+            ("-G Visual~Studio~17 -A x64 -T ClangCL", ""),
+            ("-G Unix Makefiles", "error invalid-value -G"),
+            ("-G Xcode -A x64", "error conflicting-options -A"),
+            (
+                "-GNinja -DCMAKE_DEFAULT_BUILD_TYPE=Debug",
+                "error conflicting-options -DCMAKE_DEFAULT_BUILD_TYPE",
+            ),
+            (
+                "-GNinja~Multi-Config -DCMAKE_BUILD_TYPE=Release",
+                "warning ineffective-option -DCMAKE_BUILD_TYPE",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn architectures_are_checked_against_the_toolkit_in_a_path() {
+    let tree = project("enable_language(CUDA)\n", &[]);
+    let unsupported = "error unsupported-version -DCMAKE_CUDA_ARCHITECTURES";
+    let invalid = "error invalid-value -DCMAKE_CUDA_ARCHITECTURES";
+    for (toolkit, architectures, expected) in [
+        ("12.4", "80;90a-real", ""),
+        ("12.4", "80;120", unsupported),
+        ("12.8", "100f", unsupported),
+        ("12", "120", ""),
+        ("12", "35", unsupported),
+        ("99.0", "50", ""),
+        ("12.4", "all;80", invalid),
+        ("12.4", "", invalid),
+    ] {
+        let compiler = format!("-DCMAKE_CUDA_COMPILER=/usr/local/cuda-{toolkit}/bin/nvcc");
+        let flags = format!("{compiler} -DCMAKE_CUDA_ARCHITECTURES={architectures}");
+        assert_configures(&tree, &[(&flags, expected)]);
+    }
+    assert_configures(&project("", &[]), &[("-DCMAKE_CUDA_ARCHITECTURES=8.6", "")]);
+}
