@@ -45,6 +45,21 @@ pub enum Test {
     Other(Range<usize>),
 }
 
+impl Statement {
+    /// The simple commands within, in their order.
+    pub fn commands(&self) -> Vec<&[Range<usize>]> {
+        match self {
+            Self::Label(_) => Vec::new(),
+            Self::Command(parts) => vec![parts],
+            Self::Block(statements) => statements.iter().flat_map(Self::commands).collect(),
+            Self::If { then, otherwise, .. } => {
+                std::iter::once(then).chain(otherwise).flat_map(|arm| arm.commands()).collect()
+            }
+            Self::For { body, .. } => body.commands(),
+        }
+    }
+}
+
 impl Test {
     pub fn range(&self) -> Range<usize> {
         match self {

@@ -7,7 +7,7 @@ mod powershell;
 use std::ops::Range;
 
 use super::Reading;
-use super::script::{self, Dialect, Way};
+use super::script::{self, Dialect, Flow, Way};
 use crate::model::{Medium, Os, Step};
 use crate::project::Project;
 use crate::source::{MAX_NESTING, Span, Text, path};
@@ -16,23 +16,25 @@ pub use batch::run as run_batch;
 pub use powershell::run as run_powershell;
 
 pub fn jobs(project: &Project, path: &str) -> Reading {
-    let extension = path::extension(path);
-    let is = |wanted: &str| extension.eq_ignore_ascii_case(wanted);
-    let (dialect, os) = if is("bat") || is("cmd") {
+    let (dialect, os) = if is_batch_file(path) {
         (Dialect::Batch, Some(Os::Windows))
-    } else if is("ps1") {
+    } else if path::extension(path).eq_ignore_ascii_case("ps1") {
         (Dialect::PowerShell, None)
     } else {
         return None;
     };
     Some(project.sources.load(path).map(|file| {
-        if !script::mentions_build(project, &file.text) {
+        if !script::mentions_build(project, &file.text) || !may_build(project, &file.text) {
             return Vec::new();
         }
         let mut way = Way::for_file(project, &file, Medium::Script);
         way.context.os = os;
         script::into_jobs(script::run(project, dialect, &Text::whole_file(&file), vec![way]), "")
     }))
+}
+
+fn is_batch_file(path: &str) -> bool {
+    ["bat", "cmd"].iter().any(|wanted| path::extension(path).eq_ignore_ascii_case(wanted))
 }
 
 /// The name under which a way holds an environment variable. Windows ignores the case.
@@ -64,4 +66,69 @@ fn span_in(script: &Text, range: Range<usize>) -> Option<Span> {
         last.filter(|last| last.span.start >= first.span.start)
             .map_or(first.span, |last| first.span.cover(last.span)),
     )
+}
+
+/// Whether a line that is neither a comment nor a message names a tool, a driver or a script.
+/// Most scripts that speak of a build do not, and have many branches.
+fn may_build(project: &Project, text: &str) -> bool {
+    const INERT: [&str; 5] = ["#", "::", "rem ", "echo ", "write-host "];
+    let is_sign = |word: &str| {
+        ["cmake", "ctest", "bazel"].iter().any(|tool| word.contains(tool))
+            || matches!(path::extension(word), "ps1" | "psm1" | "bat" | "cmd" | "sh")
+            || word == "call"
+            || project.config.is_driver(word)
+    };
+    let text = text.to_ascii_lowercase();
+    let lines = text.lines().map(|line| line.trim_start().trim_start_matches('@'));
+    lines
+        .filter(|line| {
+            !INERT.iter().any(|start| line.starts_with(start)) && !line.contains("call :")
+        })
+        .any(|line| line.split([' ', '\t', '"', '\'', '(', ')']).any(is_sign))
+}
+
+/// Sorts ways by a key, so that those which are alike go through a loop or a call together.
+fn group<Key: PartialEq>(ways: Vec<Way>, key: impl Fn(&Way) -> Key) -> Vec<(Key, Vec<Way>)> {
+    let mut groups: Vec<(Key, Vec<Way>)> = Vec::new();
+    for way in ways {
+        let key = key(&way);
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, members)) => members.push(way),
+            None => groups.push((key, vec![way])),
+        }
+    }
+    groups
+}
+
+/// Runs a statement on the ways that go on and can pay for it, and merges if it has added any.
+fn advance(mut ways: Vec<Way>, span: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+    let before = ways.len();
+    let running: Vec<_> = ways.extract_if(.., |way| way.is_running() && way.spend(span)).collect();
+    if !running.is_empty() {
+        ways.extend(run(running));
+    }
+    if ways.len() > before { script::merge(ways) } else { ways }
+}
+
+/// Runs the body of a call at `span`, and comes back from it.
+fn in_call(mut ways: Vec<Way>, span: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+    /// Recursion is followed this often, and then taken to end.
+    const MOST_RECURSIONS: usize = 3;
+    let callers = ways.first().map_or(&[][..], |way| &way.callers);
+    if callers.len() >= MAX_NESTING {
+        ways.iter_mut().for_each(|way| way.push(too_deep(span)));
+        return ways;
+    } else if callers.iter().filter(|caller| **caller == span).count() >= MOST_RECURSIONS {
+        ways.iter_mut().for_each(|way| way.push(Step::Opaque));
+        return ways;
+    }
+    ways.iter_mut().for_each(|way| way.callers.push(span));
+    let mut ways = run(ways);
+    for way in &mut ways {
+        way.callers.pop();
+        if way.flow == Flow::Returned {
+            way.flow = Flow::Running;
+        }
+    }
+    ways
 }

@@ -1,67 +1,130 @@
 //! The commands that are built into cmd.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::Interpreter;
 use super::expansion::Scope;
 use crate::hosts::script::{Flow, Way};
-use crate::hosts::windows::{environment_name, native, too_deep};
+use crate::hosts::windows::{advance, environment_name, group, in_call, is_batch_file, native};
 use crate::model::{Finding, Word};
-use crate::source::{MAX_NESTING, Origin, Span, Text};
+use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, path};
 use crate::syntax::batch;
 
+/// A simple command after expansion.
+struct Command<'a> {
+    line: Text,
+    /// In lower case; empty unless the line starts with a plain word.
+    name: String,
+    /// What follows the name.
+    rest: Text,
+    output: Option<Text>,
+    parts: &'a [Range<usize>],
+    span: Span,
+}
+
 impl Interpreter<'_> {
-    pub(super) fn command(&self, parts: &[Range<usize>], scope: &Scope, mut way: Way) -> Vec<Way> {
-        let (Some(first), Some(last)) = (parts.first(), parts.last()) else { return vec![way] };
+    pub(super) fn command(
+        &self,
+        parts: &[Range<usize>],
+        scope: &Scope,
+        ways: Vec<Way>,
+    ) -> Vec<Way> {
+        let (Some(first), Some(last)) = (parts.first(), parts.last()) else { return ways };
         let span = self.span(first.start..last.end);
-        if !way.spend(span) {
-            return vec![way];
-        }
         let mut raw = Text::default();
         parts.iter().for_each(|part| raw.push_slice(self.script, part.clone()));
-        let (line, output) = batch::unescape(&scope.expand(&raw, &way));
-        let (name, rest) = split_name(&line);
-        let operands = || batch::words(&rest).into_iter().filter(|word| !is_switch(word));
-        if let Some(file) = output {
-            let mut text = if name == "echo" { rest.clone() } else { Text::unknown_words(span) };
-            text.push_str("\n", Origin::user(span));
-            way.write_file(&file, &text, raw.contains(">>"));
-        }
+        advance(ways, span, |ways| {
+            let mut done = Vec::new();
+            for (expanded, ways) in group(ways, |way| scope.expand(&raw, way)) {
+                let (line, output) = batch::unescape(&expanded);
+                let (name, rest) = split_name(&line);
+                let command = Command { name, rest: line.part(rest), line, output, parts, span };
+                if command.name == "call" && command.rest.starts_with(':') {
+                    done.extend(self.subroutine(&command, ways));
+                } else {
+                    done.extend(ways.into_iter().flat_map(|way| self.simple(&command, way)));
+                }
+            }
+            done
+        })
+    }
+
+    fn simple(&self, command: &Command, mut way: Way) -> Vec<Way> {
+        let Command { name, rest, line, span, .. } = command;
+        let operands = || batch::words(rest).into_iter().filter(|word| !is_switch(word));
+        let run_as = |posix: &[&str], paths: Vec<Word>, way| {
+            native::run_as(self.project, posix, paths, *span, way)
+        };
+        self.write_output(command, &mut way);
         match name.as_str() {
-            "set" => assign(&rest, &mut way),
-            "cd" | "chdir" => way.change_directory(&folder(operands())),
-            "pushd" => way.push_directory(&folder(operands())),
+            "set" => assign(rest, &mut way),
+            "cd" | "chdir" | "pushd" if !rest.is_empty() => {
+                return run_as(&[name], vec![folder(operands(), *span)], way);
+            }
             "popd" => way.pop_directory(),
             "shift" => shift(&mut way),
-            "goto" => way.flow = self.jump(&rest),
-            "exit" => way.flow = exit(&rest, operands().next()),
-            "call" if rest.starts_with(':') => return self.subroutine(&rest, span, way),
-            "call" => return self.native(&rest, parts, span, way),
-            "copy" | "xcopy" | "move" => {
-                return native::run_as(self.project, &["cp"], operands(), span, way);
-            }
-            "rd" | "rmdir" | "del" => {
-                return native::run_as(self.project, &["rm", "-rf"], operands(), span, way);
-            }
-            "echo" if rest.starts_with("##") => {
-                let mut text = rest.clone();
-                text.push_str("\n", Origin::user(span));
-                way.write_file("/dev/stdout", &text, true);
-            }
-            "echo" | "setlocal" | "endlocal" | "md" | "mkdir" | "title" | "pause" | "cls"
-            | "dir" | "type" | "where" | "path" | "chcp" | "color" => {}
-            _ => return self.native(&line, parts, span, way),
+            "goto" => way.flow = self.jump(rest),
+            "exit" => way.flow = exit(rest, operands().next()),
+            "call" => return self.call(command, way),
+            "copy" | "xcopy" | "move" => return run_as(&["cp"], operands().collect(), way),
+            "rd" | "rmdir" | "del" => return run_as(&["rm", "-rf"], operands().collect(), way),
+            "cd" | "echo" | "setlocal" | "endlocal" | "title" | "pause" | "cls" | "dir"
+            | "path" | "chcp" | "color" => {}
+            _ => return self.native(line, command, way),
         }
         vec![way]
     }
 
-    fn native(&self, line: &Text, parts: &[Range<usize>], span: Span, way: Way) -> Vec<Way> {
+    /// Keeps what goes to a file, and the commands to a CI runner.
+    fn write_output(&self, command: &Command, way: &mut Way) {
+        let is_echo = command.name == "echo";
+        let printed = || {
+            let mut text =
+                if is_echo { command.rest.clone() } else { Text::unknown_words(command.span) };
+            text.push_str("\n", Origin::user(command.span));
+            text
+        };
+        if let Some(file) = &command.output {
+            let appends = command.parts.iter().any(|part| self.script[part.clone()].contains(">>"));
+            way.write_file(file, &printed(), appends);
+        } else if is_echo && command.rest.starts_with("##") {
+            way.write_file("/dev/stdout", &printed(), true);
+        }
+    }
+
+    /// A batch file without `setlocal` leaves its variables and its directory to its caller.
+    fn call(&self, command: &Command, mut way: Way) -> Vec<Way> {
+        let words = batch::words(&command.rest);
+        let found = words.first().and_then(|program| way.find_file(self.project, program));
+        let file = found
+            .filter(|found| is_batch_file(found))
+            .and_then(|found| self.project.sources.load(&found).ok());
+        let Some(file) = file.filter(|file| {
+            command.parts.len() == 1 && !file.text.to_ascii_lowercase().contains("setlocal")
+        }) else {
+            return self.native(&command.rest, command, way);
+        };
+        let outer = way.script.replace(path::from_tree(&file.path).into());
+        let mut ways = with_arguments(&words[1..], command.span, vec![way], |ways| {
+            super::run(self.project, &Text::whole_file(&file), ways)
+        });
+        for way in &mut ways {
+            way.script.clone_from(&outer);
+            if way.flow == Flow::Exited {
+                way.flow = Flow::Running;
+            }
+        }
+        ways
+    }
+
+    fn native(&self, line: &Text, command: &Command, way: Way) -> Vec<Way> {
         let fault = |[before, after]: &[Range<usize>; 2]| -> Option<Finding> {
             let mark = self.script.slice(before.end..before.end + 1);
             native::false_continuation(&mark, &self.script[after.clone()], "cmd", '^')
         };
-        let faults: Vec<_> = parts.array_windows().take(1).filter_map(fault).collect();
-        native::run(self.project, batch::words(line), span, &faults, way)
+        let faults: Vec<_> = command.parts.array_windows().take(1).filter_map(fault).collect();
+        native::run(self.project, batch::words(line), command.span, &faults, way)
     }
 
     fn jump(&self, rest: &str) -> Flow {
@@ -72,39 +135,22 @@ impl Interpreter<'_> {
         }
     }
 
-    fn subroutine(&self, rest: &Text, span: Span, mut way: Way) -> Vec<Way> {
-        let Flow::Break(start) = self.jump(rest) else { return vec![way] };
-        if way.callers.len() >= MAX_NESTING {
-            way.push(too_deep(span));
-            way.flow = Flow::Failed;
-            return vec![way];
-        }
-        let arguments = batch::words(rest).into_iter().skip(1).collect();
-        let outer = std::mem::replace(&mut way.arguments, arguments);
-        forget_arguments(&mut way);
-        way.callers.push(span);
-        let mut ways = self.run_from(start, vec![way]);
-        for way in &mut ways {
-            way.callers.pop();
-            way.arguments = outer.clone();
-            forget_arguments(way);
-            if way.flow == Flow::Returned {
-                way.flow = Flow::Running;
-            }
-        }
-        ways
+    fn subroutine(&self, command: &Command, ways: Vec<Way>) -> Vec<Way> {
+        let Flow::Break(start) = self.jump(&command.rest) else { return ways };
+        let words = batch::words(&command.rest);
+        with_arguments(&words[1..], command.span, ways, |ways| self.run_from(start, ways))
     }
 }
 
 /// The command's name in lower case, and its text. `cd..`, `echo.` and `goto:eof` need no blank.
-fn split_name(line: &Text) -> (String, Text) {
+pub(super) fn split_name(line: &str) -> (String, &str) {
     let trimmed = line.trim_start();
     let end = trimmed.find(|next: char| !next.is_ascii_alphabetic()).unwrap_or(trimmed.len());
     let (name, rest) = trimmed.split_at(end);
     let name = name.to_ascii_lowercase();
     let stands_alone = rest.chars().next().is_none_or(|next| next.is_whitespace() || next == ':')
         || (matches!(name.as_str(), "cd" | "echo") && rest.starts_with(['.', '\\', '(']));
-    (if stands_alone { name } else { String::new() }, line.part(rest.trim()))
+    (if stands_alone { name } else { String::new() }, rest.trim())
 }
 
 fn is_switch(word: &str) -> bool {
@@ -112,8 +158,26 @@ fn is_switch(word: &str) -> bool {
 }
 
 /// The name of a folder needs no quotes around its blanks.
-fn folder(words: impl Iterator<Item = Word>) -> String {
-    words.map(|word| word.as_str().to_owned()).collect::<Vec<_>>().join(" ")
+fn folder(words: impl Iterator<Item = Word>, span: Span) -> Text {
+    let words: Vec<_> = words.map(|word| word.as_str().to_owned()).collect();
+    Text::new(words.join(" "), Origin::user(span))
+}
+
+fn with_arguments(
+    arguments: &[Word],
+    span: Span,
+    ways: Vec<Way>,
+    run: impl Fn(Vec<Way>) -> Vec<Way>,
+) -> Vec<Way> {
+    let pass = |mut ways: Vec<Way>, arguments: &Rc<[Word]>| {
+        for way in &mut ways {
+            way.arguments = arguments.clone();
+            forget_arguments(way);
+        }
+        ways
+    };
+    let call = |(outer, ways)| pass(in_call(pass(ways, &arguments.into()), span, &run), &outer);
+    group(ways, |way| way.arguments.clone()).into_iter().flat_map(call).collect()
 }
 
 fn assign(rest: &Text, way: &mut Way) {
@@ -129,7 +193,7 @@ fn assign(rest: &Text, way: &mut Way) {
 }
 
 fn shift(way: &mut Way) {
-    if way.arguments.first().is_some_and(|first| !first.contains(crate::source::UNKNOWN_WORDS)) {
+    if way.arguments.first().is_some_and(|first| !first.contains(UNKNOWN_WORDS)) {
         way.arguments = way.arguments[1..].into();
     }
     forget_arguments(way);

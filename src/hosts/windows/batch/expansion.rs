@@ -18,9 +18,10 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// What the references in one line or block stand for.
+#[derive(Default)]
 pub struct Scope<'a> {
     /// cmd expands `%NAME%` in a whole block before it runs any of it.
-    pub before: &'a Way,
+    pub before: Option<&'a Way>,
     pub loop_variables: Vec<(char, Text)>,
 }
 
@@ -40,7 +41,9 @@ impl Scope<'_> {
             expanded.push_slice(text, done..range.start);
             let value = self.value(&reference, origin.span, way);
             expanded.push(&value.unwrap_or_else(|| Text::unknown_words(origin.span)));
-            done = range.end;
+            // `%~dp0` ends in a slash already.
+            let is_doubled = expanded.ends_with('/') && text[range.end..].starts_with('\\');
+            done = range.end + usize::from(is_doubled);
         }
         expanded.push_slice(text, done..text.len());
         expanded
@@ -49,11 +52,11 @@ impl Scope<'_> {
     fn value(&self, reference: &Captures, span: Span, way: &Way) -> Option<Text> {
         let group = |name| reference.name(name).map(|found| found.as_str());
         if let Some(name) = group("early") {
-            variable(self.before, name, group("early_edit"), span)
+            variable(self.before.unwrap_or(way), name, group("early_edit"), span)
         } else if let Some(name) = group("late") {
             variable(way, name, group("late_edit"), span)
         } else if let Some(which) = group("argument") {
-            argument(self.before, which, group("modifiers"), span)
+            argument(self.before.unwrap_or(way), which, group("modifiers"), span)
         } else if let Some(letter) = group("loop") {
             let (_, value) =
                 self.loop_variables.iter().rfind(|(name, _)| letter.starts_with(*name))?;

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{environment_name, in_branch, too_deep};
+use super::{advance, environment_name, group, in_branch, too_deep};
 use crate::hosts::script::{Claim, Flow, Split, Way, merge};
 use crate::project::Project;
 use crate::source::{Span, Text, has_unknown};
@@ -61,7 +61,8 @@ impl Interpreter<'_> {
             };
             let turn = turns.entry(index).or_default();
             *turn += 1;
-            for mut way in merge(ways).into_iter().flat_map(|way| self.line(statement, way)) {
+            let ways = if matches!(statement, Statement::Label(_)) { merge(ways) } else { ways };
+            for mut way in self.line(statement, ways) {
                 let is_open = way.arguments.iter().any(|argument| has_unknown(argument));
                 let next = match way.flow {
                     Flow::Running => index + 1,
@@ -80,60 +81,75 @@ impl Interpreter<'_> {
         merge(ended)
     }
 
-    fn line(&self, statement: &Statement, way: Way) -> Vec<Way> {
-        let scope = Scope { before: &way.clone(), loop_variables: Vec::new() };
-        self.statement(statement, &scope, vec![way])
+    fn line(&self, statement: &Statement, ways: Vec<Way>) -> Vec<Way> {
+        if !self.assigns_midway(statement) {
+            return self.statement(statement, &Scope::default(), ways);
+        }
+        advance(ways, self.whole, |ways| {
+            let run = |way: Way| {
+                let scope = Scope { before: Some(&way.clone()), ..Scope::default() };
+                self.statement(statement, &scope, vec![way])
+            };
+            ways.into_iter().flat_map(run).collect()
+        })
+    }
+
+    /// Whether a variable may change before the last command of a line or block has run.
+    fn assigns_midway(&self, statement: &Statement) -> bool {
+        let commands = statement.commands();
+        let assigns = |parts: &&[Range<usize>]| {
+            parts
+                .first()
+                .is_some_and(|part| commands::split_name(&self.script[part.clone()]).0 == "set")
+        };
+        commands.split_last().is_some_and(|(_, earlier)| earlier.iter().any(assigns))
     }
 
     fn statement(&self, statement: &Statement, scope: &Scope, ways: Vec<Way>) -> Vec<Way> {
-        let (running, mut done): (Vec<_>, Vec<_>) = ways.into_iter().partition(Way::is_running);
-        if running.is_empty() {
-            return done;
-        }
         match statement {
-            Statement::Label(_) => done.extend(running),
-            Statement::Command(parts) => {
-                done.extend(running.into_iter().flat_map(|way| self.command(parts, scope, way)));
-            }
+            Statement::Label(_) => ways,
+            Statement::Command(parts) => self.command(parts, scope, ways),
             Statement::Block(statements) => {
-                let run = |ways, statement| self.statement(statement, scope, ways);
-                done.extend(statements.iter().fold(running, run));
+                statements.iter().fold(ways, |ways, next| self.statement(next, scope, ways))
             }
             Statement::If { negated, test, then, otherwise } => {
-                let mut split = Split::default();
-                running.into_iter().for_each(|way| split.extend(self.test(test, scope, way)));
-                let Split { yes, no } = if *negated { split.negated() } else { split };
                 let span = self.span(test.range());
-                let arm =
+                let run =
                     |arm, ways| in_branch(ways, span, |ways| self.statement(arm, scope, ways));
-                done.extend(arm(then, yes));
-                done.extend(match otherwise {
-                    Some(otherwise) => arm(otherwise, no),
-                    None => no,
-                });
+                advance(ways, span, |ways| {
+                    let mut split = Split::default();
+                    ways.into_iter().for_each(|way| split.extend(self.test(test, scope, way)));
+                    let Split { yes, no } = if *negated { split.negated() } else { split };
+                    let mut ways = run(then, yes);
+                    ways.extend(otherwise.iter().fold(no, |ways, arm| run(arm, ways)));
+                    ways
+                })
             }
             Statement::For { variable, is_plain, items, body } => {
-                for way in running {
-                    let listed =
-                        batch::words(&scope.expand(&self.script.slice(items.clone()), &way));
-                    let is_known =
-                        *is_plain && !listed.iter().any(|item| item.contains(['*', '?', ',', ';']));
-                    let unknown = || vec![Text::unknown_words(self.span(items.clone()))];
-                    let values = if is_known { listed } else { unknown() };
-                    done.extend(values.into_iter().fold(vec![way], |ways, value| {
-                        self.statement(body, &scope.with(*variable, value), ways)
-                    }));
-                }
+                advance(ways, self.span(items.clone()), |ways| {
+                    let turn = |ways, item| {
+                        advance(ways, self.span(items.clone()), |ways| {
+                            self.statement(body, &scope.with(*variable, item), ways)
+                        })
+                    };
+                    let groups = group(ways, |way| self.items(items, *is_plain, scope, way));
+                    groups
+                        .into_iter()
+                        .flat_map(|(items, ways)| items.into_iter().fold(ways, turn))
+                        .collect()
+                })
             }
         }
-        merge(done)
     }
 
-    fn test(&self, test: &Test, scope: &Scope, mut way: Way) -> Split {
-        let span = self.span(test.range());
-        if !way.spend(span) {
-            return Split::decided(way, false);
-        }
+    /// The values of a loop's variable: one unknown value, unless they are plainly listed.
+    fn items(&self, range: &Range<usize>, is_plain: bool, scope: &Scope, way: &Way) -> Vec<Text> {
+        let listed = batch::words(&scope.expand(&self.script.slice(range.clone()), way));
+        let is_known = is_plain && !listed.iter().any(|item| item.contains(['*', '?', ',', ';']));
+        if is_known { listed } else { vec![Text::unknown_words(self.span(range.clone()))] }
+    }
+
+    fn test(&self, test: &Test, scope: &Scope, way: Way) -> Split {
         let text = |range: &Range<usize>| self.script.slice(range.clone());
         match test {
             Test::Defined(name) => {

@@ -1,13 +1,14 @@
 //! Calls of functions and scripts, and how their parameters are bound.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::value::{self, Value};
 use super::{Interpreter, faults};
 use crate::hosts::script::{Flow, Way, merge};
-use crate::hosts::windows::too_deep;
-use crate::source::{MAX_NESTING, Span, Text, UNKNOWN_WORDS, path};
-use crate::syntax::powershell::{self, Body, Command, Kind, Parameter};
+use crate::hosts::windows::in_call;
+use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, path};
+use crate::syntax::powershell::{self, Command, Kind, Parameter};
 
 /// An argument of a function, script or cmdlet.
 #[derive(Clone)]
@@ -19,7 +20,7 @@ pub enum Passed {
 
 impl Passed {
     /// A word of another program's command line.
-    fn from_word(word: &Text) -> Self {
+    pub fn from_word(word: &Text) -> Self {
         if is_name(word) {
             Self::Name(word.clone())
         } else {
@@ -36,8 +37,12 @@ impl Passed {
 }
 
 impl Interpreter<'_> {
-    /// Runs this interpreter's text. Without `arguments`, those of each way are passed.
-    pub(super) fn run_script(&self, arguments: Option<&[Passed]>, mut ways: Vec<Way>) -> Vec<Way> {
+    /// Runs this interpreter's text. `start` gives the arguments of each way.
+    pub(super) fn run_script(
+        &self,
+        mut ways: Vec<Way>,
+        start: impl Fn(&mut Way) -> Vec<Passed>,
+    ) -> Vec<Way> {
         let parsed = powershell::parse(&self.script);
         for way in &mut ways {
             if let Some(step) =
@@ -45,8 +50,7 @@ impl Interpreter<'_> {
             {
                 way.push(step);
             }
-            let own: Vec<_> = way.arguments.iter().map(Passed::from_word).collect();
-            self.bind(&parsed.body.parameters, arguments.unwrap_or(&own), way);
+            self.bind(&parsed.body.parameters, &start(way), way);
         }
         self.statements(&parsed.body.statements, ways)
     }
@@ -84,72 +88,69 @@ impl Interpreter<'_> {
 
     pub(super) fn call_function(
         &self,
-        (script, body): (Rc<Text>, &Body),
-        arguments: &[Passed],
+        name: &str,
+        command: &Command,
         span: Span,
-        way: Way,
+        ways: Vec<Way>,
     ) -> Vec<Way> {
-        let caller = way.clone();
-        self.session.locals.borrow_mut().push(Vec::new());
-        let mut ways = self.call(script, span, way, |callee, mut way| {
-            callee.bind(&body.parameters, arguments, &mut way);
-            callee.statements(&body.statements, vec![way])
-        });
-        for local in self.session.locals.borrow_mut().pop().unwrap_or_default() {
-            ways.iter_mut().for_each(|way| Value::copy(&local, Some(&caller), way));
-        }
-        ways
+        let Some((script, body)) = self.session.functions.borrow().get(name).cloned() else {
+            return ways;
+        };
+        let callee = self.entering(script, span);
+        self.in_scope(ways, |ways| {
+            in_call(ways, span, |mut ways| {
+                for way in &mut ways {
+                    callee.bind(&body.parameters, &self.passed(command, way), way);
+                }
+                callee.statements(&body.statements, ways)
+            })
+        })
     }
 
-    /// Runs the script at a tree path.
+    /// Runs the script at a tree path. A module is imported with no command of its own.
     pub(super) fn call_script(
         &self,
         tree_path: &str,
-        is_sourced: bool,
-        arguments: &[Passed],
+        command: Option<&Command>,
         span: Span,
-        way: Way,
+        ways: Vec<Way>,
     ) -> Vec<Way> {
-        let Ok(file) = self.session.project.sources.load(tree_path) else { return vec![way] };
-        let caller = way.clone();
-        self.session.locals.borrow_mut().push(Vec::new());
-        let mut ways = self.call(Rc::new(Text::whole_file(&file)), span, way, |callee, mut way| {
-            way.script = Some(path::from_tree(tree_path).into());
-            callee.run_script(Some(arguments), vec![way])
-        });
-        let locals = self.session.locals.borrow_mut().pop().unwrap_or_default();
+        let Ok(file) = self.session.project.sources.load(tree_path) else { return ways };
+        let callee = self.entering(Rc::new(Text::whole_file(&file)), span);
+        let outer = ways.first().and_then(|way| way.script.clone());
+        let run = |ways| {
+            in_call(ways, span, |ways| {
+                callee.run_script(ways, |way| {
+                    let passed = command.map(|command| self.passed(command, way));
+                    way.script = Some(path::from_tree(tree_path).into());
+                    passed.unwrap_or_default()
+                })
+            })
+        };
+        let is_sourced = command.is_none_or(|command| command.is_sourced);
+        let mut ways = if is_sourced { run(ways) } else { self.in_scope(ways, run) };
         for way in &mut ways {
-            way.script.clone_from(&caller.script);
+            way.script.clone_from(&outer);
             if way.flow == Flow::Exited {
                 way.flow = Flow::Running;
-            }
-            for local in locals.iter().filter(|_| !is_sourced) {
-                Value::copy(local, Some(&caller), way);
             }
         }
         ways
     }
 
-    /// Enters other text, and comes back from it.
-    pub(super) fn call(
-        &self,
-        script: Rc<Text>,
-        span: Span,
-        mut way: Way,
-        run: impl FnOnce(&Self, Way) -> Vec<Way>,
-    ) -> Vec<Way> {
-        if way.callers.len() >= MAX_NESTING {
-            way.push(too_deep(span));
-            way.flow = Flow::Failed;
-            return vec![way];
-        }
-        way.callers.push(span);
-        let mut ways = run(&Self { script, whole: span, ..self.clone() }, way);
-        for way in &mut ways {
-            way.callers.pop();
-            if way.flow == Flow::Returned {
-                way.flow = Flow::Running;
-            }
+    /// The interpreter of other text, which is called at `span`.
+    pub(super) fn entering(&self, script: Rc<Text>, span: Span) -> Self {
+        Self { script, whole: span, ..self.clone() }
+    }
+
+    /// Undoes the assignments to local variables once `run` has ended.
+    fn in_scope(&self, ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+        self.session.locals.borrow_mut().push(BTreeSet::new());
+        let mut ways = run(ways);
+        let mut frames = self.session.locals.borrow_mut();
+        let depth = frames.len();
+        for local in frames.pop().unwrap_or_default() {
+            ways.iter_mut().for_each(|way| value::bring_back(way, &local, depth));
         }
         merge(ways)
     }
@@ -214,12 +215,10 @@ impl Interpreter<'_> {
         let name = &parameter.name;
         let default = match &parameter.default {
             Some(default) => self.value(default, way),
-            None if parameter.is_switch => {
-                Value::Scalar(Text::new("False", crate::source::Origin::user(span)))
-            }
+            None if parameter.is_switch => Value::Scalar(Text::new("False", Origin::user(span))),
             None if may_be_given => {
                 self.store(name, Value::NULL, way);
-                return Value::copy(name, None, way);
+                return value::forget(way, name);
             }
             None => Value::NULL,
         };
@@ -228,7 +227,7 @@ impl Interpreter<'_> {
             Value::Scalar(text) if may_be_given => {
                 way.set_default(&value::subject(way, name), text)
             }
-            Value::Array(items) if may_be_given && items.is_empty() => Value::copy(name, None, way),
+            Value::Array(items) if may_be_given && items.is_empty() => value::forget(way, name),
             _ => {}
         }
     }

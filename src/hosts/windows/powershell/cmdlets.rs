@@ -6,11 +6,11 @@ use super::calls::Passed;
 use super::value::Value;
 use super::{Interpreter, faults};
 use crate::hosts::script::Way;
-use crate::hosts::windows::native;
+use crate::hosts::windows::{advance, group, in_call, native};
 use crate::model::Word;
 use crate::source::{Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 use crate::syntax::batch;
-use crate::syntax::powershell::{Command, Kind, Node, Trap};
+use crate::syntax::powershell::{self, Command, Kind, Node, Trap};
 
 /// The parameters of the cmdlets here that take no value.
 const SWITCHES: [&str; 11] = [
@@ -34,26 +34,19 @@ const HARMLESS_VERBS: [&str; 10] = [
 ];
 
 impl Interpreter<'_> {
-    pub(super) fn pipeline(&self, stages: &[Node], way: Way) -> Vec<Way> {
-        let Some((first, later)) = stages.split_first() else { return vec![way] };
-        let mut ways = Vec::new();
-        for (way, input) in self.capture(first, way) {
-            let mut input = Some(input);
-            ways.extend(later.iter().fold(vec![way], |ways, stage| {
-                let Kind::Command(command) = &stage.kind else { return ways };
-                let span = self.span(stage);
-                let is_last = later.last().is_some_and(|last| std::ptr::eq(last, stage));
-                let interpreter = if is_last { self.clone() } else { self.silent() };
-                let input = input.take().unwrap_or_else(|| Value::unknown(span));
-                let run = |way: Way| {
-                    if way.is_running() {
-                        interpreter.command(command, span, Some(input.clone()), way)
-                    } else {
-                        vec![way]
-                    }
-                };
-                ways.into_iter().flat_map(run).collect()
-            }));
+    pub(super) fn pipeline(&self, stages: &[Node], ways: Vec<Way>) -> Vec<Way> {
+        let [first, second, later @ ..] = stages else { return ways };
+        let run = |stage: &Node, input: &Value, is_last: bool, ways| {
+            let Kind::Command(command) = &stage.kind else { return ways };
+            let interpreter = if is_last { self.clone() } else { self.silent() };
+            let span = self.span(stage);
+            advance(ways, span, |ways| interpreter.command(command, span, Some(input), ways))
+        };
+        let fed = self.capture(first, ways).into_iter();
+        let mut ways =
+            fed.flat_map(|(way, input)| run(second, &input, later.is_empty(), vec![way])).collect();
+        for (index, stage) in later.iter().enumerate() {
+            ways = run(stage, &Value::unknown(self.span(stage)), index + 1 == later.len(), ways);
         }
         ways
     }
@@ -62,49 +55,50 @@ impl Interpreter<'_> {
         &self,
         command: &Command,
         span: Span,
-        input: Option<Value>,
-        mut way: Way,
+        input: Option<&Value>,
+        ways: Vec<Way>,
     ) -> Vec<Way> {
-        let Some(program) = command.arguments.first().map(|first| &first.node) else {
-            return vec![way];
-        };
-        if let Some(path) = self.path_cmdlet(command, span, &way) {
-            self.emit(Value::Scalar(path), &mut way);
-            return vec![way];
+        let Some(program) = command.arguments.first().map(|first| &first.node) else { return ways };
+        let block = command.arguments.iter().find_map(|argument| match &argument.node.kind {
+            Kind::ScriptBlock(body) => Some(&body.statements),
+            _ => None,
+        });
+        let mut done = Vec::new();
+        for ((name, script), ways) in group(ways, |way| self.callee(program, way)) {
+            let is_function = self.session.functions.borrow().contains_key(&name);
+            done.extend(match (block, input, script) {
+                (Some(block), Some(input), _)
+                    if matches!(name.as_str(), "foreach-object" | "foreach" | "%") =>
+                {
+                    self.repeat("_", input.clone().into_items(), block, ways)
+                }
+                (Some(_), Some(_), _) => self.yield_unknown(span, ways),
+                // A wrapper that takes a block runs it, and checks how it went.
+                (Some(block), None, _) => in_call(ways, span, |ways| self.statements(block, ways)),
+                _ if is_function => self.call_function(&name, command, span, ways),
+                (_, _, Some(script)) => self.call_script(&script, Some(command), span, ways),
+                _ => {
+                    let run = |way: Way| {
+                        let operands =
+                            Operands::new(self.passed(command, &way), input.cloned(), span);
+                        self.cmdlet(&name, command, &operands, way)
+                    };
+                    ways.into_iter().flat_map(run).collect()
+                }
+            });
         }
-        let text = self.text(program, &way);
+        done
+    }
+
+    /// A command's name in lower case, and the tree path of the script that it names.
+    fn callee(&self, program: &Node, way: &Way) -> (String, Option<String>) {
+        let text = self.text(program, way);
         let name = match &program.kind {
             Kind::Variable(name) if has_unknown(&text) => format!("${name}"),
             _ => text.to_lowercase(),
         };
-        let mut blocks =
-            command.arguments.iter().filter_map(|argument| match &argument.node.kind {
-                Kind::ScriptBlock(body) => Some(&body.statements),
-                _ => None,
-            });
-        if let Some(block) = blocks.next() {
-            return match (name.as_str(), input) {
-                ("foreach-object" | "foreach" | "%", Some(input)) => {
-                    self.repeat("_", input.into_items(), block, way)
-                }
-                (_, Some(_)) => self.yield_unknown(span, vec![way]),
-                // Wrappers that take a block run it, and check how it went.
-                _ => self.call(self.script.clone(), span, way, |it, way| {
-                    it.statements(block, vec![way])
-                }),
-            };
-        }
-        let passed = self.passed(command, &way);
-        let function = self.session.functions.borrow().get(&name).cloned();
-        if let Some((script, body)) = function {
-            return self.call_function((script, &body), &passed, span, way);
-        }
-        if name.ends_with(".ps1")
-            && let Some(script) = way.find_file(self.session.project, &text)
-        {
-            return self.call_script(&script, command.is_sourced, &passed, span, way);
-        }
-        self.cmdlet(&name, command, &Operands::new(passed, input, span), way)
+        let script = name.ends_with(".ps1").then(|| way.find_file(self.session.project, &text));
+        (name, script.flatten())
     }
 
     fn cmdlet(&self, name: &str, command: &Command, operands: &Operands, mut way: Way) -> Vec<Way> {
@@ -115,10 +109,15 @@ impl Interpreter<'_> {
             .trim_end()
             .ends_with(">>");
         match name {
-            "set-location" | "cd" | "sl" | "chdir" => {
-                way.change_directory(&path.unwrap_or_default())
+            _ if let Some(path) = self.path_cmdlet(command, span, &way) => {
+                self.emit(Value::Scalar(path), &mut way)
             }
-            "push-location" | "pushd" => way.push_directory(&path.unwrap_or_default()),
+            "set-location" | "cd" | "sl" | "chdir" => {
+                return native::run_as(project, &["cd"], path, span, way);
+            }
+            "push-location" | "pushd" => {
+                return native::run_as(project, &["pushd"], path, span, way);
+            }
             "pop-location" | "popd" => way.pop_directory(),
             "echo" | "write-output" | "write" | "write-host" => {
                 let printed = operands.all();
@@ -151,7 +150,7 @@ impl Interpreter<'_> {
             }
             "import-module" => {
                 if let Some(module) = path.and_then(|path| way.find_file(project, &path)) {
-                    return self.call_script(&module, true, &[], span, way);
+                    return self.call_script(&module, None, span, vec![way]);
                 }
             }
             "invoke-expression" | "iex" => return self.evaluate(operands, way),
@@ -243,12 +242,9 @@ impl Interpreter<'_> {
             script
                 .push_str(&piece.replace(UNKNOWN, UNKNOWN_WORDS.encode_utf8(&mut [0; 4])), origin);
         }
-        self.call(Rc::new(script), operands.span, way, |code, way| {
-            code.statements(
-                &crate::syntax::powershell::parse(&code.script).body.statements,
-                vec![way],
-            )
-        })
+        let parsed = powershell::parse(&script);
+        let code = self.entering(Rc::new(script), operands.span);
+        in_call(vec![way], operands.span, |ways| code.statements(&parsed.body.statements, ways))
     }
 
     /// The new process gets the arguments joined by blanks, and splits them itself.

@@ -1,7 +1,7 @@
 //! The values of expressions, and assignments to variables.
 
 use super::Interpreter;
-use super::value::Value;
+use super::value::{self, Value};
 use crate::hosts::script::Way;
 use crate::model::Os;
 use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
@@ -132,12 +132,13 @@ impl Interpreter<'_> {
         }))
     }
 
+    /// Within a function, the variable's outer value is put aside until the function ends.
     pub(super) fn store(&self, name: &str, value: Value, way: &mut Way) {
-        if let Some(locals) = self.session.locals.borrow_mut().last_mut()
-            && !name.contains(':')
-            && !locals.iter().any(|local| local == name)
-        {
-            locals.push(name.to_owned());
+        let mut frames = self.session.locals.borrow_mut();
+        let depth = frames.len();
+        if let Some(locals) = frames.last_mut().filter(|_| !name.contains(':')) {
+            locals.insert(name.to_owned());
+            value::put_aside(way, name, depth);
         }
         value.store(way, name, self.whole);
     }
@@ -179,16 +180,11 @@ impl Interpreter<'_> {
     }
 
     /// Applies a method that changes the list or table in a variable, if this is one.
-    pub(super) fn change_list(
-        &self,
-        target: &Node,
-        method: &str,
-        arguments: &[Node],
-        way: &mut Way,
-    ) -> bool {
+    pub(super) fn change_list(&self, node: &Node, way: &mut Way) -> bool {
+        let Kind::Member(target, method, Some(arguments)) = &node.kind else { return false };
         let Kind::Variable(name) = &target.kind else { return false };
         let span = self.span(target);
-        let changed = match (method, arguments) {
+        let changed = match (method.as_str(), arguments.as_slice()) {
             ("add" | "addrange", [added]) => {
                 let items = [target, added].map(|node| self.value(node, way).into_items());
                 Value::Array(items.concat())

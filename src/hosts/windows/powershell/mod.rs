@@ -8,28 +8,28 @@ mod faults;
 mod value;
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{in_branch, span_in};
+use super::{advance, group, in_branch, span_in};
 use crate::hosts::script::{Flow, Split, Way, merge};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text};
 use crate::syntax::powershell::{Body, Jump, Kind, Node};
+use calls::Passed;
 use value::Value;
-
-/// The variable that collects what statements yield, while something waits for it.
-const OUTPUT: &str = "output of a statement";
 
 pub fn run(project: &Project, script: &Text, ways: Vec<Way>) -> Vec<Way> {
     let Some(whole) = script.span() else { return ways };
     let session = Session { project, functions: RefCell::default(), locals: RefCell::default() };
     let script = Rc::new(script.clone());
-    let interpreter = Interpreter { session: &session, script, whole, captures: false };
-    let mut ways = interpreter.run_script(None, ways);
+    let interpreter = Interpreter { session: &session, script, whole, captures: false, outputs: 0 };
+    let mut ways =
+        interpreter.run_script(ways, |way| way.arguments.iter().map(Passed::from_word).collect());
     for way in ways.iter_mut().filter(|way| !matches!(way.flow, Flow::Running | Flow::Failed)) {
         way.flow = Flow::Exited;
     }
@@ -42,7 +42,7 @@ struct Session<'a> {
     /// Also script blocks, by the variable that holds them.
     functions: RefCell<FxHashMap<String, (Rc<Text>, Arc<Body>)>>,
     /// For each running function, the variables that it has assigned.
-    locals: RefCell<Vec<Vec<String>>>,
+    locals: RefCell<Vec<BTreeSet<String>>>,
 }
 
 #[derive(Clone)]
@@ -50,8 +50,10 @@ struct Interpreter<'a> {
     session: &'a Session<'a>,
     script: Rc<Text>,
     whole: Span,
-    /// What statements yield is added to [`OUTPUT`].
+    /// Something waits for what statements yield.
     captures: bool,
+    /// The number of values that are being collected, each in a variable of its own.
+    outputs: usize,
 }
 
 impl Interpreter<'_> {
@@ -60,63 +62,51 @@ impl Interpreter<'_> {
     }
 
     fn statement(&self, node: &Node, ways: Vec<Way>) -> Vec<Way> {
-        let (running, mut done): (Vec<_>, Vec<_>) = ways.into_iter().partition(Way::is_running);
-        if running.is_empty() {
-            return done;
-        }
-        let span = self.span(node);
-        for mut way in running {
-            if way.spend(span) {
-                done.extend(self.step(node, way));
-            } else {
-                done.push(way);
-            }
-        }
-        merge(done)
+        advance(ways, self.span(node), |ways| self.step(node, ways))
     }
 
-    fn step(&self, node: &Node, mut way: Way) -> Vec<Way> {
+    fn step(&self, node: &Node, mut ways: Vec<Way>) -> Vec<Way> {
         match &node.kind {
-            Kind::Block(statements) => self.statements(statements, vec![way]),
-            Kind::Array(statements) if statements.iter().any(runs_statements) => {
-                self.statements(statements, vec![way])
-            }
-            Kind::Command(command) => self.command(command, self.span(node), None, way),
-            Kind::Pipeline(stages) => self.pipeline(stages, way),
-            Kind::Assign { target, operator, value } => self.assign(target, *operator, value, way),
+            Kind::Block(statements) => self.statements(statements, ways),
+            Kind::Array(statements) if runs_statements(node) => self.statements(statements, ways),
+            Kind::Command(command) => self.command(command, self.span(node), None, ways),
+            Kind::Pipeline(stages) => self.pipeline(stages, ways),
+            Kind::Assign { target, operator, value } => self.assign(target, *operator, value, ways),
             Kind::If { clauses, otherwise } => {
                 let arms = clauses.iter().map(|(condition, arm)| (condition, arm));
-                self.choose(arms, otherwise.as_deref(), way, |node, way| self.test(node, way))
+                self.choose(arms, otherwise.as_deref(), ways, |node, way| self.test(node, way))
             }
             Kind::Switch { subject, is_plain, clauses } => {
-                self.switch(subject, *is_plain, clauses, way)
+                self.switch(subject, *is_plain, clauses, ways)
             }
             Kind::ForEach { variable, items, body } => {
-                let items = self.value(items, &way).into_items();
-                self.repeat(variable, items, std::slice::from_ref(body), way)
+                let groups = group(ways, |way| self.value(items, way).into_items());
+                let body = std::slice::from_ref(&**body);
+                groups
+                    .into_iter()
+                    .flat_map(|(items, ways)| self.repeat(variable, items, body, ways))
+                    .collect()
             }
-            Kind::Loop(body) => leave_loop(self.statement(body, vec![way])),
+            Kind::Loop(body) => leave_loop(self.statement(body, ways)),
             Kind::Try { body, finally } => {
-                let ways = self.statement(body, vec![way]);
+                let ways = self.statement(body, ways);
                 finally.iter().fold(ways, |ways, finally| self.statement(finally, ways))
             }
             Kind::Function(name, body) => {
                 self.define(name, body);
-                vec![way]
+                ways
             }
-            Kind::Jump(jump, value) => self.jump(*jump, value.as_deref(), way),
+            Kind::Jump(jump, value) => self.jump(*jump, value.as_deref(), ways),
             Kind::Unary(operator, inner) if operator == "[void]" => {
-                self.silent().statement(inner, vec![way])
-            }
-            Kind::Member(target, method, Some(arguments))
-                if self.change_list(target, method, arguments, &mut way) =>
-            {
-                vec![way]
+                self.silent().statement(inner, ways)
             }
             _ => {
-                let value = self.value(node, &way);
-                self.emit(value, &mut way);
-                vec![way]
+                for way in &mut ways {
+                    if !self.change_list(node, way) && self.captures {
+                        self.emit(self.value(node, way), way);
+                    }
+                }
+                ways
             }
         }
     }
@@ -126,11 +116,11 @@ impl Interpreter<'_> {
         &self,
         arms: impl Iterator<Item = (&'n Node, &'n Node)>,
         otherwise: Option<&Node>,
-        way: Way,
+        ways: Vec<Way>,
         test: impl Fn(&Node, Way) -> Split,
     ) -> Vec<Way> {
         let run = |arm, ways| in_branch(ways, self.span(arm), |ways| self.statement(arm, ways));
-        let (mut undecided, mut done) = (vec![way], Vec::new());
+        let (mut undecided, mut done) = (ways, Vec::new());
         for (condition, arm) in arms {
             let mut split = Split::default();
             undecided.into_iter().for_each(|way| split.extend(test(condition, way)));
@@ -149,17 +139,17 @@ impl Interpreter<'_> {
         subject: &Node,
         is_plain: bool,
         clauses: &[(Option<Node>, Node)],
-        way: Way,
+        ways: Vec<Way>,
     ) -> Vec<Way> {
         let arms = clauses.iter().filter_map(|(pattern, arm)| Some((pattern.as_ref()?, arm)));
         let otherwise = clauses.iter().find(|(pattern, _)| pattern.is_none()).map(|(_, arm)| arm);
-        leave_loop(self.choose(arms, otherwise, way, |pattern, way| {
+        leave_loop(self.choose(arms, otherwise, ways, |pattern, way| {
             if is_plain { self.equals(subject, pattern, way) } else { Split::undecided(way) }
         }))
     }
 
-    fn repeat(&self, variable: &str, items: Vec<Text>, body: &[Node], way: Way) -> Vec<Way> {
-        leave_loop(items.into_iter().fold(vec![way], |mut ways, item| {
+    fn repeat(&self, variable: &str, items: Vec<Text>, body: &[Node], ways: Vec<Way>) -> Vec<Way> {
+        leave_loop(items.into_iter().fold(ways, |mut ways, item| {
             for way in &mut ways {
                 if matches!(way.flow, Flow::Continue(_) | Flow::Running) {
                     way.flow = Flow::Running;
@@ -172,8 +162,8 @@ impl Interpreter<'_> {
         }))
     }
 
-    fn jump(&self, jump: Jump, value: Option<&Node>, way: Way) -> Vec<Way> {
-        let code = value.and_then(|value| self.text(value, &way).parse::<i64>().ok());
+    fn jump(&self, jump: Jump, value: Option<&Node>, ways: Vec<Way>) -> Vec<Way> {
+        let code = value.and_then(|value| self.script[value.range.clone()].parse::<i64>().ok());
         let flow = match jump {
             Jump::Break => Flow::Break(1),
             Jump::Continue => Flow::Continue(1),
@@ -182,14 +172,14 @@ impl Interpreter<'_> {
             Jump::Exit | Jump::Throw => Flow::Failed,
         };
         let mut ways = match value {
-            Some(value) if jump == Jump::Return => self.statement(value, vec![way]),
-            _ => vec![way],
+            Some(value) if jump == Jump::Return => self.statement(value, ways),
+            _ => ways,
         };
         ways.iter_mut().filter(|way| way.is_running()).for_each(|way| way.flow = flow);
         ways
     }
 
-    fn assign(&self, target: &Node, operator: char, source: &Node, way: Way) -> Vec<Way> {
+    fn assign(&self, target: &Node, operator: char, source: &Node, ways: Vec<Way>) -> Vec<Way> {
         if let (Kind::Variable(name), Kind::ScriptBlock(body)) = (&target.kind, &source.kind) {
             self.define(&format!("${name}"), body);
         }
@@ -202,36 +192,35 @@ impl Interpreter<'_> {
             self.store_at(target, value, &mut way);
             way
         };
-        self.capture(source, way).into_iter().map(store).collect()
+        self.capture(source, ways).into_iter().map(store).collect()
     }
 
     /// The value of a node that may branch or run commands, on each way through it.
-    fn capture(&self, node: &Node, mut way: Way) -> Vec<(Way, Value)> {
+    fn capture(&self, node: &Node, ways: Vec<Way>) -> Vec<(Way, Value)> {
         if !runs_statements(node) {
-            let value = self.value(node, &way);
-            return vec![(way, value)];
+            let values: Vec<_> = ways.iter().map(|way| self.value(node, way)).collect();
+            return ways.into_iter().zip(values).collect();
         }
-        let outer = way.elements(OUTPUT).map(<[Text]>::to_vec);
-        way.forget(OUTPUT);
-        let ways = Self { captures: true, ..self.clone() }.statement(node, vec![way]);
+        let inner = Self { captures: true, outputs: self.outputs + 1, ..self.clone() };
+        // An array of one is unrolled too, but authors add to it as to any other.
+        let is_array = self.script[node.range.clone()].contains("@(");
         let finish = |mut way: Way| {
-            let items = way.elements(OUTPUT).unwrap_or_default().to_vec();
-            match &outer {
-                Some(outer) => way.set_elements(OUTPUT, outer.clone()),
-                None => way.forget(OUTPUT),
-            }
-            // An array of one is unrolled too, but authors add to it as to any other.
-            let is_array = self.script[node.range.clone()].contains("@(");
+            let items = way.elements(&inner.output()).unwrap_or_default().to_vec();
+            way.forget(&inner.output());
             (way, if is_array { Value::Array(items) } else { Value::from_items(items) })
         };
-        ways.into_iter().map(finish).collect()
+        inner.statement(node, ways).into_iter().map(finish).collect()
+    }
+
+    fn output(&self) -> String {
+        format!("output {}", self.outputs)
     }
 
     fn emit(&self, value: Value, way: &mut Way) {
         if self.captures {
-            let mut items = way.elements(OUTPUT).unwrap_or_default().to_vec();
+            let mut items = way.elements(&self.output()).unwrap_or_default().to_vec();
             items.extend(value.into_items());
-            way.set_elements(OUTPUT, items);
+            way.set_elements(&self.output(), items);
         }
     }
 

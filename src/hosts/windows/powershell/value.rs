@@ -4,7 +4,7 @@ use crate::hosts::script::Way;
 use crate::hosts::windows::environment_name;
 use crate::source::{Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// Also numbers, and `True` and `False`.
     Scalar(Text),
@@ -131,19 +131,40 @@ impl Value {
             .filter(|(sign, _)| *sign != own)
             .for_each(|(sign, _)| way.forget(&key(*sign, name)));
     }
+}
 
-    /// Gives a variable the value that it has on another way, or with `None` makes it unknown.
-    pub fn copy(name: &str, from: Option<&Way>, to: &mut Way) {
-        let branch = to.branch.take();
-        for (sign, _) in SIGNS {
-            let key = key(sign, name);
-            match from.and_then(|from| from.elements(&key)) {
-                Some(items) => to.set_elements(&key, items.to_vec()),
-                None => to.forget(&key),
-            }
-        }
-        to.branch = branch;
+/// Keeps a variable's value for the end of the call at this depth, unless it is kept already.
+pub fn put_aside(way: &mut Way, name: &str, depth: usize) {
+    let kept = format!("{name} outside call {depth}");
+    if way.elements(&kept).is_none() {
+        rename(way, name, &kept);
+        way.unset(&kept);
     }
+}
+
+pub fn bring_back(way: &mut Way, name: &str, depth: usize) {
+    let kept = format!("{name} outside call {depth}");
+    if way.elements(&kept).is_some() {
+        rename(way, &kept, name);
+        way.forget(&kept);
+    }
+}
+
+/// Makes it unknown what a variable holds.
+pub fn forget(way: &mut Way, name: &str) {
+    SIGNS.iter().for_each(|(sign, _)| way.forget(&key(*sign, name)));
+}
+
+fn rename(way: &mut Way, old: &str, new: &str) {
+    let branch = way.branch.take();
+    forget(way, new);
+    for (sign, _) in SIGNS {
+        if let Some(items) = way.elements(&key(sign, old)).map(<[Text]>::to_vec) {
+            way.set_elements(&key(sign, new), items);
+        }
+    }
+    forget(way, old);
+    way.branch = branch;
 }
 
 /// The name under which a way holds a variable's scalar value, and what it assumes about it.
