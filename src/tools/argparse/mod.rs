@@ -1,27 +1,87 @@
-//! Python drivers that parse their flags with argparse.
+//! Python drivers that parse their flags with argparse; see docs/drivers.md.
+//!
+//! `python` interprets the driver and `parser` is argparse within it. Their outcome holds no
+//! origins, so equal commands share it. The other files read an outcome for one command.
 
-use crate::model::*;
-use crate::project::Project;
+mod forward;
+mod launch;
+mod mistakes;
+mod options;
+mod parser;
+mod python;
+mod reading;
+mod survey;
+mod table;
+mod verdicts;
+mod wheel;
+
 use std::sync::Arc;
-pub fn jobs(_project: &Project, _path: &str) -> Option<Vec<Job>> {
-    None
-}
-pub fn available_options(_project: &Project, _invocation: &Invocation) -> Vec<Arc<OptionSpec>> {
-    Vec::new()
-}
-pub fn declared_options(_project: &Project, _path: &str) -> Option<Vec<Arc<OptionSpec>>> {
-    None
-}
-pub fn resolve(_project: &Project, _invocation: &Invocation, _detail: Detail) -> Resolution {
+
+pub use survey::jobs;
+pub use table::exported_options;
+pub use wheel::remedy;
+
+use crate::model::{Coverage, Detail, Invocation, OptionSpec, Resolution};
+use crate::project::Project;
+use crate::source::path;
+use launch::Script;
+use reading::Reading;
+
+pub fn resolve(project: &Project, invocation: &Invocation, detail: Detail) -> Resolution {
+    let Some(script) = Script::find(project, invocation) else {
+        let Some(driver) = project.schemas.driver_for(&invocation.program) else {
+            let reason = format!("{} is not in the project", path::display(&invocation.program));
+            return Resolution { coverage: Coverage::Skipped(reason), ..Resolution::default() };
+        };
+        return table::resolve(project, invocation, driver, detail);
+    };
+    let outcome = script.run(project, &invocation.words);
+    let reading = Reading {
+        project,
+        invocation,
+        outcome: &outcome,
+        owner: &script.tree_path,
+        script: Some(&script),
+    };
+    let coverage = match &outcome.given_up {
+        Some(reason) => Coverage::Partial(reason.clone()),
+        None if outcome.parses().next().is_none() => {
+            Coverage::Skipped(format!("{} does not reach argparse", script.tree_path))
+        }
+        None if outcome.parses().flat_map(|parse| &parse.grammars).any(|grammar| grammar.open) => {
+            Coverage::Partial(format!(
+                "some options of {} are known only when it runs",
+                script.tree_path
+            ))
+        }
+        None => Coverage::Full,
+    };
     Resolution {
-        coverage: Coverage::Skipped("the tool is not supported".into()),
-        ..Resolution::default()
+        project: Some(script.tree_path.clone()),
+        options: reading.options(detail),
+        facts: [reading.mistakes(), reading.verdicts()].concat(),
+        outputs: wheel::outputs(&outcome, &script.context),
+        needs: Vec::new(),
+        forwards: reading.forwards(&script.context),
+        coverage,
     }
 }
-pub fn remedy(
-    _project: &Project,
-    _invocation: &Invocation,
-    _artifact: &Artifact,
-) -> Option<Remedy> {
-    None
+
+/// The options that a driver declares on any system.
+pub fn declared_options(project: &Project, path: &str) -> Option<Vec<Arc<OptionSpec>>> {
+    let is_driver = path::extension(path) == "py" && project.config.is_driver(path);
+    let grammar = is_driver.then(|| launch::grammar(project, path, None))??;
+    Some(options::specs(&grammar))
+}
+
+pub fn available_options(project: &Project, invocation: &Invocation) -> Vec<Arc<OptionSpec>> {
+    let os = invocation.context.os;
+    let grammar = match Script::find(project, invocation) {
+        Some(script) => launch::grammar(project, &script.tree_path, os),
+        None => project
+            .schemas
+            .driver_for(&invocation.program)
+            .map(|driver| table::grammar(project, driver, os)),
+    };
+    grammar.map(|grammar| options::specs(&grammar)).unwrap_or_default()
 }

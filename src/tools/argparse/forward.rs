@@ -1,0 +1,194 @@
+//! The commands that a driver runs, as invocations of their own.
+
+use std::sync::Arc;
+
+use super::python::{Causes, Command, Source, Str, StrBuilder, shell_words};
+use super::reading::Reading;
+use crate::model::{Context, Invocation, Tool, WrittenFile};
+use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
+
+impl Reading<'_> {
+    /// The commands that are certainly run. Of one that may be run, the flags that the user passed
+    /// through are still wrong whenever they are wrong, so they go on beside unknown words.
+    pub fn forwards(&self, context: &Context) -> Vec<Arc<Invocation>> {
+        let mut forwards = Vec::new();
+        let mut seen = Vec::new();
+        for (command, certain) in self.outcome.commands() {
+            let words = if certain {
+                settle(command.tool, &command.words)
+            } else {
+                passed_through(command)
+            };
+            let is_repeat = !certain && seen.contains(&command.span);
+            if !words.is_empty() && !is_repeat {
+                seen.push(command.span);
+                forwards.push(Arc::new(self.forward(command, &words, context)));
+            }
+        }
+        forwards
+    }
+
+    fn forward(&self, command: &Command, words: &[Str], context: &Context) -> Invocation {
+        let program =
+            self.text_with(&Str::new(command.tool.name()), command.span, &command.causes, 0..0);
+        let words = words.iter().map(|word| self.forwarded_word(word, command)).collect();
+        let mut context = context_of(command, context);
+        for (path, text) in &command.files {
+            let text = self.written_text(path, text, command);
+            Arc::make_mut(&mut context.written)
+                .insert(path.clone(), WrittenFile { text, appended: false });
+        }
+        let callers =
+            self.invocation.callers.iter().copied().chain([self.invocation.span]).collect();
+        Invocation {
+            callers,
+            ..Invocation::new(command.tool, program, words, command.span, context)
+        }
+    }
+
+    /// Where the driver wrote the name, the whole word is the driver's.
+    fn forwarded_word(&self, word: &Str, command: &Command) -> Text {
+        let typed = if is_passed_through(word) { 0..word.len() } else { 0..0 };
+        self.text_with(word, command.span, &Causes::NONE, typed)
+    }
+
+    /// An rc file is read word by word like a command, and any other file piece by piece.
+    fn written_text(&self, path: &str, text: &Str, command: &Command) -> Text {
+        if !is_rc_file(path) {
+            return self.text_with(text, command.span, &Causes::NONE, 0..text.len());
+        }
+        let (text, optional) = text.spelt_out();
+        let mut written = self.forwarded_word(&Str::default(), command);
+        let mut start = 0;
+        for part in text.split_inclusive(char::is_whitespace) {
+            let (word, blank) = part.split_at(part.trim_end().len());
+            let is_optional =
+                word.starts_with('-') && optional.iter().any(|range| range.contains(&start));
+            let word = if is_optional { weakened(&text.part(word)) } else { text.part(word) };
+            written.push(&self.forwarded_word(&word, command));
+            written.push(&self.forwarded_word(&Str::new(blank), command));
+            start += part.len();
+        }
+        written
+    }
+}
+
+pub fn context_of(command: &Command, caller: &Context) -> Context {
+    let mut context = caller.clone();
+    context.directories = command.directory.known().map(str::to_owned).into_iter().collect();
+    context.after_opaque_step |= command.after_opaque_step;
+    if !command.changed_variables.is_empty() {
+        Arc::make_mut(&mut context.environment)
+            .retain(|name, _| !command.changed_variables.contains(name));
+    }
+    context
+}
+
+fn is_rc_file(path: &str) -> bool {
+    path::file_name(path).contains("bazelrc")
+}
+
+/// The words of the rc files that a driver has written, and whether each is optional.
+pub fn rc_words(command: &Command) -> impl Iterator<Item = (Str, bool)> {
+    let files = command.files.iter().filter(|(path, _)| is_rc_file(path));
+    files
+        .flat_map(|(_, text)| shell_words(text))
+        .filter_map(|item| Some((item.value.as_text()?, item.optional)))
+}
+
+/// Whether the user typed the word's name, or all of a word that has none.
+fn is_passed_through(word: &Str) -> bool {
+    let first_typed =
+        word.pieces().iter().find(|piece| matches!(piece.source, Source::Word { .. }));
+    first_typed.is_some_and(|piece| {
+        matches!(&word[..piece.range.start], "" | "-" | "--" | "-D" | "-U" | "-G")
+    })
+}
+
+fn passed_through(command: &Command) -> Vec<Str> {
+    let is_users_flag = |(word, optional): &&(Str, bool)| {
+        !optional && word.starts_with("-D") && is_passed_through(word)
+    };
+    let typed: Vec<_> =
+        command.words.iter().filter(is_users_flag).map(|(word, _)| word.clone()).collect();
+    if typed.is_empty() || command.tool != Tool::Cmake {
+        return Vec::new();
+    }
+    folders(&command.words).into_iter().chain([any_words()]).chain(typed).collect()
+}
+
+/// The words of a CMake command that name its source and build folders.
+fn folders(words: &[(Str, bool)]) -> Vec<Str> {
+    let mut folders = Vec::new();
+    let mut before = "";
+    for (word, _) in words.iter().filter(|(_, optional)| !optional) {
+        let is_value = takes_next_word(before) && !matches!(before, "-S" | "-B");
+        if word.starts_with("-S") || word.starts_with("-B") || !word.starts_with('-') && !is_value {
+            folders.push(word.clone());
+        }
+        before = word;
+    }
+    folders
+}
+
+fn takes_next_word(word: &str) -> bool {
+    matches!(
+        word,
+        "-S" | "-B"
+            | "-G"
+            | "-A"
+            | "-T"
+            | "-D"
+            | "-U"
+            | "-C"
+            | "--preset"
+            | "--toolchain"
+            | "--install-prefix"
+    )
+}
+
+pub fn any_words() -> Str {
+    Str::new(&UNKNOWN_WORDS.to_string())
+}
+
+/// An optional flag: its name with an unknown value, or else any words.
+fn weakened(word: &Str) -> Str {
+    match word.find('=').filter(|at| word.starts_with('-') && !has_unknown(&word[..*at])) {
+        Some(at) => {
+            let mut weakened = StrBuilder::default();
+            weakened.push_slice(word, 0..at + 1);
+            weakened.push(&Str::unknown());
+            weakened.finish()
+        }
+        None => any_words(),
+    }
+}
+
+/// Replaces optional words by unknown ones that spoil as little as they can.
+pub fn settle(tool: Tool, words: &[(Str, bool)]) -> Vec<Str> {
+    let mut settled: Vec<Str> = Vec::new();
+    let mut words = words.iter().peekable();
+    let configures = tool == Tool::Cmake
+        && !words
+            .peek()
+            .is_some_and(|(first, _)| matches!(&**first, "--build" | "--install" | "-E"));
+    while let Some((word, optional)) = words.next() {
+        let value =
+            words.next_if(|(_, also)| *optional && *also && configures && takes_next_word(word));
+        match (&**word, value) {
+            _ if !optional => settled.push(word.clone()),
+            ("-D", Some((definition, _))) => {
+                settled.push(weakened(&Str::concat([word, definition])))
+            }
+            ("-G", Some(_)) => settled.extend([word.clone(), Str::unknown()]),
+            // These decide nothing that a project's options depend on.
+            ("-A" | "-T", Some(_))
+            | ("--compile-no-warning-as-error" | "--fresh" | "-Wno-dev", _) => {}
+            _ => settled.push(weakened(word)),
+        }
+    }
+    settled.dedup_by(|later, earlier| {
+        has_unknown(later) && later.starts_with(['-', UNKNOWN_WORDS]) && later.is_same(earlier)
+    });
+    settled
+}

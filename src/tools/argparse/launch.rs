@@ -1,0 +1,127 @@
+//! Finds a command's script in the tree, and runs it once for all equal commands.
+
+use std::sync::Arc;
+
+use super::parser::Grammar;
+use super::python::{Goal, Interpreter, Launch, Outcome};
+use crate::model::{Context, Invocation, Medium, Mount, Os, Place, Versions};
+use crate::project::Project;
+use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+
+pub struct Script {
+    pub tree_path: String,
+    /// The path at which the command sees it.
+    absolute: String,
+    /// The command's context, with its directory settled and the project mounted where it is seen.
+    pub context: Context,
+}
+
+impl Script {
+    pub fn find(project: &Project, invocation: &Invocation) -> Option<Self> {
+        let (context, program) = (&invocation.context, invocation.program.as_str());
+        let found = |context: Context| match (context.locate(program), context.absolute(program)) {
+            (Place::Tree(tree_path), Some(absolute)) if project.sources.is_file(&tree_path) => {
+                Some(Self { tree_path, absolute, context })
+            }
+            _ => None,
+        };
+        let mut candidates =
+            context.directories.iter().map(|directory| context.in_directory(directory));
+        candidates
+            .find_map(found)
+            .or_else(|| found(context.clone()))
+            .or_else(|| Self::find_by_tail(project, context, program))
+    }
+
+    /// In a container or a log the project lies somewhere else, so the end of the path must do.
+    fn find_by_tail(project: &Project, context: &Context, program: &str) -> Option<Self> {
+        let absolute = context.absolute(program);
+        let is_foreign = |absolute: &String| {
+            context.mounts.iter().any(|mount| path::below(absolute, &mount.at).is_some())
+        };
+        if absolute.as_ref().is_some_and(is_foreign) {
+            return None;
+        }
+        let whole = absolute.unwrap_or_else(|| path::normalise(program));
+        let known = whole.rsplit([UNKNOWN, UNKNOWN_WORDS]).next()?;
+        let starts = std::iter::once(0).chain(known.match_indices('/').map(|(slash, _)| slash + 1));
+        let tree_path = starts
+            .map(|start| &known[start..])
+            .find(|tail| !tail.starts_with(['/', '.']) && project.sources.is_file(tail))?;
+        // Many projects have a `build.py`, so a bare name says nothing about whose it is.
+        if !tree_path.contains('/') && whole != tree_path {
+            return None;
+        }
+        let mut context = context.clone();
+        let root = whole[..whole.len() - tree_path.len()].trim_end_matches('/');
+        let root = if path::is_absolute(root) && !has_unknown(root) { root } else { path::ROOT };
+        if whole == tree_path {
+            context.directories = vec![root.to_owned()];
+        }
+        Arc::make_mut(&mut context.mounts)
+            .push(Mount { at: root.to_owned(), tree_path: Some(String::new()) });
+        Some(Self {
+            tree_path: tree_path.to_owned(),
+            absolute: path::join(root, tree_path),
+            context,
+        })
+    }
+
+    /// A script that no command calls.
+    pub fn alone(tree_path: &str, context: Context) -> Self {
+        Self { tree_path: tree_path.to_owned(), absolute: path::from_tree(tree_path), context }
+    }
+
+    pub fn run(&self, project: &Project, words: &[Text]) -> Arc<Outcome> {
+        self.run_for(
+            project,
+            words.iter().map(|word| word.as_str().to_owned()).collect(),
+            Goal::Run,
+        )
+    }
+
+    pub fn run_for(&self, project: &Project, words: Vec<String>, goal: Goal) -> Arc<Outcome> {
+        let launch = launch(&self.absolute, words, &self.context, goal);
+        project.learnt.get(launch.clone(), || match project.learn_from(&self.tree_path) {
+            Ok(file) => {
+                Interpreter::new(project, &launch, file.span(0..0)).run_script(&self.tree_path)
+            }
+            Err(cause) => Outcome {
+                given_up: Some(format!("{} cannot be read: {cause}", self.tree_path)),
+                ..Outcome::default()
+            },
+        })
+    }
+}
+
+/// Leaves out of the context whatever a run does not read.
+pub fn launch(script: &str, words: Vec<String>, context: &Context, goal: Goal) -> Launch {
+    let names_a_file = words.iter().any(|word| word.starts_with('@'));
+    let environment = context
+        .environment
+        .iter()
+        .map(|(name, text)| (name.clone(), text.as_str().to_owned()))
+        .collect();
+    let context = Context {
+        versions: Versions::default(),
+        environment: Arc::default(),
+        written: if names_a_file { context.written.clone() } else { Arc::default() },
+        removed: Arc::default(),
+        after_opaque_step: context.after_opaque_step
+            && (names_a_file || context.medium == Medium::Typed),
+        expected_to_fail: false,
+        ..context.clone()
+    };
+    Launch { script: script.to_owned(), words, environment, context, goal }
+}
+
+/// A driver's options on one system, or else on any.
+pub fn grammar(project: &Project, tree_path: &str, os: Option<Os>) -> Option<Arc<Grammar>> {
+    let script = Script::alone(tree_path, Context { os, ..Context::at_root(Medium::Stored) });
+    let outcome = script.run_for(project, vec![UNKNOWN_WORDS.to_string()], Goal::Options);
+    outcome
+        .parses()
+        .filter_map(|parse| parse.grammars.first())
+        .max_by_key(|grammar| grammar.all_entries().len())
+        .cloned()
+}

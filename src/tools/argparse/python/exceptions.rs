@@ -1,0 +1,386 @@
+//! Raising and handling exceptions, `with`, and exits.
+
+use std::sync::Arc;
+
+use super::Interpreter;
+use super::ast::{Expr, Handler, Shape, Statement};
+use super::calls::Arguments;
+use super::causes::Causes;
+use super::heap::Role;
+use super::outcome::{Blame, Notice};
+use super::paths::{Ended, Exit, Flow, State, Way};
+use super::value::{Data, Item, Value};
+
+pub struct Raised {
+    /// An instance, or unknown for what a call to the outside may raise.
+    pub exception: Value,
+    pub failure: Failure,
+    /// Rises with each raise, and is 0 for one from the outside.
+    pub serial: usize,
+    /// An exit whose status may be 0.
+    pub is_success: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    Refusal(Notice),
+    /// Python itself raises an error over a flag's value.
+    Crash(Notice),
+    /// The mistakes of the latest parse.
+    Usage,
+    /// No flag is to blame.
+    Other,
+}
+
+/// Each built-in exception that has a parent other than `Exception`.
+const PARENTS: [(&str, &str); 11] = [
+    ("KeyError", "LookupError"),
+    ("IndexError", "LookupError"),
+    ("ZeroDivisionError", "ArithmeticError"),
+    ("NotImplementedError", "RuntimeError"),
+    ("ModuleNotFoundError", "ImportError"),
+    ("FileNotFoundError", "OSError"),
+    ("FileExistsError", "OSError"),
+    ("NotADirectoryError", "OSError"),
+    ("PermissionError", "OSError"),
+    ("SystemExit", "BaseException"),
+    ("Exception", "BaseException"),
+];
+
+pub fn is_exception_name(name: &str) -> bool {
+    ["Error", "Exception", "Warning"].iter().any(|end| name.ends_with(end)) || name == "SystemExit"
+}
+
+/// Whether one class from outside the tree is, or derives from, another.
+pub fn external_derives(class: &str, base: &str) -> bool {
+    let plain =
+        |name| if matches!(name, "IOError" | "EnvironmentError") { "OSError" } else { name };
+    let parent = |class: &&str| match PARENTS.iter().find(|(child, _)| child == class) {
+        Some((_, parent)) => Some(*parent),
+        None => (is_exception_name(class) && *class != "BaseException").then_some("Exception"),
+    };
+    std::iter::successors(Some(plain(class)), parent).any(|class| class == plain(base))
+}
+
+impl Interpreter<'_> {
+    pub(super) fn run_raise(&mut self, exception: Option<&Expr>) -> Flow {
+        let Some(expr) = exception else {
+            return Err(match self.handling.last().cloned() {
+                Some(handled) => self.leave(Way::Raise(handled)),
+                None => self.raise(Value::UNKNOWN, Failure::Other, false),
+            });
+        };
+        let site = self.at;
+        if let Expr::Call(call) = expr
+            && matches!(&call.callee, Expr::Name(name) if &**name == "SystemExit")
+        {
+            return self.exit_with(call.positional.first());
+        }
+        let mut exception = self.evaluate(expr)?;
+        if !self.is_instance_object(&exception) {
+            exception = self.call(&exception, &Arguments::default())?;
+        }
+        self.at = site;
+        if self.is_instance(&exception, &Value::external("SystemExit")) == Some(true) {
+            let status =
+                self.exception_arguments(&exception).first().map(|item| item.value.clone());
+            return Err(self.exit(&status.unwrap_or(Value::NONE)));
+        }
+        let message = self.exception_text(&exception).to_string();
+        let failure = self.refusal(message);
+        Err(self.raise(exception, failure, false))
+    }
+
+    /// `sys.exit(argument)`. In `sys.exit(main())`, each `return` of `main` is an exit.
+    pub(super) fn exit_with(&mut self, argument: Option<&Expr>) -> Flow {
+        let site = self.at;
+        let status = argument.map_or(Ok(Value::NONE), |argument| self.evaluate_status(argument))?;
+        self.at = site;
+        Err(self.exit(&status))
+    }
+
+    pub fn exit(&mut self, status: &Value) -> Ended {
+        let (failure, is_success) = match &status.data {
+            Data::None => (Failure::Other, true),
+            Data::Int(_) | Data::Bool(_) if status.as_int() == Some(0) => (Failure::Other, true),
+            Data::Int(_) | Data::Bool(_) => (self.failing_status(status), false),
+            Data::Str(message) => (self.refusal(message.to_string()), false),
+            Data::Object(_) => (self.refusal(self.exception_text(status).to_string()), false),
+            // `if status: sys.exit(status)` passes on a child's failure.
+            _ => (Failure::Other, !self.innermost_condition_is_unknown()),
+        };
+        let exception = self.new_exception("SystemExit", status.clone());
+        self.raise(exception, failure, is_success)
+    }
+
+    fn failing_status(&mut self, status: &Value) -> Failure {
+        let printed = self.conditions.last().and_then(|condition| condition.message.clone());
+        let message = printed.or_else(|| self.world.last_error.clone());
+        let message =
+            message.unwrap_or_else(|| format!("exit status {}", status.as_int().unwrap_or(1)));
+        if status.causes.is_empty() || !self.conditions.is_empty() {
+            return self.refusal(message);
+        }
+        let blame = Blame { flags: status.causes.clone(), enclosing: Causes::NONE, span: self.at };
+        Failure::Refusal(Notice { blame, message })
+    }
+
+    pub fn refusal(&self, message: String) -> Failure {
+        self.blame().map_or(Failure::Other, |blame| Failure::Refusal(Notice { blame, message }))
+    }
+
+    /// Raises one of Python's own errors over `operands`.
+    pub(super) fn crash(&mut self, class: &str, message: String, operands: &[&Value]) -> Ended {
+        let flags =
+            operands.iter().fold(Causes::NONE, |all, operand| all.and(&self.causes_of(operand)));
+        let exception = self.new_exception(class, Value::text(&message));
+        let failure = if flags.is_empty() {
+            Failure::Other
+        } else {
+            let enclosing =
+                self.blame().map_or(Causes::NONE, |around| around.flags.and(&around.enclosing));
+            let enclosing = enclosing.filtered(|cause| !flags.contains(&cause.root));
+            let blame = Blame { flags, enclosing, span: self.at };
+            Failure::Crash(Notice { blame, message: format!("{class}: {message}") })
+        };
+        self.raise(exception, failure, false)
+    }
+
+    /// argparse's exit with status 2.
+    pub fn fail(&mut self, failure: Failure) -> Ended {
+        let exception = self.new_exception("SystemExit", 2.into());
+        self.raise(exception, failure, false)
+    }
+
+    /// A handler that fails in its turn only passes on the failure that it handles.
+    fn raise(&mut self, exception: Value, failure: Failure, is_success: bool) -> Ended {
+        self.raises += 1;
+        let (failure, serial) = match self.handling.last() {
+            Some(handled) => (handled.failure.clone().reworded(failure), handled.serial),
+            None => (failure, self.raises),
+        };
+        self.leave(Way::Raise(Arc::new(Raised { exception, failure, serial, is_success })))
+    }
+
+    fn new_exception(&mut self, class: &str, argument: Value) -> Value {
+        let arguments = self.new_list(Shape::Tuple, vec![Item::certain(argument.clone())]);
+        self.new_instance(Value::external(class), [("args", arguments), ("code", argument)]).into()
+    }
+
+    fn exception_arguments(&self, exception: &Value) -> &[Item] {
+        self.member(exception, "args")
+            .and_then(|arguments| self.items(arguments))
+            .unwrap_or_default()
+    }
+
+    pub(super) fn exception_text(&self, exception: &Value) -> super::Str {
+        match self.exception_arguments(exception) {
+            [] if self.member(exception, "args").is_some() => super::Str::default(),
+            [first, ..] => self.plain_text(&first.value),
+            [] => super::Str::unknown(),
+        }
+    }
+
+    /// Runs code, and gives the message of the exception if it certainly raises one.
+    pub fn attempt(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow<Result<Value, String>> {
+        let (mark, before) = (self.exits.len(), self.state.clone());
+        let ending = run(self);
+        let last = self.exits.split_off(mark.min(self.exits.len())).pop();
+        match (ending, last) {
+            (Ok(value), _) => Ok(Ok(value)),
+            (Err(Ended), Some(Exit { way: Way::Raise(raised), state }))
+                if self.given_up.is_none() =>
+            {
+                self.state = state;
+                let message = self.exception_text(&raised.exception).to_string();
+                self.state = before;
+                Ok(Err(message))
+            }
+            (Err(Ended), _) => Err(Ended),
+        }
+    }
+
+    pub(super) fn run_try(
+        &mut self,
+        body: &[Statement],
+        handlers: &[Handler],
+        otherwise: &[Statement],
+        finally: &[Statement],
+    ) -> Flow {
+        let mark = self.exits.len();
+        let mut classes = Vec::new();
+        for handler in handlers {
+            let any = Ok(Value::external("BaseException"));
+            classes.push(handler.class.as_ref().map_or(any, |class| self.evaluate(class))?);
+        }
+        let (ending, caught) = self.catch(&classes, |this| this.run_block(body));
+        let mut ending = ending.and_then(|_| self.run_block(otherwise));
+        for (handler, caught) in handlers.iter().zip(caught) {
+            ending = self.handle(ending, caught, |this, exception| {
+                if let Some(name) = &handler.name {
+                    this.set_variable(name, exception);
+                }
+                this.run_block(&handler.body)
+            });
+        }
+        if finally.is_empty() {
+            return ending;
+        }
+        let after = self.state.clone();
+        for exit in self.exits.split_off(mark.min(self.exits.len())) {
+            self.state = exit.state;
+            if matches!(exit.way, Way::Raise(_)) || self.run_block(finally).is_ok() {
+                self.leave(exit.way);
+            }
+        }
+        self.state = after;
+        ending.and_then(|_| self.run_block(finally))
+    }
+
+    /// Runs `body`, and sorts what it may raise by the first of `classes` that catches it.
+    fn catch(
+        &mut self,
+        classes: &[Value],
+        body: impl FnOnce(&mut Self) -> Flow,
+    ) -> (Flow, Vec<Vec<(Arc<Raised>, State)>>) {
+        let (mark, outside_calls, before) =
+            (self.exits.len(), self.outside_calls, self.state.clone());
+        let ending = body(self);
+        let after = self.state.clone();
+        let mut caught = vec![Vec::new(); classes.len()];
+        for exit in self.exits.split_off(mark.min(self.exits.len())) {
+            self.charge(1);
+            let mut escapes = true;
+            if let Way::Raise(raised) = &exit.way {
+                self.state = exit.state.clone();
+                for (class, caught) in classes.iter().zip(&mut caught) {
+                    let matches = self.is_instance(&raised.exception, class);
+                    if escapes && matches != Some(false) {
+                        caught.push((raised.clone(), exit.state.clone()));
+                        escapes = matches.is_none();
+                    }
+                }
+            }
+            if escapes {
+                self.exits.push(exit);
+            }
+        }
+        self.state = after;
+        for (class, caught) in classes.iter().zip(&mut caught) {
+            if self.outside_calls > outside_calls && self.catches_from_outside(class) {
+                // The body may have got any way. Its commands still count as run.
+                let raised = Arc::new(Raised {
+                    exception: Value::UNKNOWN,
+                    failure: Failure::Other,
+                    serial: 0,
+                    is_success: false,
+                });
+                let events = self.state.events.clone();
+                caught.push((raised.clone(), State { events, ..before.clone() }));
+                caught.push((raised, self.state.clone()));
+            }
+        }
+        (ending, caught)
+    }
+
+    fn catches_from_outside(&self, class: &Value) -> bool {
+        let catches = |class: &Value| match class.external_name() {
+            Some(name) => !matches!(name, "KeyboardInterrupt" | "SystemExit"),
+            None => class.is_unknown(),
+        };
+        self.items(class).map_or_else(
+            || catches(class),
+            |classes| classes.iter().any(|item| catches(&item.value)),
+        )
+    }
+
+    /// Runs a handler once for all that it has caught, and merges it with the current path.
+    fn handle(
+        &mut self,
+        current: Flow,
+        caught: Vec<(Arc<Raised>, State)>,
+        handler: impl FnOnce(&mut Self, Value) -> Flow,
+    ) -> Flow {
+        let Some((latest, _)) = caught.iter().max_by_key(|(raised, _)| raised.serial) else {
+            return current;
+        };
+        let (latest, own_state) = (latest.clone(), self.state.clone());
+        let mut entry = Err(Ended);
+        // The events of paths that failed earlier would make those of the latest one uncertain.
+        let mut events = own_state.events.clone();
+        for (raised, state) in caught {
+            if Arc::ptr_eq(&raised, &latest) && current.is_err() {
+                events = state.events.clone();
+            }
+            entry = Ok(self.resume(entry, state, raised.exception.clone()));
+        }
+        if current.is_err() {
+            self.state.events = events;
+        }
+        self.handling.push(latest);
+        let ending = entry.and_then(|exception| handler(self, exception));
+        self.handling.pop();
+        let state = std::mem::replace(&mut self.state, own_state);
+        match ending {
+            Ok(_) => Ok(self.resume(current, state, Value::NONE)),
+            Err(Ended) => current,
+        }
+    }
+
+    pub(super) fn run_with(
+        &mut self,
+        manager: &Expr,
+        target: Option<&Expr>,
+        body: &[Statement],
+    ) -> Flow {
+        let directory = self.state.directory.clone();
+        self.world.last_yield = None;
+        let manager = self.evaluate(manager)?;
+        let mut entered = manager.clone();
+        // A generator has run to its end already, so go back to where it was at its `yield`.
+        let yielded = self.world.last_yield.take();
+        if let Some((value, inner_directory)) = &yielded {
+            (entered, self.state.directory) = (value.clone(), inner_directory.clone());
+        } else if let Some(enter) = self.own_method(&manager, "__enter__") {
+            entered = self.call(&enter, &Arguments::default())?;
+        }
+        if let Some(target) = target {
+            self.assign(target, entered)?;
+        }
+        let suppressed = self
+            .member(&manager, "suppressed")
+            .filter(|_| self.is_external_instance(&manager, "contextlib.suppress"));
+        let classes: Vec<_> = suppressed.cloned().into_iter().collect();
+        let mark = self.exits.len();
+        let (mut ending, caught) = self.catch(&classes, |this| this.run_block(body));
+        for caught in caught {
+            ending = self.handle(ending, caught, |_, _| Ok(Value::NONE));
+        }
+        let exit = self.own_method(&manager, "__exit__");
+        if yielded.is_some() || exit.is_some() {
+            self.exits
+                .iter_mut()
+                .skip(mark)
+                .for_each(|exit| exit.state.directory = directory.clone());
+            self.state.directory = directory;
+        }
+        ending?;
+        exit.map_or(Ok(Value::NONE), |exit| self.call(&exit, &[Value::NONE; 3].into()))
+    }
+
+    fn is_instance_object(&self, value: &Value) -> bool {
+        matches!(self.record(value).map(|record| &record.role), Some(Role::Instance { .. }))
+    }
+}
+
+impl Failure {
+    /// A handler's own words say more than Python's.
+    fn reworded(self, later: Self) -> Self {
+        match (self, later) {
+            (Self::Crash(crash), Self::Refusal(refusal)) => {
+                Self::Crash(Notice { message: refusal.message, ..crash })
+            }
+            (first, _) => first,
+        }
+    }
+}

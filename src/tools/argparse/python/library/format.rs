@@ -1,0 +1,139 @@
+//! Values as text: `str`, f-strings, `str.format` and `%`.
+
+use crate::tools::argparse::python::heap::Object;
+use crate::tools::argparse::python::{
+    Arguments, Data, Flow, Interpreter, Item, Shape, Str, StrBuilder, Value,
+};
+
+impl Interpreter<'_> {
+    /// `str(value)`, without running any of the project's code.
+    pub fn plain_text(&self, value: &Value) -> Str {
+        let text = match &value.data {
+            Data::Str(text) | Data::Path(text) => text.clone(),
+            // What `which` found is used only once it is known to be there.
+            Data::Nullable(inner) => {
+                inner.as_text().filter(|text| text.known().is_none()).unwrap_or_else(Str::unknown)
+            }
+            Data::None => Str::new("None"),
+            Data::Bool(truth) => Str::new(if *truth { "True" } else { "False" }),
+            Data::Int(number) => Str::new(&number.to_string()),
+            Data::Float(number) if *number == 0.0 || (1e-4..1e16).contains(&number.abs()) => {
+                Str::new(&format!("{number:?}"))
+            }
+            Data::Object(id)
+                if let Some(Object::List(Shape::List, items)) = self.state.heap.get(*id) =>
+            {
+                self.list_text(items)
+            }
+            _ => Str::unknown(),
+        };
+        text.because(&value.causes, 0)
+    }
+
+    fn list_text(&self, items: &[Item]) -> Str {
+        let mut text = StrBuilder::default();
+        text.push_str("[");
+        for (index, item) in items.iter().enumerate() {
+            text.push_str(if index > 0 { ", " } else { "" });
+            let is_plain = !item.optional && item.value.id().is_none();
+            text.push(&if is_plain { self.quoted_text(&item.value) } else { Str::unknown() });
+        }
+        text.push_str("]");
+        text.finish()
+    }
+
+    fn quoted_text(&self, value: &Value) -> Str {
+        let text = self.plain_text(value);
+        match value.data {
+            Data::Str(_) if !text.contains(['\'', '\\', '\n']) => {
+                Str::concat([&Str::new("'"), &text, &Str::new("'")])
+            }
+            Data::Str(_) | Data::Path(_) => Str::unknown(),
+            _ => text,
+        }
+    }
+
+    pub fn format_value(&mut self, value: &Value, as_repr: bool, spec: &str) -> Flow<Str> {
+        if !matches!((spec, &value.data), ("", _) | ("s", Data::Str(_)) | ("d", Data::Int(_))) {
+            return Ok(Str::unknown());
+        }
+        if as_repr {
+            return Ok(self.quoted_text(value));
+        }
+        if let Some(method) = self.own_method(value, "__str__") {
+            let text = self.call(&method, &Arguments::default())?;
+            return Ok(self.plain_text(&text.because(&value.causes)));
+        }
+        Ok(match self.enum_value(value) {
+            Some(text) if self.is_external_instance(value, "enum.StrEnum") => {
+                self.plain_text(text).because(&value.causes, 0)
+            }
+            _ if self.member(value, "args").is_some() && self.library_class(value).is_some() => {
+                self.exception_text(value)
+            }
+            _ => self.plain_text(value),
+        })
+    }
+
+    pub(super) fn brace_format(&mut self, template: &Str, arguments: &Arguments) -> Flow<Str> {
+        let (mut text, mut done, mut next) = (StrBuilder::default(), 0, 0..);
+        while let Some(start) = template[done..].find(['{', '}']).map(|offset| done + offset) {
+            if template[start + 1..].starts_with(&template[start..=start]) {
+                text.push_slice(template, done..start + 1);
+                done = start + 2;
+                continue;
+            }
+            let Some((field, _)) = template[start + 1..].split_once('}') else {
+                return Ok(Str::unknown());
+            };
+            let (name, spec) = field.split_once(':').unwrap_or((field, ""));
+            let (name, conversion) = name.split_once('!').unwrap_or((name, "s"));
+            let index = if name.is_empty() { next.next() } else { name.parse().ok() };
+            let value = index.map_or_else(|| arguments.named(name), |index| arguments.at(index));
+            text.push_slice(template, done..start);
+            text.push(&self.format_value(
+                value.unwrap_or(&Value::UNKNOWN),
+                conversion != "s",
+                spec,
+            )?);
+            done = start + field.len() + 2;
+        }
+        text.push_slice(template, done..template.len());
+        Ok(text.finish())
+    }
+
+    pub fn percent_format(&mut self, template: &Value, values: &Value) -> Flow<Str> {
+        let template = self.plain_text(template);
+        let positional = match values.id().and_then(|id| self.state.heap.get(id)) {
+            Some(Object::List(Shape::Tuple, items)) => items.clone(),
+            _ => vec![Item::certain(values.clone())],
+        };
+        let (arguments, mut next) = (Arguments { positional, ..Arguments::default() }, 0..);
+        let (mut text, mut done) = (StrBuilder::default(), 0);
+        while let Some(start) = template[done..].find('%').map(|offset| done + offset) {
+            let rest = &template[start + 1..];
+            let (key, rest) =
+                rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
+            let Some(length) =
+                rest.find(|character: char| character.is_ascii_alphabetic() || character == '%')
+            else {
+                break;
+            };
+            text.push_slice(&template, done..start);
+            done = template.len() - rest.len() + length + 1;
+            let kind = &rest[..=length];
+            if kind == "%" {
+                text.push_str("%");
+                continue;
+            }
+            let value = match key {
+                "" => arguments.required(next.next().unwrap_or_default()),
+                key => self.item(values, &Value::text(key))?,
+            };
+            let spec = if matches!(kind, "s" | "r") { "" } else { kind };
+            text.push(&self.format_value(&value, kind == "r", spec)?);
+        }
+        text.push_slice(&template, done..template.len());
+        Ok(text.finish())
+    }
+}

@@ -1,0 +1,121 @@
+//! The `re` module, for the patterns that Rust's `regex` reads in the same way.
+
+use std::sync::Arc;
+
+use regex::{Captures, Regex, RegexBuilder};
+
+use crate::tools::argparse::python::{Arguments, Flow, Interpreter, Item, Shape, Str, Value};
+
+/// The memo's key for a compiled pattern.
+#[derive(PartialEq, Eq, Hash)]
+struct Pattern(String);
+
+/// What compiling a pattern takes of the step budget, whether or not it is in the memo.
+const COST: usize = 1000;
+
+impl Interpreter<'_> {
+    pub(super) fn call_re(&mut self, function: &str, arguments: &Arguments) -> Flow<Option<Value>> {
+        let has_flags = arguments.positional.len()
+            > if function == "compile" { 1 } else { 2 + usize::from(function == "sub") };
+        if has_flags || !arguments.keywords.is_empty() {
+            return Ok(None);
+        }
+        let first = arguments.required(0);
+        if function == "compile" {
+            return Ok(Some(
+                self.new_instance(Value::external("re.Pattern"), [("pattern", first)]).into(),
+            ));
+        }
+        let pattern = self.member(&first, "pattern").unwrap_or(&first).known_text();
+        let subject = arguments.positional.last().and_then(|subject| subject.value.as_text());
+        let Some((pattern, subject)) =
+            pattern.zip(subject.filter(|subject| subject.known().is_some()))
+        else {
+            return Ok(None);
+        };
+        let regex = self.compile(match function {
+            "match" => format!(r"\A(?:{pattern})"),
+            "fullmatch" => format!(r"\A(?:{pattern})\z"),
+            _ => pattern.to_owned(),
+        });
+        let result = (*regex)
+            .as_ref()
+            .and_then(|regex| self.apply_pattern(regex, function, &subject, arguments));
+        Ok(result.map(|result| result.because(&subject.causes())))
+    }
+
+    fn compile(&mut self, pattern: String) -> Arc<Option<Regex>> {
+        self.charge(COST);
+        self.project.parsed.get(Pattern(pattern.clone()), || {
+            RegexBuilder::new(&pattern).size_limit(1 << 20).build().ok()
+        })
+    }
+
+    fn apply_pattern(
+        &mut self,
+        regex: &Regex,
+        function: &str,
+        subject: &Str,
+        arguments: &Arguments,
+    ) -> Option<Value> {
+        let part = |part: &str| Item::certain(subject.part(part));
+        let parts = match (function, regex.captures_len()) {
+            ("match" | "fullmatch" | "search", _) => {
+                return Some(
+                    regex
+                        .captures(subject)
+                        .map_or(Value::NONE, |captures| self.new_match(regex, &captures, subject)),
+                );
+            }
+            ("sub", _) => {
+                let replacement = arguments
+                    .at(1)?
+                    .known_text()
+                    .filter(|text| !text.contains('\\') && text.len() < 64)?;
+                let replaced = regex.replace_all(subject, regex::NoExpand(replacement));
+                return Some(Str::concat([&subject.derive(&replaced)]).into());
+            }
+            ("split", 1) => regex.split(subject).map(part).collect(),
+            ("findall", 1) => regex.find_iter(subject).map(|found| part(found.as_str())).collect(),
+            _ => return None,
+        };
+        Some(self.new_list(Shape::List, parts))
+    }
+
+    /// A match holds each group under its number and its name.
+    fn new_match(&mut self, regex: &Regex, captures: &Captures<'_>, subject: &Str) -> Value {
+        let group = |index| {
+            captures.get(index).map_or(Value::NONE, |group| subject.slice(group.range()).into())
+        };
+        let mut members = Vec::new();
+        for (index, name) in regex.capture_names().enumerate() {
+            members.push((format!("group {index}"), group(index)));
+            members.extend(name.map(|name| (format!("group {name}"), group(index))));
+        }
+        let groups = (1..captures.len()).map(|index| Item::certain(group(index))).collect();
+        members.push(("all groups".to_owned(), self.new_list(Shape::Tuple, groups)));
+        self.new_instance(
+            Value::external("re.Match"),
+            members.iter().map(|(name, value)| (&**name, value.clone())),
+        )
+        .into()
+    }
+
+    pub(super) fn call_pattern_method(
+        &mut self,
+        object: &Value,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Flow {
+        if self.is_external_instance(object, "re.Pattern") {
+            return Ok(self.call_re(name, &arguments.after(object.clone()))?.unwrap_or_default());
+        }
+        let member = match (name, arguments.positional.as_slice()) {
+            ("groups", []) => "all groups".to_owned(),
+            ("group", []) => "group 0".to_owned(),
+            ("group", [group]) => format!("group {}", &*self.plain_text(&group.value)),
+            _ => return Ok(Value::UNKNOWN),
+        };
+        Ok(self.member(object, &member).cloned().unwrap_or_default())
+    }
+}

@@ -1,0 +1,197 @@
+//! The machine, the environment, messages, and small helpers from the standard library.
+
+use crate::model::Os;
+use crate::source::UNKNOWN;
+use crate::tools::argparse::python::{
+    Arguments, Data, Event, Flow, Interpreter, Item, Name, Notice, Shape, Str, Value,
+};
+
+/// How deep `copy.deepcopy` goes, which also ends cycles.
+const DEEPEST_COPY: usize = 4;
+
+/// Whether a function only tells of progress, so that its arguments need no evaluation.
+pub fn is_chatter(name: &str) -> bool {
+    matches!(name, "logging.debug" | "logging.info")
+}
+
+impl Interpreter<'_> {
+    pub fn external_attribute(&self, owner: &str, name: &str) -> Value {
+        match (owner, name) {
+            ("sys", "argv") => self.world.argv.clone(),
+            ("sys", "path") => self.world.search_path.clone(),
+            ("sys", "executable") => Value::text(&format!("{UNKNOWN}/python")),
+            ("sys", "platform") => self.by_system(["linux", "darwin", "win32"]),
+            ("os", "name") => self.by_system(["posix", "posix", "nt"]),
+            ("os" | "os.path", "pathsep") => self.by_system([":", ":", ";"]),
+            ("os" | "os.path", "sep") => Value::text("/"),
+            ("os" | "os.path", "curdir") => Value::text("."),
+            ("os" | "os.path", "pardir") => Value::text(".."),
+            ("os", "linesep") => Value::text("\n"),
+            ("os", "environ") => self.world.environment.into(),
+            ("typing", "TYPE_CHECKING") => false.into(),
+            ("argparse", "OPTIONAL") => Value::text("?"),
+            ("argparse", "ZERO_OR_MORE") => Value::text("*"),
+            ("argparse", "ONE_OR_MORE") => Value::text("+"),
+            ("argparse", "REMAINDER") => Value::text("..."),
+            ("argparse", "SUPPRESS") => Value::text(crate::tools::argparse::parser::SUPPRESS),
+            _ => Value::external(&[owner, ".", name].concat()),
+        }
+    }
+
+    fn by_system(&self, [linux, macos, windows]: [&str; 3]) -> Value {
+        match self.launch.context.os {
+            Some(Os::Linux) => Value::text(linux),
+            Some(Os::Macos) => Value::text(macos),
+            Some(Os::Windows) => Value::text(windows),
+            None => Str::unknown().into(),
+        }
+    }
+
+    pub(super) fn call_system(&mut self, name: &str, arguments: &Arguments) -> Flow<Option<Value>> {
+        let first = arguments.required(0);
+        Ok(Some(match name {
+            "platform.system" => self.by_system(["Linux", "Darwin", "Windows"]),
+            "os.getenv" => self.call_dict_method(self.world.environment, "get", arguments)?,
+            "os.getcwd" => self.state.directory.clone().into(),
+            "pathlib.Path.cwd" => Data::Path(self.state.directory.clone()).into(),
+            "os.fspath" => self.plain_text(&first).into(),
+            "os.chdir" | "contextlib.chdir" => {
+                let directory = self.absolute(&self.plain_text(&first));
+                if name == "os.chdir" {
+                    self.state.directory = directory;
+                } else {
+                    self.world.last_yield = Some((Value::NONE, directory));
+                }
+                Value::NONE
+            }
+            "pathlib.Path" | "pathlib.PurePath" | "pathlib.PosixPath" | "pathlib.PurePosixPath" => {
+                self.new_path(arguments)?
+            }
+            "shutil.which" => {
+                let program = self.plain_text(&first);
+                let found = if program.contains('/') {
+                    program
+                } else {
+                    Str::concat([&Str::unknown(), &Str::new("/"), &program])
+                };
+                Value::from(found).or_none()
+            }
+            "sys.exit" => return Err(self.exit(arguments.at(0).unwrap_or(&Value::NONE))),
+            "warnings.warn" => self.say(&self.plain_text(&first), true),
+            "sys.stderr.write" | "sys.stdout.write" => self.print(&[first].into()),
+            _ => return self.call_helper(name, first, arguments),
+        }))
+    }
+
+    fn call_helper(
+        &mut self,
+        name: &str,
+        first: Value,
+        arguments: &Arguments,
+    ) -> Flow<Option<Value>> {
+        Ok(Some(match name {
+            "asyncio.run" | "textwrap.dedent" => first,
+            "typing.cast" => arguments.required(1),
+            "copy.copy" => self.copy(&first, 1),
+            "copy.deepcopy" => self.copy(&first, DEEPEST_COPY),
+            "enum.auto" => Value::external(name),
+            "dataclasses.dataclass" => arguments
+                .at(0)
+                .map_or(Value::external(name), |class| self.make_dataclass(class.clone())),
+            "dataclasses.asdict" => self.variables_of(&first),
+            "dataclasses.field" | "functools.partial" | "types.SimpleNamespace" => {
+                self.instance_from_arguments(name, "args", arguments)
+            }
+            "contextlib.suppress" => self.instance_from_arguments(name, "suppressed", arguments),
+            "collections.OrderedDict" => self.call_external("dict", arguments)?,
+            "collections.namedtuple" => match self.field_names(&arguments.required(1)) {
+                Some(fields) => {
+                    self.named_tuple(first.known_text().unwrap_or_default(), fields.into())
+                }
+                None => Value::UNKNOWN,
+            },
+            "itertools.chain" | "itertools.chain.from_iterable" => {
+                let lists = if name == "itertools.chain" {
+                    arguments.positional.clone()
+                } else {
+                    self.iterate(&first)?
+                };
+                let chained = self.new_list(Shape::List, Vec::new());
+                for list in lists {
+                    self.perhaps(list.optional, |this| {
+                        this.call_builtin_method(&chained, "extend", &[list.value].into())
+                    })?;
+                }
+                chained
+            }
+            _ => {
+                self.world.has_unseen_files |=
+                    ["os.", "shutil.", "urllib."].iter().any(|module| name.starts_with(module));
+                // `json.dump(data, file)` and the like.
+                arguments.values().for_each(|value| self.append_to_file(value, &Str::unknown()));
+                return Ok(None);
+            }
+        }))
+    }
+
+    fn field_names(&self, names: &Value) -> Option<Vec<Name>> {
+        match self.items(names) {
+            Some(items) => {
+                items.iter().map(|item| item.value.known_text().map(Name::from)).collect()
+            }
+            None => Some(
+                names
+                    .known_text()?
+                    .split([' ', ','])
+                    .filter(|name| !name.is_empty())
+                    .map(Name::from)
+                    .collect(),
+            ),
+        }
+    }
+
+    /// Every logger is the module itself.
+    pub(super) fn call_logging(&mut self, function: &str, arguments: &Arguments) -> Option<Value> {
+        match function {
+            "getLogger" | "getChild" => Some(Value::external("logging")),
+            "warning" | "warn" | "error" | "critical" | "fatal" | "exception" => {
+                let mut message = self.plain_text(&arguments.required(0));
+                if arguments.positional.len() > 1 {
+                    let values = self.new_list(Shape::Tuple, arguments.without_first().positional);
+                    message = self.percent_format(&message.into(), &values).unwrap_or_default();
+                }
+                if !function.starts_with("warn") {
+                    self.world.last_error = Some(message.to_string());
+                }
+                Some(self.say(&message, function.starts_with("warn")))
+            }
+            _ => Some(Value::UNKNOWN),
+        }
+    }
+
+    pub(super) fn print(&mut self, arguments: &Arguments) -> Value {
+        let texts =
+            arguments.positional.iter().map(|item| Item::certain(self.plain_text(&item.value)));
+        let texts = self.new_list(Shape::Tuple, texts.collect());
+        let message = self.join(&Str::new(" "), &texts).unwrap_or_default();
+        if let Some(file) = arguments.named("file").filter(|file| file.id().is_some()) {
+            self.append_to_file(file, &Str::concat([&message, &Str::new("\n")]));
+            return Value::NONE;
+        }
+        let lower = message.to_lowercase();
+        if lower.contains("error") {
+            self.world.last_error = Some(message.to_string());
+        }
+        self.say(&message, lower.contains("warning") || lower.contains("deprecated"))
+    }
+
+    fn say(&mut self, message: &str, is_warning: bool) -> Value {
+        if let Some(condition) = self.conditions.last_mut() {
+            condition.message.get_or_insert_with(|| message.to_owned());
+        }
+        if let Some(blame) = self.blame().filter(|blame| is_warning && blame.flags.any_given()) {
+            self.record_event(Event::Warned(Notice { blame, message: message.to_owned() }));
+        }
+        Value::NONE
+    }
+}

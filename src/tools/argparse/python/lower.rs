@@ -1,0 +1,325 @@
+//! Turns ruff's statements into the compact form, with fewer kinds of them.
+
+use std::sync::Arc;
+
+use ruff_python_ast::{self as py, Pattern, Singleton, Stmt};
+use ruff_text_size::Ranged;
+
+use super::ast::{
+    Block, Call, Class, CmpOp, Expr, Function, Handler, Import, Kind, Parameter, Statement, Traits,
+};
+use super::value::{Data, Name, Value};
+use crate::source::{MAX_NESTING, SourceFile, Span};
+
+/// The parser's memory grows with nesting, which these two bound before it starts.
+const LARGEST_FILE: usize = 1 << 20;
+const MOST_OPEN_BRACKETS: usize = 10_000;
+
+/// The module's statements, or the reason why it cannot be read.
+pub fn module(file: &SourceFile) -> Result<Block, String> {
+    if file.text.len() > LARGEST_FILE {
+        return Err(format!("{} is larger than the limit of 1 MiB for Python", file.path));
+    }
+    let mut open = 0usize;
+    for byte in file.text.bytes() {
+        match byte {
+            b'(' | b'[' | b'{' => open += 1,
+            b')' | b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        if open > MOST_OPEN_BRACKETS {
+            return Err(format!("{} nests beyond the limit of {MAX_NESTING} levels", file.path));
+        }
+    }
+    let parsed = ruff_python_parser::parse_module(&file.text).map_err(|error| {
+        let line = file.position(error.location.start().into()).line;
+        format!("{}:{line} is not valid Python: {}", file.path, error.error)
+    })?;
+    Ok(Lowering { file, depth: 0, traits: Traits::default() }.block(&parsed.syntax().body))
+}
+
+pub(super) struct Lowering<'a> {
+    pub file: &'a SourceFile,
+    pub depth: usize,
+    pub traits: Traits,
+}
+
+/// Holds the subject of a `match`. No Python name has a space.
+const SUBJECT: &str = "match subject";
+
+impl Lowering<'_> {
+    pub fn span(&self, node: &impl Ranged) -> Span {
+        self.file.span(node.range().into())
+    }
+
+    fn block(&mut self, statements: &[Stmt]) -> Block {
+        if self.depth >= MAX_NESTING {
+            let too_deep =
+                |first| Statement { span: self.span(first), kind: Kind::Expr(Expr::TooDeep) };
+            return statements.first().map(too_deep).into_iter().collect();
+        }
+        self.depth += 1;
+        let mut block = Block::new();
+        for (index, statement) in statements.iter().enumerate() {
+            self.statement(statement, &mut block);
+            // What an early `return` skips depends on its test, just as an `else` would.
+            if self.depth < MAX_NESTING / 4
+                && matches!(statement, Stmt::If(_))
+                && let Some(Kind::If { body, otherwise, body_fails: false, .. }) =
+                    block.last_mut().map(|last| &mut last.kind)
+                && otherwise.is_empty()
+                && body
+                    .last()
+                    .is_some_and(|last| matches!(last.kind, Kind::Return(_) | Kind::Continue))
+            {
+                *otherwise = self.block(&statements[index + 1..]);
+                break;
+            }
+        }
+        self.depth -= 1;
+        block
+    }
+
+    fn statement(&mut self, statement: &Stmt, block: &mut Block) {
+        let span = self.span(statement);
+        let kind = match statement {
+            Stmt::Expr(node) if node.value.is_string_literal_expr() => return,
+            Stmt::Expr(node) => Kind::Expr(self.expr(&node.value)),
+            Stmt::Assign(node) => Kind::Assign(self.exprs(&node.targets), self.expr(&node.value)),
+            Stmt::AnnAssign(node) => match &node.value {
+                Some(value) => Kind::Assign(vec![self.expr(&node.target)], self.expr(value)),
+                None => return,
+            },
+            Stmt::AugAssign(node) => {
+                Kind::Augment(self.expr(&node.target), node.op, self.expr(&node.value))
+            }
+            Stmt::Delete(node) => Kind::Delete(self.exprs(&node.targets)),
+            Stmt::FunctionDef(node) => {
+                let function = self
+                    .function(&node.name, Some(&node.parameters), |this| this.block(&node.body));
+                self.definition(&node.name, function, &node.decorator_list)
+            }
+            Stmt::ClassDef(node) => {
+                let class = self.class(node);
+                self.definition(&node.name, class, &node.decorator_list)
+            }
+            Stmt::If(node) => {
+                let mut arms = vec![(self.expr(&node.test), self.block(&node.body))];
+                for clause in &node.elif_else_clauses {
+                    let test = clause.test.as_ref().map_or_else(always, |test| self.expr(test));
+                    arms.push((test, self.block(&clause.body)));
+                }
+                return block.extend(self.chain(span, arms));
+            }
+            Stmt::Match(node) => return self.match_statement(node, block),
+            Stmt::For(node) => Kind::For {
+                target: self.expr(&node.target),
+                iterable: self.expr(&node.iter),
+                body: self.block(&node.body),
+                otherwise: self.block(&node.orelse),
+            },
+            Stmt::While(node) => Kind::While {
+                test: self.expr(&node.test),
+                body: self.block(&node.body),
+                otherwise: self.block(&node.orelse),
+            },
+            Stmt::With(node) => return block.extend(self.with(node)),
+            Stmt::Try(node) => self.try_statement(node),
+            Stmt::Assert(node) => self.assertion(node),
+            Stmt::Return(node) => Kind::Return(self.optional(node.value.as_deref())),
+            Stmt::Raise(node) => Kind::Raise(node.exc.as_ref().map(|value| self.expr(value))),
+            Stmt::Break(_) => Kind::Break,
+            Stmt::Continue(_) => Kind::Continue,
+            Stmt::Import(node) => imports(&node.names, None),
+            Stmt::ImportFrom(node) => {
+                let module = node.module.as_ref().map_or("", |module| module.as_str());
+                imports(&node.names, Some((module, node.level as usize)))
+            }
+            Stmt::Global(node) => return self.traits.globals.extend(node.names.iter().map(name)),
+            Stmt::Nonlocal(node) => {
+                return self.traits.nonlocals.extend(node.names.iter().map(name));
+            }
+            Stmt::Pass(_) | Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => return,
+        };
+        block.push(Statement { span, kind });
+    }
+
+    fn chain(&self, span: Span, mut arms: Vec<(Expr, Block)>) -> Block {
+        if arms.len() > MAX_NESTING {
+            arms.truncate(MAX_NESTING);
+            arms.push((Expr::TooDeep, Block::new()));
+        }
+        arms.into_iter().rev().fold(Block::new(), |otherwise, (test, body)| {
+            if matches!(test, Expr::Constant(Value { data: Data::Bool(true), .. })) {
+                return body;
+            }
+            let body_fails = body.last().is_some_and(fails);
+            vec![Statement { span, kind: Kind::If { test, body, otherwise, body_fails } }]
+        })
+    }
+
+    fn match_statement(&mut self, node: &py::StmtMatch, block: &mut Block) {
+        let span = self.span(node);
+        let kind = Kind::Assign(vec![Expr::Name(SUBJECT.into())], self.expr(&node.subject));
+        block.push(Statement { span, kind });
+        let arms = node.cases.iter().map(|case| {
+            let mut tests = vec![self.pattern(&case.pattern)];
+            tests.extend(case.guard.as_ref().map(|guard| self.expr(guard)));
+            (Expr::And(tests), self.block(&case.body))
+        });
+        let arms = arms.collect();
+        block.extend(self.chain(span, arms));
+    }
+
+    /// The test that a pattern stands for. Patterns that take a value apart are unknown.
+    fn pattern(&mut self, pattern: &Pattern) -> Expr {
+        let subject = || Box::new(Expr::Name(SUBJECT.into()));
+        let compare = |operator, other| Expr::Compare(subject(), vec![(operator, other)]);
+        match pattern {
+            Pattern::MatchValue(node) => compare(CmpOp::Eq, self.expr(&node.value)),
+            Pattern::MatchSingleton(node) => {
+                let value = match node.value {
+                    Singleton::None => Value::NONE,
+                    other => Value::from(other == Singleton::True),
+                };
+                compare(CmpOp::Is, Expr::Constant(value))
+            }
+            Pattern::MatchOr(node) if !node.patterns.iter().any(Pattern::is_match_or) => {
+                Expr::Or(node.patterns.iter().map(|pattern| self.pattern(pattern)).collect())
+            }
+            Pattern::MatchAs(node) if node.pattern.is_none() => match &node.name {
+                Some(capture) => {
+                    let bind = Expr::Bind(Box::new(Expr::Name(name(capture))), subject());
+                    Expr::Or(vec![bind, always()])
+                }
+                None => always(),
+            },
+            _ => Expr::Constant(Value::UNKNOWN),
+        }
+    }
+
+    fn with(&mut self, node: &py::StmtWith) -> Block {
+        let body = self.block(&node.body);
+        node.items.iter().take(MAX_NESTING).rev().fold(body, |body, item| {
+            let manager = self.expr(&item.context_expr);
+            let target = item.optional_vars.as_ref().map(|target| self.expr(target));
+            vec![Statement { span: self.span(item), kind: Kind::With { manager, target, body } }]
+        })
+    }
+
+    fn try_statement(&mut self, node: &py::StmtTry) -> Kind {
+        let handlers =
+            node.handlers.iter().map(|py::ExceptHandler::ExceptHandler(handler)| Handler {
+                class: handler.type_.as_ref().map(|class| self.expr(class)),
+                name: handler.name.as_ref().map(name),
+                body: self.block(&handler.body),
+            });
+        Kind::Try {
+            handlers: handlers.collect(),
+            body: self.block(&node.body),
+            otherwise: self.block(&node.orelse),
+            finally: self.block(&node.finalbody),
+        }
+    }
+
+    fn assertion(&mut self, node: &py::StmtAssert) -> Kind {
+        let span = self.span(node);
+        let message = match &node.msg {
+            Some(message) => self.expr(message),
+            None => Expr::Constant(Value::text(&self.file.text[span.range()])),
+        };
+        let error = Expr::Call(Box::new(Call {
+            span,
+            callee: Expr::Name("AssertionError".into()),
+            positional: vec![message],
+            keywords: Vec::new(),
+            declares: None,
+        }));
+        Kind::If {
+            test: Expr::Not(Box::new(self.expr(&node.test))),
+            body: vec![Statement { span, kind: Kind::Raise(Some(error)) }],
+            otherwise: Block::new(),
+            body_fails: true,
+        }
+    }
+
+    fn definition(
+        &mut self,
+        defined: &py::Identifier,
+        value: Expr,
+        decorators: &[py::Decorator],
+    ) -> Kind {
+        let decorated =
+            decorators.iter().take(MAX_NESTING).rev().fold(value, |inner, decorator| {
+                Expr::Decorate(Box::new(self.expr(&decorator.expression)), Box::new(inner))
+            });
+        Kind::Assign(vec![Expr::Name(name(defined))], decorated)
+    }
+
+    pub fn function(
+        &mut self,
+        function_name: &str,
+        parameters: Option<&py::Parameters>,
+        body: impl FnOnce(&mut Self) -> Block,
+    ) -> Expr {
+        let mut function = Function { name: function_name.into(), ..Function::default() };
+        if let Some(parameters) = parameters {
+            function.positional = parameters.posonlyargs.len() + parameters.args.len();
+            function.rest = parameters.vararg.as_ref().map(|rest| name(&rest.name));
+            function.rest_keywords = parameters.kwarg.as_ref().map(|rest| name(&rest.name));
+            for parameter in parameters.iter_non_variadic_params() {
+                let default = parameter.default.as_ref().map(|default| self.expr(default));
+                function
+                    .parameters
+                    .push(Parameter { name: name(&parameter.parameter.name), default });
+            }
+        }
+        let outer = std::mem::take(&mut self.traits);
+        function.body = body(self);
+        function.traits = std::mem::replace(&mut self.traits, Traits { encloses: true, ..outer });
+        Expr::Function(Arc::new(function))
+    }
+
+    fn class(&mut self, node: &py::StmtClassDef) -> Expr {
+        let annotated = node.body.iter().filter_map(|statement| statement.as_ann_assign_stmt());
+        let fields = annotated.filter_map(|field| field.target.as_name_expr());
+        self.traits.encloses = true;
+        Expr::Class(Box::new(Class {
+            name: name(&node.name),
+            bases: self.exprs(node.bases()),
+            fields: fields.map(|field| field.id.as_str().into()).collect(),
+            body: self.block(&node.body),
+        }))
+    }
+}
+
+pub(super) fn name(identifier: &py::Identifier) -> Name {
+    identifier.as_str().into()
+}
+
+fn always() -> Expr {
+    Expr::Constant(Value::from(true))
+}
+
+fn imports(aliases: &[py::Alias], from: Option<(&str, usize)>) -> Kind {
+    let import = |alias: &py::Alias| Import {
+        module: from.map_or_else(|| name(&alias.name), |(module, _)| module.into()),
+        level: from.map_or(0, |(_, level)| level),
+        member: from.map(|_| name(&alias.name)),
+        alias: alias.asname.as_ref().map(name),
+    };
+    Kind::Import(aliases.iter().map(import).collect())
+}
+
+/// Whether a statement has the looks of a guard's last one.
+fn fails(statement: &Statement) -> bool {
+    match &statement.kind {
+        Kind::Raise(_) => true,
+        Kind::Return(Expr::Constant(Value { data: Data::Int(status), .. })) => *status != 0,
+        Kind::Expr(Expr::Call(call)) => matches!(
+            &call.callee,
+            Expr::Name(called) | Expr::Attribute(_, called) if matches!(&**called, "exit" | "error")
+        ),
+        _ => false,
+    }
+}

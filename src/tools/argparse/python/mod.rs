@@ -1,0 +1,201 @@
+//! A three-valued interpreter for Python: what it cannot know stays unknown, and at an unknown
+//! condition it takes both arms. It runs nothing, and only notes what the driver would do.
+
+mod ast;
+mod attributes;
+mod calls;
+mod causes;
+mod classes;
+mod comparisons;
+mod containers;
+mod exceptions;
+mod expressions;
+mod heap;
+mod imports;
+mod library;
+mod lower;
+mod lower_expressions;
+mod merge;
+mod operators;
+mod outcome;
+mod paths;
+mod statements;
+mod string;
+mod value;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use ast::Shape;
+pub use calls::Arguments;
+pub use causes::{Cause, Causes, Root};
+pub use exceptions::Failure;
+pub use heap::{Id, Record, Table};
+pub use library::shell_words;
+pub use outcome::{Assignment, Blame, Command, Dest, Event, Notice, Outcome};
+pub use paths::{Ended, Flow};
+pub use string::{Source, Str, StrBuilder};
+pub use value::{Data, Item, Name, Value};
+
+use super::parser::Parsing;
+use crate::model::Context;
+use crate::project::Project;
+use crate::source::{Span, UNKNOWN_WORDS};
+use calls::{ActiveCall, Frame};
+use exceptions::Raised;
+use heap::{Heap, Object, Role};
+use paths::{Condition, Exit, State, Write};
+
+/// The largest real drivers take a few hundred thousand steps where nothing is known.
+const STEP_BUDGET: usize = 5_000_000;
+/// Statements and expressions under way at once, through all calls.
+const DEEPEST_EVALUATION: usize = 1_500;
+
+/// Everything that a run depends on, without origins, so that equal commands share one run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Launch {
+    /// The script's absolute path, as the command sees it.
+    pub script: String,
+    pub words: Vec<String>,
+    pub environment: BTreeMap<String, String>,
+    pub context: Context,
+    pub goal: Goal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    Run,
+    /// Stop at the first parser that takes all the words, to learn its options.
+    Options,
+}
+
+pub struct Interpreter<'a> {
+    pub project: &'a Project,
+    pub launch: &'a Launch,
+    /// The statement or call under way.
+    pub at: Span,
+    pub parsing: Parsing,
+    state: State,
+    next_id: Id,
+    frame: Frame,
+    calls: Vec<ActiveCall>,
+    conditions: Vec<Condition>,
+    writes: Vec<Write>,
+    exits: Vec<Exit>,
+    events: Vec<Event>,
+    /// The exceptions whose handlers are running.
+    handling: Vec<Arc<Raised>>,
+    /// Counts raises, to tell the latest.
+    raises: usize,
+    /// Counts calls to the outside, any of which may raise.
+    outside_calls: usize,
+    /// By tree path.
+    modules: FxHashMap<Arc<str>, Id>,
+    world: library::World,
+    steps: usize,
+    depth: usize,
+    /// Why the run was given up.
+    given_up: Option<String>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// `at` stands for places in the driver until one is known.
+    pub fn new(project: &'a Project, launch: &'a Launch, at: Span) -> Self {
+        let directory =
+            launch.context.directories.first().map_or_else(Str::unknown, |known| Str::new(known));
+        let mut interpreter = Self {
+            project,
+            launch,
+            at,
+            parsing: Parsing::default(),
+            state: State { heap: Heap::default(), events: Arc::default(), directory },
+            next_id: Id::default(),
+            frame: Frame::default(),
+            calls: Vec::new(),
+            conditions: Vec::new(),
+            writes: Vec::new(),
+            exits: Vec::new(),
+            events: Vec::new(),
+            handling: Vec::new(),
+            raises: 0,
+            outside_calls: 0,
+            modules: FxHashMap::default(),
+            world: library::World::default(),
+            steps: 0,
+            depth: 0,
+            given_up: None,
+        };
+        interpreter.create_world();
+        interpreter
+    }
+
+    /// Runs the file at a tree path as `__main__`.
+    pub fn run_script(mut self, tree_path: &str) -> Outcome {
+        let ending = self.run_main(tree_path);
+        self.finish(ending)
+    }
+
+    /// The command's words as `sys.argv` holds them, after the script's path.
+    pub fn typed_words(&self) -> impl Iterator<Item = Item> {
+        self.launch.words.iter().enumerate().map(|(index, word)| Item {
+            value: Str::with_source(word, Source::Word { index, offset: 0 }).into(),
+            optional: word.chars().all(|character| character == UNKNOWN_WORDS) && !word.is_empty(),
+        })
+    }
+
+    pub fn record_event(&mut self, event: Event) {
+        self.charge(self.state.events.len() / 16);
+        Arc::make_mut(&mut self.state.events).push((self.events.len(), true));
+        self.events.push(event);
+    }
+
+    fn allocate(&mut self, object: Object) -> Id {
+        let id = self.next_id;
+        self.next_id.0 += 1;
+        self.state.heap.set(id, Arc::new(object));
+        id
+    }
+
+    fn new_scope(&mut self, parent: Option<Id>, variables: Table) -> Id {
+        self.allocate(Object::Record(Record::new(Role::Scope { parent }, variables)))
+    }
+
+    pub fn charge(&mut self, steps: usize) {
+        self.steps = self.steps.saturating_add(steps);
+    }
+
+    pub fn has_steps_left(&self) -> bool {
+        self.steps < STEP_BUDGET
+    }
+
+    /// Takes one step, one level deeper.
+    pub fn step(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.steps += 1;
+        if self.steps > STEP_BUDGET {
+            return Err(
+                self.give_up(format!("the driver ran past the limit of {STEP_BUDGET} steps"))
+            );
+        }
+        if self.depth > DEEPEST_EVALUATION {
+            return Err(self.give_up_on_nesting());
+        }
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn give_up_on_nesting(&mut self) -> Ended {
+        let limit = crate::source::MAX_NESTING;
+        self.give_up(format!("the driver nests beyond the limit of {limit} levels"))
+    }
+
+    /// Ends every path, since each further step fails.
+    pub fn give_up(&mut self, reason: String) -> Ended {
+        self.given_up.get_or_insert(reason);
+        self.steps = STEP_BUDGET;
+        Ended
+    }
+}

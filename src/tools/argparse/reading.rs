@@ -1,0 +1,133 @@
+//! Gives the words and flags of an outcome the origins that they have in one command.
+
+use std::ops::Range;
+
+use super::launch::Script;
+use super::parser::{Action, Argument, Entry, Occurrence};
+use super::python::{Cause, Causes, Outcome, Root, Source, Str};
+use crate::model::Invocation;
+use crate::project::Project;
+use crate::source::{Author, Flag, Origin, Span, Stance, Text};
+
+pub struct Reading<'a> {
+    pub project: &'a Project,
+    pub invocation: &'a Invocation,
+    pub outcome: &'a Outcome,
+    /// The driver's name in messages.
+    pub owner: &'a str,
+    /// `None` where a schema stands in for the source.
+    pub script: Option<&'a Script>,
+}
+
+impl Reading<'_> {
+    /// The text, where all that the user did not type is the driver's.
+    pub fn text(&self, string: &Str) -> Text {
+        self.text_with(string, self.invocation.span, &Causes::NONE, 0..string.len())
+    }
+
+    /// Only the pieces within `typed` can be the user's. The others stand at their literal or else
+    /// at `fallback`, and owe themselves to `further` and the causes of the whole string.
+    pub fn text_with(
+        &self,
+        string: &Str,
+        fallback: Span,
+        further: &Causes,
+        typed: Range<usize>,
+    ) -> Text {
+        let mut author = None;
+        let mut text = Text::default();
+        for piece in string.pieces() {
+            if let Source::Word { index, offset } = piece.source
+                && typed.start <= piece.range.start
+                && piece.range.end <= typed.end
+                && let Some(word) = self.word(index)
+            {
+                text.push_slice(word, offset..offset + piece.range.len());
+                continue;
+            }
+            let author = author.get_or_insert_with(|| {
+                Author::Driver(self.flags(&string.causes().and(further)).into())
+            });
+            let span = if let Source::Literal(span) = piece.source { span } else { fallback };
+            text.push_str(&string[piece.range.clone()], Origin::new(span, author.clone()));
+        }
+        if text.origin().is_none() {
+            text.push_str("", Origin::new(fallback, Author::Driver([].into())));
+        }
+        text
+    }
+
+    fn word(&self, index: usize) -> Option<&Text> {
+        let typed = &self.invocation.words;
+        typed.get(index).or_else(|| self.outcome.file_lines.get(index - typed.len()))
+    }
+
+    pub fn flags(&self, causes: &Causes) -> Vec<Flag> {
+        causes.iter().filter_map(|cause| self.cause(cause)).collect()
+    }
+
+    pub fn cause(&self, cause: &Cause) -> Option<Flag> {
+        let flag = match &cause.root {
+            Root::Given(index) => self.flag(self.outcome.occurrences.get(*index)?),
+            Root::Absent(dest) => Flag::absent(self.argument_for(dest)?.name()),
+        };
+        Some(Flag { through: cause.through.iter().map(|dest| dest.to_string()).collect(), ..flag })
+    }
+
+    pub fn flag(&self, occurrence: &Occurrence) -> Flag {
+        self.flag_with(occurrence, &occurrence.values)
+    }
+
+    /// An occurrence's flag with some of its values.
+    pub fn flag_with(&self, occurrence: &Occurrence, values: &[Str]) -> Flag {
+        let argument = &occurrence.argument;
+        let mut value = Text::default();
+        for (index, word) in values.iter().map(|word| self.text(word)).enumerate() {
+            if let Some(origin) = value.origin().filter(|_| index > 0) {
+                value.push_str(" ", origin);
+            }
+            value.push(&word);
+        }
+        let flag = match &occurrence.name {
+            Some((typed, full)) => {
+                let is_negated =
+                    matches!(argument.action, Action::Boolean) && full.starts_with("--no-");
+                let stance = if !values.is_empty() {
+                    Stance::Value
+                } else if is_negated {
+                    Stance::Off
+                } else {
+                    Stance::On
+                };
+                // A member of a cluster has no dash of its own.
+                let name = if typed.starts_with(char::is_alphanumeric) { full } else { &**typed };
+                Flag::given(crate::source::printable(name), stance, self.text(typed).origin())
+            }
+            None if matches!(argument.action, Action::Subcommands) => {
+                return Flag::given(value.to_string(), Stance::On, value.origin());
+            }
+            None => Flag::given(argument.name(), Stance::Value, value.origin()),
+        };
+        if values.is_empty() { flag } else { flag.with_value(&value) }
+    }
+
+    /// The entries of the parsers that took part, the latest parse first.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.outcome
+            .parses()
+            .rev()
+            .flat_map(|parse| &parse.grammars)
+            .flat_map(|grammar| &grammar.entries)
+    }
+
+    /// The argument that stands for a dest: the one named after it, or else the first.
+    pub fn argument_for(&self, dest: &str) -> Option<&Argument> {
+        let mut sharing =
+            self.entries().map(|entry| &*entry.argument).filter(|argument| &*argument.dest == dest);
+        let is_namesake = |argument: &&Argument| {
+            argument.name().trim_start_matches('-').replace('-', "_") == dest
+        };
+        let first = sharing.next()?;
+        Some(std::iter::once(first).chain(sharing).find(is_namesake).unwrap_or(first))
+    }
+}

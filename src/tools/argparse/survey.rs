@@ -1,0 +1,136 @@
+//! Checks the words that a driver or `setup.py` itself spells out, on all its paths at once.
+
+use std::sync::Arc;
+
+use super::forward::{any_words, context_of, rc_words, settle};
+use super::launch::{self, Script};
+use super::python::{Command, Goal, Source, Str};
+use crate::model::{Context, Invocation, Job, Medium, Step, Tool};
+use crate::project::Project;
+use crate::source::{Author, Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+
+pub fn jobs(project: &Project, tree_path: &str) -> Option<Vec<Job>> {
+    let is_setup = path::file_name(tree_path) == "setup.py";
+    if path::extension(tree_path) != "py" || !is_setup && !project.config.is_driver(tree_path) {
+        return None;
+    }
+    let text = &project.sources.load(tree_path).ok()?.text;
+    let uses_bazel = text.contains("bazel") && text.contains("--");
+    if !(uses_bazel || text.contains("cmake") && text.contains("-D")) {
+        return None;
+    }
+    // Bazel runs anywhere in its workspace, but a relative path for CMake needs the real folder.
+    let folder = path::parent(tree_path);
+    let directory =
+        if is_setup { Some(folder) } else { (uses_bazel || folder.is_empty()).then_some("") };
+    let context = Context {
+        directories: directory.map(path::from_tree).into_iter().collect(),
+        ..Context::at_root(Medium::Stored)
+    };
+    let script = Script::alone(tree_path, context);
+    let mut invocations: Vec<Invocation> = Vec::new();
+    for words in launches(project, tree_path, text.contains("add_subparsers")) {
+        for (command, _) in script.run_for(project, words, Goal::Run).commands() {
+            for invocation in invocations_of(command, &script.context) {
+                if !invocations.contains(&invocation) {
+                    invocations.push(invocation);
+                }
+            }
+        }
+    }
+    let job =
+        |invocation| Job { name: String::new(), steps: vec![Step::Run(Arc::new(invocation))] };
+    Some(invocations.into_iter().map(job).collect())
+}
+
+/// Unknown words, after each subcommand if there are any.
+fn launches(project: &Project, tree_path: &str, has_subcommands: bool) -> Vec<Vec<String>> {
+    let grammar = has_subcommands.then(|| launch::grammar(project, tree_path, None)).flatten();
+    let names = grammar
+        .iter()
+        .flat_map(|grammar| &grammar.commands)
+        .filter_map(|command| command.names.first());
+    let launches: Vec<_> =
+        names.map(|name| vec![name.clone(), UNKNOWN_WORDS.to_string()]).collect();
+    if launches.is_empty() { vec![vec![UNKNOWN_WORDS.to_string()]] } else { launches }
+}
+
+fn invocations_of(command: &Command, context: &Context) -> Vec<Invocation> {
+    let invocation = |words: Vec<Str>| {
+        let program = Text::new(command.tool.name(), Origin::user(command.span));
+        let words = words.iter().map(|word| as_written(word, command.span)).collect();
+        // What the script did before the call is not known in full.
+        let context = Context { after_opaque_step: true, ..context_of(command, context) };
+        Invocation::new(command.tool, program, words, command.span, context)
+    };
+    match command.tool {
+        Tool::Cmake if command.words.iter().any(|(word, _)| word.starts_with("-D")) => {
+            vec![invocation(configure_words(command))]
+        }
+        Tool::Bazel => bazel_commands(command).into_iter().map(invocation).collect(),
+        Tool::Cmake | Tool::Ctest | Tool::Driver => Vec::new(),
+    }
+}
+
+/// A definition with an unknown value may be absent, so it never meets another of its name.
+fn configure_words(command: &Command) -> Vec<Str> {
+    let words = settle(Tool::Cmake, &command.words);
+    let name = |word: &Str| {
+        word.strip_prefix("-D")
+            .and_then(|rest| rest.split([':', '=']).next())
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+    };
+    let names: Vec<_> = words.iter().map(name).collect();
+    let is_superseded =
+        |index: usize| names[index].is_some() && names[index + 1..].contains(&names[index]);
+    words
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !is_superseded(*index))
+        .map(|(_, word)| word.clone())
+        .collect()
+}
+
+/// Flags from different paths may exclude each other, so each gets a command of its own.
+fn bazel_commands(command: &Command) -> Vec<Vec<Str>> {
+    let is_verb = |(word, optional): &(Str, bool)| !optional && !word.starts_with('-');
+    let Some(verb) = command
+        .words
+        .iter()
+        .position(is_verb)
+        .filter(|verb| command.words[*verb].0.known().is_some())
+    else {
+        return Vec::new();
+    };
+    let own = command.words[verb + 1..].iter().take_while(|(word, _)| &**word != "--").cloned();
+    let is_spelt_out = |word: &Str| {
+        word.starts_with("--") && is_literal(word, word.find('=').unwrap_or(word.len()))
+    };
+    let flags = own.chain(rc_words(command)).map(|(word, _)| word).filter(is_spelt_out);
+    flags.map(|flag| vec![command.words[verb].0.clone(), flag, any_words()]).collect()
+}
+
+/// Whether the first `length` bytes are written in the source.
+fn is_literal(word: &Str, length: usize) -> bool {
+    let mut pieces =
+        word.pieces().iter().filter(|piece| !piece.range.is_empty() && piece.range.start < length);
+    pieces.all(|piece| matches!(piece.source, Source::Literal(_))) && !has_unknown(&word[..length])
+}
+
+/// The script's author is the user here, and answers for its literals.
+fn as_written(word: &Str, call: Span) -> Text {
+    let mut text = Text::new("", Origin::new(call, Author::Driver([].into())));
+    for piece in word.pieces() {
+        let part = &word[piece.range.clone()];
+        let origin = match piece.source {
+            Source::Literal(span) => Origin::user(span),
+            _ if part.starts_with([UNKNOWN, UNKNOWN_WORDS]) && piece.range.start == 0 => {
+                Origin::user(call)
+            }
+            _ => Origin::new(call, Author::Driver([].into())),
+        };
+        text.push_str(part, origin);
+    }
+    text
+}
