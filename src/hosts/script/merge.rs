@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::way::Status;
 use super::{Flow, Way};
 use crate::model::{Job, Step};
-use crate::source::Text;
+use crate::source::{Text, has_unknown};
 
 /// Beyond this, branches share ways.
 const MOST_PLAIN_WAYS: usize = 96;
@@ -75,40 +75,103 @@ fn note_limit(way: &mut Way) {
     }
 }
 
-/// Ways that differ only in what they assume become one, which assumes what both did.
+/// Lets only those ways go on after a called script that the caller could tell apart. The others
+/// took a branch that depends on the environment, and their build commands are all they add.
+pub(super) fn retire_detours(ways: &mut [Way]) {
+    let mut seen = Features::default();
+    let plainest = ways
+        .iter()
+        .filter(|way| way.is_running())
+        .map(|way| (way.builds() == 0, way.detours))
+        .min();
+    ways.sort_by_key(|way| (way.builds() == 0, way.detours));
+    for way in ways.iter_mut().filter(|way| way.is_running()) {
+        let before = seen.hashes.len();
+        seen.ending = Some((way.flow, way.status));
+        seen.note_texts(1, way.output.as_slice());
+        seen.note(());
+        seen.add_written(way);
+        if seen.hashes.len() == before && Some((way.builds() == 0, way.detours)) != plainest {
+            way.retire();
+        }
+    }
+}
+
+/// Ways that differ in nothing that matters become one.
 fn unite_equal(ways: Vec<Way>) -> Vec<Way> {
     let mut united: Vec<Way> = Vec::with_capacity(ways.len());
     for way in ways {
-        let Some(twin) = united.iter_mut().find(|kept| same_state(kept, &way)) else {
-            united.push(way);
-            continue;
-        };
-        if way.steps().next() == Some(&Step::Opaque) {
-            twin.push(Step::Opaque);
-        }
-        if way.context.removed.len() > twin.context.removed.len() {
-            twin.context.removed = way.context.removed.clone();
-        }
-        let shared = |from: &Way, other: &Way| {
-            let mut assumptions = from.assumptions.clone();
-            assumptions.retain(|it| other.decides(&it.subject, &it.claim) == Some(it.outcome));
-            assumptions
-        };
-        let more = shared(&way, twin);
-        twin.assumptions = shared(twin, &way);
-        for assumption in more {
-            if twin.decides(&assumption.subject, &assumption.claim).is_none() {
-                twin.assumptions.push(assumption);
-            }
+        let twin = united
+            .iter_mut()
+            .filter(|kept| same_state(kept, &way))
+            .find_map(|kept| Some((loose_variables(kept, &way)?, kept)));
+        match twin {
+            Some((loose, twin)) => absorb(twin, &way, &loose),
+            None => united.push(way),
         }
     }
     united
 }
 
+/// The variables in which two ways differ, if the plainer way's values can stand for both as
+/// defaults: the other's are unknown, or reach no build command.
+fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Rc<str>>> {
+    let (ours, theirs) = (&plain.variables.0, &other.variables.0);
+    if Rc::ptr_eq(ours, theirs) || plain.flow == Flow::Failed {
+        return Some(Vec::new());
+    }
+    let is_unknown = |text: &Text| has_unknown(text) && text.chars().count() == 1;
+    let mut loose = Vec::new();
+    let mut theirs = theirs.iter().peekable();
+    for (name, variable) in ours.iter() {
+        while let Some((only_theirs, _)) = theirs.next_if(|(other, _)| *other < name) {
+            plain.is_idle(only_theirs).then_some(())?;
+        }
+        let their_variable = theirs.next_if(|(other, _)| *other == name).map(|(_, it)| it);
+        if their_variable != Some(variable) {
+            let adds_nothing = their_variable.is_none_or(|it| {
+                it.elements == variable.elements
+                    || matches!(&it.elements[..], [only] if is_unknown(only))
+            });
+            (adds_nothing || plain.is_idle(name)).then_some(())?;
+            loose.push(name.clone());
+        }
+    }
+    theirs.all(|(name, _)| plain.is_idle(name)).then_some(loose)
+}
+
+/// Makes `plain` stand for both ways. It assumes only what both did.
+fn absorb(plain: &mut Way, other: &Way, loose: &[Rc<str>]) {
+    if other.steps().next() == Some(&Step::Opaque) {
+        plain.push(Step::Opaque);
+    }
+    if other.context.removed.len() > plain.context.removed.len() {
+        plain.context.removed = other.context.removed.clone();
+    }
+    let shared = |from: &Way, other: &Way| {
+        let mut assumptions = from.assumptions.clone();
+        assumptions.retain(|it| {
+            other.assumptions.iter().any(|same| Rc::ptr_eq(same, it))
+                || other.decides(&it.subject, &it.claim) == Some(it.outcome)
+        });
+        assumptions
+    };
+    let more = shared(other, plain);
+    plain.assumptions = shared(plain, other);
+    for name in loose {
+        plain.change(name, |variable| variable.is_default = true);
+    }
+    for assumption in more {
+        if plain.decides(&assumption.subject, &assumption.claim).is_none() {
+            plain.assumptions.push(assumption);
+        }
+    }
+}
+
 fn same_state(left: &Way, right: &Way) -> bool {
     (left.flow, left.status) == (right.flow, right.status)
         && left.fingerprint() == right.fingerprint()
-        && left.variables == right.variables
+        && left.is_retired == right.is_retired
         && left.output == right.output
         && left.functions == right.functions
         && left.arguments == right.arguments
@@ -175,19 +238,23 @@ impl Features {
         self.note((context.os, &context.versions));
         self.note_texts(0, &way.arguments);
         self.note_texts(1, way.output.as_slice());
-        for assumption in &way.assumptions {
+        for assumption in way.assumptions.iter().filter(|it| !way.is_idle(&it.subject)) {
             self.note((&assumption.subject, assumption.claim.as_str(), assumption.outcome));
         }
-        if self.is_unvisited(Arc::as_ptr(&context.written)) {
-            for (path, file) in context.written.iter() {
-                self.note_texts(hash(path), std::slice::from_ref(&file.text));
-            }
-        }
+        self.add_written(way);
         if self.is_unvisited(Rc::as_ptr(&way.variables.0)) {
             for (name, variable) in way.variables.0.iter() {
-                if self.is_unvisited(Rc::as_ptr(variable)) {
+                if self.is_unvisited(Rc::as_ptr(variable)) && !way.is_idle(name) {
                     self.note_texts(hash(name), &variable.elements);
                 }
+            }
+        }
+    }
+
+    fn add_written(&mut self, way: &Way) {
+        if self.is_unvisited(Arc::as_ptr(&way.context.written)) {
+            for (path, file) in way.context.written.iter() {
+                self.note_texts(hash(path), std::slice::from_ref(&file.text));
             }
         }
     }

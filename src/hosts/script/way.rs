@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::assumptions::Assumption;
 use super::commands::Container;
 use super::merge;
@@ -46,6 +48,10 @@ pub struct Way {
     pub(super) is_tolerant: bool,
     /// Where `cd -` leads.
     pub(super) previous_directories: Option<Vec<String>>,
+    /// The variables of the running script that cannot reach a build command.
+    pub(super) idle_variables: Option<Arc<FxHashSet<Box<str>>>>,
+    /// The way has shown what it could, and others go on in its place.
+    pub(super) is_retired: bool,
     pub(super) functions: Functions,
     pub(super) containers: Vec<Rc<Container>>,
     pub(super) status: Status,
@@ -114,6 +120,8 @@ impl Way {
             has_read_guess: false,
             has_other_projects: false,
             is_tolerant: false,
+            idle_variables: None,
+            is_retired: false,
             previous_directories: None,
             functions: Functions::default(),
             containers: Vec::new(),
@@ -153,7 +161,7 @@ impl Way {
     pub(super) fn in_child_process(self, child: impl FnOnce(Self) -> Vec<Self>) -> Vec<Self> {
         let mut ways = child(self.clone());
         for way in &mut ways {
-            if way.flow == Flow::Failed {
+            if way.flow == Flow::Failed && !way.is_retired {
                 (way.flow, way.status) = (Flow::Running, Status::Aborted);
             }
             way.resume(&self);
@@ -201,6 +209,14 @@ impl Way {
         self.last_step.as_ref().map_or(0, |taken| taken.builds)
     }
 
+    pub(super) fn retire(&mut self) {
+        (self.flow, self.is_retired) = (Flow::Failed, true);
+    }
+
+    pub(super) fn is_idle(&self, variable: &str) -> bool {
+        self.idle_variables.as_ref().is_some_and(|idle| idle.contains(variable))
+    }
+
     /// Pays for handling a long text.
     pub(super) fn spend_on(&self, bytes: usize) {
         self.budget.set(self.budget.get().saturating_sub(bytes / BYTES_A_COMMAND));
@@ -229,7 +245,7 @@ impl Way {
             let reason =
                 format!("the script runs more than the limit of {COMMAND_BUDGET} commands");
             self.push(Step::Unchecked { span, reason: reason.into() });
-            self.flow = Flow::Failed;
+            self.retire();
             return false;
         };
         self.budget.set(left);

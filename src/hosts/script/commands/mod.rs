@@ -37,12 +37,18 @@ const HARMLESS: &str = "awk ccache chmod chown clang-format clear cut date df dp
 /// Whether a text names a build tool, a packaging tool or a script. One that does not cannot
 /// reach a build command, and need not be parsed.
 pub fn mentions_build(project: &Project, text: &str) -> bool {
-    const SIGNS: [&str; 12] = [
-        "build", "cmake", ".sh", "bazel", "ctest", "./", "CMAKE", "BAZEL", "Build", ".bat", ".ps1",
-        ".cmd",
-    ];
+    const TOOLS: [&str; 6] = ["cmake", "bazel", "ctest", "CMAKE", "BAZEL", "cibuildwheel"];
+    const SCRIPTS: [&str; 7] = [".sh", "./", ".bat", ".ps1", ".cmd", ".bash", "bash "];
     let drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
-    SIGNS.into_iter().chain(drivers).any(|sign| text.contains(sign))
+    let calls_script = |line: &str| {
+        let is_remark = ["#", "echo ", "rem ", "REM ", "::"]
+            .iter()
+            .any(|start| line.trim_start().starts_with(start));
+        !is_remark && (SCRIPTS.iter().any(|sign| line.contains(sign)) || line.contains("/build"))
+    };
+    TOOLS.into_iter().chain(drivers).any(|sign| text.contains(sign))
+        || (text.contains(".py") && (text.contains("build") || text.contains("Build")))
+        || text.lines().any(calls_script)
 }
 
 /// Runs one command. A script that it calls may add ways.

@@ -1,8 +1,9 @@
 //! Scripts that a command calls: files of the repository, `bash -c`, and standard input.
 
 use super::options::Options;
-use super::{Call, enter_call, is_among, join};
-use crate::hosts::script::shell::{self, Functions, as_code};
+use super::{Call, enter_call, is_among, join, mentions_build};
+use crate::hosts::script::merge::retire_detours;
+use crate::hosts::script::shell::{self, Functions, as_code, is_build_tool};
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{self, Dialect, Flow, Way};
 use crate::model::{Medium, Step, Word};
@@ -138,6 +139,14 @@ fn run_file(
         };
     };
     way.settle_on(name, &file.path);
+    let talks_to_runner = ["GITHUB_", "##vso["].iter().any(|sign| file.text.contains(sign));
+
+    if !(talks_to_runner
+        || mentions_build(project, &file.text)
+        || arguments.iter().any(|word| is_build_tool(word)))
+    {
+        return unfollowed(file.span(0..0), way);
+    }
     in_new_process(way, arguments, Some(path::from_tree(&file.path)), |way| match dialect {
         Dialect::Shell => shell::run_file(project, &file, way),
         _ => script::run(project, dialect, &Text::whole_file(&file), vec![way]),
@@ -166,7 +175,8 @@ fn in_new_process(
     script: Option<String>,
     run: impl FnOnce(Way) -> Vec<Way>,
 ) -> Vec<Way> {
-    way.in_child_process(|mut way| {
+    let is_file = script.is_some();
+    let mut ways = way.in_child_process(|mut way| {
         let inherited = way.variables.exported();
         let all = std::mem::replace(&mut way.variables, inherited);
         way.assumptions.retain(|it| all.get(&it.subject).is_none_or(|variable| variable.exported));
@@ -176,5 +186,9 @@ fn in_new_process(
         way.arguments = arguments.into();
         way.script = script.map(Into::into);
         run(way)
-    })
+    });
+    if is_file {
+        retire_detours(&mut ways);
+    }
+    ways
 }

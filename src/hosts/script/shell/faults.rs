@@ -11,13 +11,7 @@ const LONGEST_QUOTE: usize = 80;
 
 /// Whether a text seems to hold a build command itself.
 pub(super) fn names_build_tool(text: &str) -> bool {
-    let is_tool = |word: &str| {
-        let name =
-            crate::source::path::file_name(word.trim_matches(['"', '\'', '(', '$', '{', '}']));
-        crate::model::Tool::of_program(&name.to_ascii_lowercase()).is_some()
-            || (name.ends_with(".py") && name.contains("build"))
-    };
-    text.split_ascii_whitespace().any(is_tool)
+    text.split_ascii_whitespace().any(super::relevance::is_build_tool)
 }
 
 /// A line that the shell runs by itself, although it belongs to the command before it.

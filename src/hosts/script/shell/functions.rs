@@ -67,7 +67,8 @@ impl Function {
             way.assumptions.iter().filter(|it| it.is_about_arguments()).cloned().collect();
         let outer_hidden = way.functions.hidden.replace(BTreeMap::new());
         set_arguments(&mut way, arguments.into());
-        let mut ways = Shell { project, script: &self.script }.command(&self.body, vec![way]);
+        let shell = Shell { project, script: &self.script };
+        let mut ways = shell.entered(vec![way], |ways| shell.command(&self.body, ways));
         for way in &mut ways {
             let hidden = std::mem::replace(&mut way.functions.hidden, outer_hidden.clone());
             for (name, variable) in hidden.into_iter().flatten() {

@@ -9,11 +9,14 @@ mod faults;
 mod functions;
 mod loops;
 mod parameters;
+mod relevance;
 mod simple;
 mod streams;
 
 use std::rc::Rc;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::way::Status;
 use super::{Way, merge};
@@ -26,6 +29,7 @@ pub(super) use expansion::{as_code, split_words};
 pub(super) use faults::stray_line;
 pub(super) use functions::Functions;
 pub(super) use parameters::replace;
+pub(super) use relevance::is_build_tool;
 
 /// A script's text with its tree.
 #[derive(Debug)]
@@ -36,6 +40,17 @@ struct Parsed {
     path: Option<String>,
     /// Stands in for a part that has no place of its own.
     origin: Origin,
+    idle_variables: Arc<FxHashSet<Box<str>>>,
+}
+
+impl Parsed {
+    fn new(text: Text, path: Option<String>, origin: Origin) -> Self {
+        let tree = shell::parse(&text);
+        let branches = tree.commands.iter().any(|command| !matches!(command.kind, Kind::Simple(_)));
+        let idle =
+            if branches { relevance::idle_variables(&text, &tree) } else { FxHashSet::default() };
+        Self { text, tree, path, origin, idle_variables: Arc::new(idle) }
+    }
 }
 
 /// Runs the commands of one script.
@@ -50,16 +65,17 @@ pub(super) fn run(project: &Project, text: &Text, ways: Vec<Way>) -> Vec<Way> {
     if let Some(way) = ways.first() {
         way.spend_on(text.len());
     }
-    let script = Parsed { tree: shell::parse(text), text: text.clone(), path: None, origin };
+    let script = Parsed::new(text.clone(), None, origin);
     Shell { project, script: &Arc::new(script) }.whole(ways)
 }
 
 pub(super) fn run_file(project: &Project, file: &SourceFile, way: Way) -> Vec<Way> {
-    let script = project.parsed.get(file.id, || Parsed {
-        text: Text::whole_file(file),
-        tree: shell::parse(&file.text),
-        path: Some(path::from_tree(&file.path)),
-        origin: Origin::user(file.span(0..0)),
+    let script = project.parsed.get(file.id, || {
+        Parsed::new(
+            Text::whole_file(file),
+            Some(path::from_tree(&file.path)),
+            Origin::user(file.span(0..0)),
+        )
     });
     Shell { project, script: &script }.whole(vec![way])
 }
@@ -80,7 +96,7 @@ impl<'a> Shell<'a> {
             commands =
                 &commands[..commands.partition_point(|it| it.range.start < error.command_start)];
         }
-        ways = self.list(commands, ways);
+        ways = self.entered(ways, |ways| self.list(commands, ways));
         for way in &mut ways {
             way.heed_failure();
             way.status =
@@ -89,6 +105,16 @@ impl<'a> Shell<'a> {
                 self.report_syntax_error(error, way);
             }
         }
+        ways
+    }
+
+    /// Runs a part of this script on ways that come from another.
+    fn entered(self, mut ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+        let outer = ways.first().and_then(|way| way.idle_variables.clone());
+        ways.iter_mut()
+            .for_each(|way| way.idle_variables = Some(self.script.idle_variables.clone()));
+        ways = run(ways);
+        ways.iter_mut().for_each(|way| way.idle_variables.clone_from(&outer));
         ways
     }
 
@@ -117,7 +143,7 @@ impl<'a> Shell<'a> {
                     .for_each(|way| way.status = Status::Success);
             }
             ended.extend(ways.extract_if(.., |way| !way.is_running()));
-            if has_branched && !is_last {
+            if has_branched {
                 ways = merge(ways);
             }
             if ways.is_empty() {
