@@ -146,6 +146,8 @@ pub enum OptionsFormat {
     #[default]
     Pretty,
     Json,
+    /// A schema that describes one driver, for commands that come without its source
+    Schema,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

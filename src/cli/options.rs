@@ -6,6 +6,7 @@ use crate::analysis::Target;
 use crate::model::{Step, Tool};
 use crate::project::Project;
 use crate::report::options::{self, Declarations};
+use crate::schema::driver;
 use crate::source::path;
 use crate::tools;
 
@@ -17,6 +18,11 @@ pub fn options(arguments: &OptionsArguments) -> Result<Status, Failure> {
         return Err("options takes one file or folder".to_owned().into());
     };
     let locator = session.locator();
+    let write = match arguments.format {
+        OptionsFormat::Pretty => options::write_pretty,
+        OptionsFormat::Json => options::write_json,
+        OptionsFormat::Schema => return export(project, named),
+    };
     let mut all = Vec::new();
     for file in named {
         let failure = |cause: &str| format!("{}: {cause}", locator.path(file));
@@ -30,10 +36,18 @@ pub fn options(arguments: &OptionsArguments) -> Result<Status, Failure> {
     });
     let learnt = candidates.filter_map(|file| declarations(project, file));
     all.extend(learnt.filter(|declarations| !declarations.options.is_empty()));
-    output::print(|out| match arguments.format {
-        OptionsFormat::Pretty => options::write_pretty(out, locator, &all),
-        OptionsFormat::Json => options::write_json(out, locator, &all),
-    })?;
+    output::print(|out| write(out, locator, &all))?;
+    Ok(Status::Clean)
+}
+
+fn export(project: &Project, named: &[String]) -> Result<Status, Failure> {
+    let [script] = named else {
+        return Err("`--format schema` takes the path of one Python driver".to_owned().into());
+    };
+    let options = tools::exported_options(project, script)
+        .ok_or_else(|| format!("{script}: no argparse parser was found"))?;
+    let schema = driver::export(script, &options).map_err(|cause| format!("{script}: {cause}"))?;
+    output::print(|out| out.write_all(schema.as_bytes()))?;
     Ok(Status::Clean)
 }
 

@@ -12,6 +12,8 @@ use crate::model::{
 };
 use crate::project::Project;
 
+pub use argparse::exported_options;
+
 /// `earlier` holds the commands that ran before this one in its job, forwarded ones too.
 pub fn resolve(
     project: &Project,

@@ -118,7 +118,8 @@ impl Setup {
     /// For a file that its own workspace does not read: the workspace or the file that imports
     /// it, or else the file by itself after the workspace's.
     fn find(project: &Project, tree_path: &str) -> Self {
-        let (roots, sides): (Vec<_>, Vec<_>) = neighbours::possible_importers(project, tree_path).into_iter()
+        let (roots, sides): (Vec<_>, Vec<_>) = neighbours::possible_importers(project, tree_path)
+            .into_iter()
             .partition(|other| path::file_name(other) == ".bazelrc");
         let alone = Self::new(project, path::parent(tree_path), Some(tree_path));
         let roots = roots.into_iter().map(|root| Self::new(project, path::parent(root), None));

@@ -65,7 +65,9 @@ impl Site {
             return value.known().map_or(Pinned::Not, read_pin);
         }
         let is_own = !self.is_presumed || self.context.medium == Medium::Log;
-let Some(workspace) = self.workspace.as_ref().filter(|_| is_own) else { return Pinned::Not };
+        let Some(workspace) = self.workspace.as_ref().filter(|_| is_own) else {
+            return Pinned::Not;
+        };
         let pin_file = path::from_tree(&path::join(&workspace.root, ".bazelversion"));
         match self.context.written.get(&pin_file) {
             Some(written) => written.text.known().map_or(Pinned::Not, read_pin),

@@ -71,12 +71,14 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
         .filter(|_| commands.is_empty() && elsewhere.is_empty());
     let names_known_config = || {
         let typed = judge.expansion.applied.iter().filter(|it| judge.section(it).is_none());
-        typed.filter_map(|it| it.argument.config()).any(|it| !defining_commands(judge, it).is_empty())
+        typed
+            .filter_map(|it| it.argument.config())
+            .any(|it| !defining_commands(judge, it).is_empty())
     };
     if judge.site.is_presumed && meant.is_none() && !names_known_config() {
         return None;
     }
-    let help = match (meant,, elsewhere.first(), files.absent.first()) {
+    let help = match (meant, elsewhere.first(), files.absent.first()) {
         (Some(meant), ..) => format!("did you mean `{meant}`?"),
         (_, Some(path), _) => {
             format!("`{path}` defines it, but Bazel does not read that file here")

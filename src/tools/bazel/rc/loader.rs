@@ -125,8 +125,13 @@ impl<'a> Loader<'a> {
 
     pub fn read_announced(mut self, lines: &[Text]) -> RcFiles {
         for text in lines {
-            let source =
-                Arc::new(Source { path: String::new(), layer: None, depth: 0, size: 0,, is_echo: true });
+            let source = Arc::new(Source {
+                path: String::new(),
+                layer: None,
+                depth: 0,
+                size: 0,
+                is_echo: true,
+            });
             for line in bazelrc::parse(text).lines {
                 self.add_line(line, &source);
             }
@@ -157,8 +162,13 @@ impl<'a> Loader<'a> {
     ) -> Result<(), Abandoned> {
         let is_echo = self.files.has_read(&path);
         self.files.paths.push(path.clone());
-        let source =
-            Arc::new(Source { path: path.clone(), layer, depth: self.reading.len(), size: texts.iter().map(|text| text.len()).sum(),, is_echo });
+        let source = Arc::new(Source {
+            path: path.clone(),
+            layer,
+            depth: self.reading.len(),
+            size: texts.iter().map(|text| text.len()).sum(),
+            is_echo,
+        });
         self.reading.push(path);
         let outcome = texts.iter().try_for_each(|text| self.read_text(text, &source));
         self.reading.pop();

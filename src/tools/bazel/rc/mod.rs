@@ -63,7 +63,7 @@ pub struct Source {
     /// How many imports lead here.
     pub depth: usize,
     /// In bytes.
-    pub size: usize,,
+    pub size: usize,
     /// The file was read before, or a log announces these lines. Nothing in them is a repeat.
     pub is_echo: bool,
 }

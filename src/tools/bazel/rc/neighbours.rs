@@ -38,7 +38,8 @@ pub fn possible_importers<'a>(project: &'a Project, tree_path: &'a str) -> Vec<&
     for position in 0.. {
         let Some(name) = names.get_index(position).copied() else { break };
         let imports = |path: &&str| {
-            definitions(project, path).is_some_and(|it| it.imported_names.iter().any(|it| it == name))
+            definitions(project, path)
+                .is_some_and(|it| it.imported_names.iter().any(|it| it == name))
         };
         for importer in rc_paths(project).filter(imports).filter(|path| *path != tree_path) {
             names.insert(path::file_name(importer));
@@ -85,7 +86,12 @@ fn definitions(project: &Project, tree_path: &str) -> Option<Arc<Definitions>> {
             Some(alias.to_owned())
         });
         let imports = lines.iter().filter(|line| line.words[0].contains("import"));
-        let imported = imports.filter_map(|line| Some(path::file_name(line.words.last()?).to_owned()));
-        Definitions { configs: configs.collect(), aliases: aliases.collect(), imported_names: imported.collect() }
+        let imported =
+            imports.filter_map(|line| Some(path::file_name(line.words.last()?).to_owned()));
+        Definitions {
+            configs: configs.collect(),
+            aliases: aliases.collect(),
+            imported_names: imported.collect(),
+        }
     }))
 }
