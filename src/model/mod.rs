@@ -13,7 +13,7 @@ mod version;
 pub use artifact::{Artifact, Need, Output, Presence, Product, Remedy};
 pub use context::{Context, Medium, Mount, Os, Place, WrittenFile};
 pub use fact::{Breach, Fact, Forced, Guard, UnknownName, WrongValue};
-pub use finding::{Edit, Finding, Fix, Label, Rule, Severity};
+pub use finding::{Edit, Finding, Fix, Rule, Severity};
 pub use job::{Invocation, Job, Step, Tool, Word};
 pub use option::{Arity, Deprecation, OptionSpec, OptionType, Repeat, Value};
 pub use resolution::{

@@ -37,9 +37,10 @@ cmake -S . -B build -DUSE_CUDA=ON
 "#;
 
 pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
-    let position = flags.iter().position(|flag| flag.is_users()).unwrap_or(0);
+    // The flag that the guard names itself is the easiest to recognise in the project's message.
+    let rank = |index: &usize| (!flags[*index].is_users(), !flags[*index].through.is_empty());
     let mut others = flags.to_vec();
-    let flag = others.remove(position);
+    let flag = others.remove((0..flags.len()).min_by_key(rank)?);
     let message = format!(
         "`{}` cannot be combined with {}",
         blame::spelt(flag),

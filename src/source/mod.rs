@@ -3,14 +3,18 @@
 mod file;
 mod files;
 mod memo;
+#[cfg(any(test, fuzzing))]
+mod memory;
 mod origin;
 pub mod path;
 mod sources;
 mod text;
 
 pub use file::{FileId, Position, SourceFile, Span};
-pub use files::{EntryKind, Files, MemoryFiles, ReadError};
+pub use files::{EntryKind, Files, ReadError};
 pub use memo::Memo;
+#[cfg(any(test, fuzzing))]
+pub use memory::MemoryFiles;
 pub use origin::{Author, Flag, Hop, Origin, Passage, Stance};
 pub use sources::Sources;
 pub use text::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, printable};

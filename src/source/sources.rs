@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{EntryKind, FileId, Files, ReadError, SourceFile, Span};
+use super::{EntryKind, FileId, Files, ReadError, SourceFile};
 
 type Loaded = Result<Arc<SourceFile>, ReadError>;
 
@@ -46,12 +46,6 @@ impl Sources {
 
     pub fn get(&self, id: FileId) -> Arc<SourceFile> {
         self.by_id.read().unwrap_or_else(PoisonError::into_inner)[id.0 as usize].clone()
-    }
-
-    /// `path:line`, for a message.
-    pub fn describe(&self, span: Span) -> String {
-        let file = self.get(span.file);
-        format!("{}:{}", file.path, file.position(span.start as usize).line)
     }
 
     pub fn is_file(&self, path: &str) -> bool {
