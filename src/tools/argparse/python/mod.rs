@@ -34,7 +34,7 @@ pub use causes::{Cause, Causes, Root};
 pub use exceptions::Failure;
 pub use heap::{Id, Record, Table};
 pub use library::shell_words;
-pub use outcome::{Assignment, Blame, Command, Dest, Event, Notice, Outcome};
+pub use outcome::{Assignment, Blame, Command, Event, Notice, Outcome};
 pub use paths::{Ended, Flow};
 pub use string::{Source, Str, StrBuilder};
 pub use value::{Data, Item, Name, Value};
