@@ -36,8 +36,8 @@ pub fn workflow_jobs(project: &Project, workflow: &Node, way: Way) -> Vec<Job> {
 /// A composite action on its own, after steps that nobody knows.
 pub fn action_jobs(project: &Project, action: &Node, mut way: Way) -> Vec<Job> {
     let file = project.sources.get(action.span().file);
-    let mut scope = Scope::default();
-    scope.action_folder = Some(path::from_tree(path::parent(&file.path)));
+    let action_folder = Some(path::from_tree(path::parent(&file.path)));
+    let mut scope = Scope { action_folder, ..Scope::default() };
     for (name, declaration) in action.entries_of("inputs") {
         scope.inputs.declare(name, declaration);
     }

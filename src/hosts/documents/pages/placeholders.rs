@@ -105,7 +105,7 @@ fn stand_in<'a>(word: &'a str, previous: &str, page: &str) -> Option<(&'a str, b
     }
     let is_own_config = name == "--config" && defines_config(page, value);
     let is_vague = is_made_up_path(value) || (!name.is_empty() && is_vague_value(name, value));
-    ((is_own_config || is_vague) && is_plain(value)).then_some((value, false))
+    ((is_own_config || is_vague) && !value.is_empty() && is_plain(value)).then_some((value, false))
 }
 
 /// `-DOPTION`, `-DUSE_XXX`, `-DUSE_*`, `--flag`, `--a|--b`.
