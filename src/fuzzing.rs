@@ -43,6 +43,7 @@ pub fn check(path: &str, text: &str) -> usize {
         &project,
         &Target::Files { named: vec![start.to_owned()], walked: Vec::new() },
     );
+    assert!(report.problems.iter().all(|problem| problem.message != analysis::INTERNAL_ERROR));
 
     let bytes =
         |span: Span| project.sources.get(span.file).text.get(span.range()).map(str::to_owned);

@@ -4,6 +4,8 @@ mod discovery;
 mod resolver;
 mod summary;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use rayon::prelude::*;
 
 pub use summary::{Command, Problem, Report};
@@ -13,6 +15,8 @@ use crate::project::Project;
 use discovery::Start;
 use resolver::Resolver;
 use summary::Summary;
+
+pub const INTERNAL_ERROR: &str = "was not checked, because of a bug in flaglint";
 
 /// What to check.
 #[derive(Clone, Debug)]
@@ -31,13 +35,18 @@ pub struct ResolvedJob {
 }
 
 pub fn check(project: &Project, target: &Target) -> Report {
+    // A bug that one file meets should not cost the findings of all the others.
     let check_one = |start: &Start| {
-        let mut summary = Summary::default();
-        let mut resolver = Resolver::new(project, Detail::Check);
-        for job in discovery::jobs(project, start, &mut summary) {
-            summary.add_job(project, start.path(), &job, resolver.judge(&job));
-        }
-        summary
+        catch_unwind(AssertUnwindSafe(|| check_start(project, start))).unwrap_or_else(|_| {
+            let mut summary = Summary::default();
+            summary.problems.push(Problem {
+                path: start.path().to_owned(),
+                line: None,
+                message: INTERNAL_ERROR.to_owned(),
+                fatal: matches!(start, Start::Named(_) | Start::Typed(_)),
+            });
+            summary
+        })
     };
     let summary = match discovery::starts(project, target).as_slice() {
         // Starting threads takes longer than most single files do.
@@ -49,6 +58,15 @@ pub fn check(project: &Project, target: &Target) -> Report {
             .reduce(Summary::default, Summary::join),
     };
     summary.into_report(project)
+}
+
+fn check_start(project: &Project, start: &Start) -> Summary {
+    let mut summary = Summary::default();
+    let mut resolver = Resolver::new(project, Detail::Check);
+    for job in discovery::jobs(project, start, &mut summary) {
+        summary.add_job(project, start.path(), &job, resolver.judge(&job));
+    }
+    summary
 }
 
 /// Resolves every job in full detail, in the order of the files.

@@ -112,11 +112,14 @@ impl Text {
         slice
     }
 
-    /// The slice for `part`, which must be a subslice of this text's own string, as `trim` or
-    /// `split` return it.
+    /// The slice for `part`, a subslice of this text's own string as `trim` or `split` return it.
+    /// Any other string, such as the default for an absent part, stands where the whole text does.
     pub fn part(&self, part: &str) -> Self {
         let start = (part.as_ptr() as usize).wrapping_sub(self.string.as_ptr() as usize);
-        self.slice(start..start + part.len())
+        if start <= self.len() && part.len() <= self.len() - start {
+            return self.slice(start..start + part.len());
+        }
+        self.origin().map(|origin| Self::new(part, origin)).unwrap_or_default()
     }
 
     /// Each piece within `range`, with its origin. An empty range gives one empty piece.
