@@ -5,65 +5,41 @@ Where flaglint claims a value, a failure or a flag without effect, CMake must ag
 that reads nothing unknown, flaglint must also know every value and every failure.
 """
 
-import argparse
 import json
 import os
 import re
 import subprocess
 import sys
-import tempfile
-from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from cmake_samples import Generator, Sample
+from cmake_samples import Generator
+from comparison import Trial, argument_parser, compare_all
 
 REFUSAL = re.compile(r"refusal_\d+_")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("--cmake", default="cmake", help="the real CMake, 3.25 or later")
-    parser.add_argument("--flaglint", default="target/debug/flaglint", type=Path)
-    parser.add_argument("--count", default=2000, type=int, help="how many projects to compare")
-    parser.add_argument("--seed", default=0, type=int, help="the seed of the first project")
-    parser.add_argument("--keep", type=Path, help="a folder for the projects that disagree")
     arguments = parser.parse_args()
-
-    tally: Counter[str] = Counter()
-    seed = arguments.seed
-    while tally["projects"] < arguments.count:
-        sample = Generator(seed).sample()
-        with tempfile.TemporaryDirectory() as folder:
-            write(sample, Path(folder))
-            flaglint = arguments.flaglint.resolve()
-            faults = list(compare(sample, Path(folder), arguments.cmake, flaglint, tally))
-        for fault in faults:
-            print(f"seed {seed}: {fault}", flush=True)
-        if faults and arguments.keep:
-            write(sample, arguments.keep / str(seed))
-        tally["disagreements"] += len(faults)
-        seed += 1
-    print(", ".join(f"{count} {name}" for name, count in tally.items()))
-    return 1 if tally["disagreements"] else 0
+    return compare_all(
+        arguments,
+        lambda seed: Generator(seed).sample(),
+        lambda trial: compare(trial, arguments.cmake),
+    )
 
 
-def write(sample: Sample, folder: Path) -> None:
-    command = " ".join([*(f"{name}={value}" for name, value in sample.environment.items()), ""])
-    extras = {"flaglint.toml": "", "flags.txt": command + " ".join(sample.flags) + "\n"}
-    for path, text in (sample.files | extras).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text)
-
-
-def compare(
-    sample: Sample, folder: Path, cmake: str, flaglint: Path, tally: Counter[str]
-) -> Iterator[str]:
+def compare(trial: Trial, cmake: str) -> Iterator[str]:
+    sample, tally = trial.sample, trial.tally
     words = ["-S", ".", "-B", "build", *sample.flags]
-    environment = os.environ | sample.environment
     real = subprocess.run(
-        [cmake, *words], cwd=folder, env=environment, capture_output=True, text=True, check=False
+        [cmake, *words],
+        cwd=trial.folder,
+        env=os.environ | sample.environment,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     refusals = set(REFUSAL.findall(real.stderr))
     if any("(message)" not in line for line in re.findall("CMake Error.*", real.stderr)):
@@ -71,7 +47,7 @@ def compare(
         return
     tally["projects"] += 1
 
-    findings = ask(flaglint, "check", words, folder)["diagnostics"]
+    findings = trial.ask("check", ["cmake", *words])["diagnostics"]
     claimed = set(REFUSAL.findall(json.dumps(findings)))
     tally["failures confirmed"] += bool(claimed and refusals)
     if claimed and not refusals:
@@ -81,35 +57,43 @@ def compare(
     if refusals:
         return
 
-    actual = {name: (folder / "build" / f"{name}.value").read_text() for name in sample.observed}
-    options = ask(flaglint, "explain", words, folder)["options"]
-    for name in (name for name in sample.observed if name in options):
+    build = trial.folder / "build"
+    actual = {name: (build / f"{name}.value").read_text() for name in sample.observed}
+    yield from compare_values(trial, trial.ask("explain", ["cmake", *words])["options"], actual)
+    yield from compare_overrides(trial, findings, actual)
+    yield from compare_names(trial, findings, real.stderr)
+
+
+def compare_values(trial: Trial, options: dict[str, Any], actual: dict[str, str]) -> Iterator[str]:
+    for name in (name for name in actual if name in options):
         value = options[name].get("value") or ""
         if options[name]["known"]:
-            tally["values compared"] += 1
+            trial.tally["values compared"] += 1
             if value != actual[name]:
                 yield f"{name} is {actual[name]!r}, and flaglint says {value!r}"
-        elif not sample.environment:
+        elif not trial.sample.environment:
             yield f"{name} is {actual[name]!r}, and flaglint does not know it"
-    yield from compare_overrides(sample, findings, actual, tally)
 
 
-def compare_overrides(
-    sample: Sample, findings: list[Any], actual: dict[str, str], tally: Counter[str]
-) -> Iterator[str]:
+def compare_overrides(trial: Trial, findings: list[Any], actual: dict[str, str]) -> Iterator[str]:
     """A flag that the project is said to replace must not hold its value in the end."""
-    given = dict(re.findall(r"^-D(\w+)(?::\w+)?=(.*)$", "\n".join(sample.flags), re.MULTILINE))
+    flags = "\n".join(trial.sample.flags)
+    given = dict(re.findall(r"^-D(\w+)(?::\w+)?=(.*)$", flags, re.MULTILINE))
     for finding in (finding for finding in findings if finding["rule"] == "ineffective-option"):
         name = finding["flag"].removeprefix("-D")
         if finding["flag"].startswith("-D") and "never" not in finding["message"]:
-            tally["overrides compared"] += 1
+            trial.tally["overrides compared"] += 1
             if name in actual and actual[name] == given.get(name):
                 yield f"{name} keeps its value, and flaglint says: {finding['message']}"
 
 
-def ask(flaglint: Path, subcommand: str, words: list[str], folder: Path) -> Any:
-    command = [str(flaglint), subcommand, "--format", "json", "--", "cmake", *words]
-    return json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout)
+def compare_names(trial: Trial, findings: list[Any], warnings: str) -> Iterator[str]:
+    """A name that is said to be unknown must be among those that CMake calls unused."""
+    unused = warnings.partition("Manually-specified variables were not used")[2].split()
+    for finding in (finding for finding in findings if finding["rule"] == "unknown-option"):
+        trial.tally["unknown names compared"] += 1
+        if finding["flag"].removeprefix("-D") not in unused:
+            yield f"CMake reads {finding['flag']}, and flaglint says: {finding['message']}"
 
 
 if __name__ == "__main__":

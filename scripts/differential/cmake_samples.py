@@ -1,14 +1,18 @@
 """Makes small random CMake projects, and flags for them."""
 
+import json
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from comparison import Sample
 
 SWITCHES = ["USE_A", "USE_B", "USE_C", "USE_D"]
 SETTINGS = ["MODE", "LEVEL"]
 OPTIONS = SWITCHES + SETTINGS
 VARIABLES = ["first", "second", "third"]
 LISTS = ["items", "extras"]
+# Options whose names the project computes, and a name that is none.
+COMPUTED = ["sample_FAST", "WITH_ZIP", "WITH_XML", "WITH_SOUND"]
 COINS = ["COIN_1", "COIN_2", "COIN_3"]
 # Every guard stands under this flag, so that flaglint has something to blame for each.
 GUARD_FLAG = "CHECKS"
@@ -20,16 +24,6 @@ PATTERNS = ["^c", "u", "^(cpu|cuda)$", "([0-9]+)\\\\.([0-9]+)", "[A-Z]+", "a$", 
 PATHS = ["a/b.tar.gz", "/x/y/z.txt", "name", "a/b/", "a/../c.h"]
 VERSIONS = ["3.10", "3.12", "3.13", "3.20", "3.21", "3.25", "3.10...3.22"]
 RELATIONS = ["LESS", "GREATER", "EQUAL", "LESS_EQUAL", "GREATER_EQUAL"]
-
-
-@dataclass(frozen=True)
-class Sample:
-    files: dict[str, str]
-    flags: list[str]
-    # Empty unless the project reads the environment, which flaglint cannot know.
-    environment: dict[str, str]
-    # The variables whose final values the real run writes down.
-    observed: list[str]
 
 
 class Generator:
@@ -54,6 +48,7 @@ class Generator:
         for name in OPTIONS:
             lines += self.block(2, 1) if self.chance(0.3) else []
             lines += self.declaration(name) if self.chance(0.9) else []
+        lines += self.computed_options() if self.chance(0.3) else []
         lines += self.block(0, self.random.randint(3, 9))
         results = [f"RESULT_{name}" for name in VARIABLES + LISTS]
         for result, name in zip(results, VARIABLES + LISTS, strict=True):
@@ -71,6 +66,14 @@ class Generator:
             cache_type, values = ("BOOL", TRUTHS) if name in SWITCHES else ("STRING", NUMBERS)
             typed = f":{cache_type}" if self.chance(0.3) else ""
             flags.append(f"-D{name}{typed}={self.pick(WORDS if self.chance(0.2) else values)}")
+        if self.chance(0.3):
+            flags.append(f"-D{self.pick(COMPUTED)}={self.pick(TRUTHS)}")
+        if self.chance(0.15):
+            flags.insert(self.random.randint(1, len(flags)), f"--preset={self.preset()}")
+        if self.chance(0.1):
+            writes = [self.cache_set(self.pick(OPTIONS), self.constant())]
+            self.files["hook.cmake"] = text_of([*writes, f"set(first {self.constant()})"])
+            flags.append(f"-DCMAKE_{self.pick(['TOOLCHAIN_FILE', 'PROJECT_INCLUDE'])}=hook.cmake")
         if self.chance(0.1):
             flags.append(f"-DCMAKE_POLICY_DEFAULT_{self.pick(['CMP0077', 'CMP0126'])}=NEW")
         if self.chance(0.15):
@@ -80,6 +83,34 @@ class Generator:
         if self.chance(0.1):
             flags.insert(self.random.randint(1, len(flags)), f"-U{self.pick(['USE_*', 'MODE'])}")
         return flags
+
+    def preset(self) -> str:
+        def variables() -> dict[str, object]:
+            typed = {"type": "STRING", "value": self.constant()}
+            values = [self.constant(), self.constant(), True, False, None, typed, "${presetName}"]
+            return {name: self.random.choice(values) for name in self.random.sample(OPTIONS, 3)}
+
+        presets = [
+            {"name": "one", "hidden": True, "cacheVariables": variables()},
+            {"name": "other", "hidden": True, "cacheVariables": variables()},
+            {"name": "child", "inherits": ["one", "other"], "cacheVariables": variables()},
+        ]
+        self.files["CMakePresets.json"] = json.dumps({"version": 3, "configurePresets": presets})
+        return "child"
+
+    def computed_options(self) -> list[str]:
+        kind = self.pick(["function", "macro"])
+        return [
+            f'option(${{PROJECT_NAME}}_FAST "" {self.pick(TRUTHS)})',
+            f"{kind}(feature name)",
+            "  string(TOUPPER ${name} upper)",
+            f'  option(WITH_${{upper}} "" {self.pick(TRUTHS)})',
+            f"end{kind}()",
+            "foreach(part zip xml)",
+            "  feature(${part})",
+            "endforeach()",
+            f'set({self.pick(VARIABLES)} "${{sample_FAST}}${{WITH_ZIP}}")',
+        ]
 
     def pick(self, choices: list[str]) -> str:
         return self.random.choice(choices)
@@ -130,6 +161,8 @@ class Generator:
             *[self.name()] * 5,
             self.string(),
             f"DEFINED {self.name()}",
+            f"${{{self.pick(SWITCHES)}}}",
+            f"COMMAND {self.pick([*self.callables, 'message'])}",
             f"DEFINED CACHE{{{self.pick(OPTIONS)}}}",
             f"{self.name()} STREQUAL {self.pick([self.constant(), self.string()])}",
             f"{self.name()} {relation} {self.pick(NUMBERS)}",
@@ -149,6 +182,7 @@ class Generator:
             return [f'option({name} "" {self.pick([*TRUTHS, "", self.string()])})']
         others = self.random.sample([other for other in SWITCHES if other != name], 2)
         terms = ";".join(self.pick(["", "NOT "]) + other for other in others[self.chance(0.5) :])
+        terms = terms.replace(";", " OR ") if self.chance(0.2) else terms
         default, fallback = self.pick(TRUTHS), self.pick(TRUTHS)
         return [f'cmake_dependent_option({name} "" {default} "{terms}" {fallback})']
 
@@ -235,6 +269,16 @@ class Generator:
             [f"get_filename_component({result} {self.pick(PATHS)} {part})"],
             [f"set(where {self.pick(PATHS)})", f"cmake_path(GET where {piece} {result})"],
             [f"set(USE_${{{self.pick(VARIABLES)}}} ON)", f"set({result} ${{USE_cpu}})"],
+            [f'cmake_language(EVAL CODE "set({result} {self.constant()})")'],
+            [f'separate_arguments({self.pick(LISTS)} UNIX_COMMAND "{" ".join(words)}")'],
+            [f'string(CONFIGURE "@{self.pick(OPTIONS)}@ {self.constant()}" {result} @ONLY)'],
+            [f'set({result} "$CACHE{{{self.pick(OPTIONS)}}}")'],
+            [
+                "cmake_policy(PUSH)",
+                f"cmake_policy(VERSION {self.pick(VERSIONS)})",
+                self.cache_set(self.pick(OPTIONS), self.constant()),
+                "cmake_policy(POP)",
+            ],
             [f"cmake_language(CALL set {result} {self.constant()})"],
             [f"cmake_policy(SET CMP0{self.pick(['077', '126'])} {self.pick(['OLD', 'NEW'])})"],
             [
@@ -276,6 +320,8 @@ class Generator:
             return [*head, f'  math(EXPR {name} "${{{name}}} + 1")', *body, "endwhile()"]
         sources = [self.values(), f"IN LISTS {self.pick(LISTS)}", f"IN ITEMS {self.values()}"]
         source = self.pick([*sources, "RANGE 2", "RANGE 1 6 2"])
+        if self.chance(0.1):
+            name, source = f"{name} {name}_too", f"IN ZIP_LISTS {' '.join(LISTS)}"
         return [f"foreach({name} {source})", *body, "endforeach()"]
 
     def scope(self, depth: int) -> list[str]:
@@ -290,6 +336,10 @@ class Generator:
         self.files[f"{name}/CMakeLists.txt" if is_folder else f"{name}.cmake"] = text_of(body)
         if is_folder:
             return [f"add_subdirectory(${{CMAKE_SOURCE_DIR}}/{name} {name})"]
+        if self.chance(0.2):
+            self.files[f"{name}.cmake"] = text_of(
+                [f"include_guard({self.pick(['', 'GLOBAL'])})", *body]
+            )
         return [f"include(${{CMAKE_SOURCE_DIR}}/{name}.cmake)"]
 
     def definition(self) -> list[str]:
@@ -300,6 +350,9 @@ class Generator:
         parent = " PARENT_SCOPE" if kind == "function" else ""
         self.callables.append(name)
         result = f'  set(${{out}} "${{given}}"{parent})'
+        if parent and self.chance(0.3):
+            parsing = '  cmake_parse_arguments(PARSE_ARGV 1 got "" "cpu" "ON")'
+            body = [parsing, "  set(given ${got_UNPARSED_ARGUMENTS} ${got_ON})", *body]
         return [f"{kind}({name} out given)", *body, result, f"end{kind}()"]
 
     def call(self) -> list[str]:

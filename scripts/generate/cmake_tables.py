@@ -103,7 +103,10 @@ FLAG_FACTS: dict[str, dict[str, Table]] = {
     },
 }
 # The first release that reads each version of the presets format, from cmake-presets(7).
-PRESET_RELEASES = "3.19 3.20 3.21 3.23 3.24 3.25 3.27 3.28 3.30 3.31 4.3 4.4 4.5".split()
+PRESET_RELEASES = [
+    *["3.19", "3.20", "3.21", "3.23", "3.24", "3.25", "3.27", "3.28", "3.30", "3.31"],
+    *["4.3", "4.4", "4.5"],
+]
 OLD_LANGUAGES = {"Java", "RC", "ASM", "ASM_ATT"}
 # Documented names that exist only once the project names a package, itself or a module.
 NEEDS_PROJECT = re.compile(r"<PackageName>|^<PROJECT-NAME>|^BUILD_TESTING$")
@@ -169,7 +172,9 @@ def commands(installations: list[Installation]) -> Table:
             tools.add(signature.split()[0])
         elif program in MODES and not NOT_FLAGS.fullmatch(signature.split()[0]):
             flag = describe_flag(signature, body)
-            if not any(flag["names"][-1] in known["names"] for known in flags[MODES[program]].values()):
+            if not any(
+                flag["names"][-1] in known["names"] for known in flags[MODES[program]].values()
+            ):
                 flags[MODES[program]][flag["names"][0]] = flag
     for mode, facts in FLAG_FACTS.items():
         for name, more in facts.items():
@@ -192,7 +197,9 @@ def manual_options(cmake: Installation) -> Iterator[tuple[str, str, str]]:
     shared = ".. program:: cmake\n" + cmake.page("manual/include/OPTIONS_BUILD.rst")
     text = shared + cmake.page("manual/cmake.1.rst") + cmake.page("manual/ctest.1.rst")
     program = ""
-    for found in re.finditer(r"^\.\. (program|option):: (.*)\n((?:\s*\n| .*\n)*)", text, re.M):
+    for found in re.finditer(
+        r"^\.\. (program|option):: (.*)\n((?:\s*\n| .*\n)*)", text, re.MULTILINE
+    ):
         if found[1] == "program":
             program = found[2]
         else:
@@ -257,7 +264,9 @@ def variables(installations: list[Installation]) -> Table:
         # A target property takes its first value from the variable of its name.
         for page in (cmake.root / "Help" / "prop_tgt").glob("*.rst"):
             internal.update(re.findall(r"CMAKE_[A-Z_<>]*[A-Z>]", page.read_text()))
-    environment = {name for name in environment - documented if name.endswith(("_LEVEL", "_FAILURE"))}
+    environment = {
+        name for name in environment - documented if name.endswith(("_LEVEL", "_FAILURE"))
+    }
     of_project = set(filter(NEEDS_PROJECT.search, documented))
     documented = {generalise(name, languages) for name in documented - of_project}
     internal = {generalise(name, languages) for name in internal - environment} - documented
@@ -291,8 +300,11 @@ def modules(installations: list[Installation]) -> Table:
         for module in public:
             for text in module_texts(folder, module, public):
                 code = without_comments(text)
-                documented = re.findall(rf"(?:``|variable:: )({NAME}_\w+)(?:``|$)", text, re.M)
+                documented = re.findall(
+                    rf"(?:``|variable:: )({NAME}_\w+)(?:``|$)", text, re.MULTILINE
+                )
                 names[module] |= set(documented) | inputs(code)
+                names[module] |= set(template_inputs(folder, code))
                 uses[module] |= (set(loaded_by(code)) & public) - {module}
     table: Table = {}
     for module in sorted(names):
@@ -327,17 +339,32 @@ def loaded_by(code: str) -> Iterator[str]:
             yield f"Find{first}"
 
 
+def template_inputs(folder: Path, code: str) -> Iterator[str]:
+    """The names in the templates that the code configures, as CTest's settings."""
+    for name in re.findall(r"/([\w.]+\.in)\b", code):
+        for path in (folder / name, folder.parent / "Templates" / name):
+            if path.is_file():
+                yield from re.findall(r"@([A-Z]\w*)@", read(path))
+
+
 def inputs(code: str) -> set[str]:
     """The names that the code tests, expands or puts in the cache."""
     names = set(re.findall(rf"\$\{{({NAME})\}}", code))
     for command, arguments in COMMAND.findall(code):
         if command.lower() in ("if", "elseif"):
             names.update(re.findall(rf'(?<![\w"{{}}]){NAME}(?![\w"$])', arguments))
-        elif re.match(r"option|find_(?!package)|mark_as", command, re.I) or " CACHE " in arguments:
+        elif (
+            re.match(r"option|find_(?!package)|mark_as", command, re.IGNORECASE)
+            or " CACHE " in arguments
+        ):
             names.update(re.findall(rf"^\s*({NAME})(?![\w$])", arguments))
-    operators = re.compile(r"VERSION_(LESS|GREATER|EQUAL).*|IN_LIST|IS_[A-Z_]+|\w+_EQUAL|ARG_.*|arg_.*")
+    operators = re.compile(
+        r"VERSION_(LESS|GREATER|EQUAL).*|IN_LIST|IS_[A-Z_]+|\w+_EQUAL|ARG_.*|arg_.*"
+    )
     return {
-        name for name in names if "_" in name and not name.islower() and not operators.fullmatch(name)
+        name
+        for name in names
+        if "_" in name and not name.islower() and not operators.fullmatch(name)
     }
 
 

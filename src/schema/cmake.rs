@@ -157,9 +157,6 @@ pub struct Toolchain {
     pub inputs: Vec<String>,
     /// The variable that names a further toolchain.
     pub chains: Option<String>,
-    /// Unless it chains, it sets neither the target platform nor a project's options.
-    #[serde(default)]
-    pub keeps_platform: bool,
 }
 
 /// A version in a table.

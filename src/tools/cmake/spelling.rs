@@ -9,6 +9,9 @@ pub fn is_slip(typed: &str, meant: &str) -> bool {
     if typed == meant || typed.len() > LONGEST_NAME || typed.len().abs_diff(meant.len()) > 2 {
         return false;
     }
+    if (letters_of(typed) ^ letters_of(meant)).count_ones() > 4 {
+        return false;
+    }
     let (typed, meant) = (typed.to_ascii_uppercase(), meant.to_ascii_uppercase());
     let only = |name: &str, keep: fn(&u8) -> bool| name.bytes().filter(keep).collect::<Vec<_>>();
     if only(&typed, u8::is_ascii_alphanumeric) == only(&meant, u8::is_ascii_alphanumeric) {
@@ -27,6 +30,23 @@ pub fn is_slip(typed: &str, meant: &str) -> bool {
         2 => length > 8,
         _ => false,
     }
+}
+
+/// Whether a slip is one of the fingers, and so not another name of the same family: neither a
+/// change of case or punctuation, nor a plural, nor another short word.
+pub fn is_mistyped(typed: &str, meant: &str) -> bool {
+    let mut words = typed.split('_').zip(meant.split('_'));
+    let (typed_word, meant_word) = words.find(|(one, other)| one != other).unwrap_or_default();
+    let [one, other] = [typed_word, meant_word].map(str::to_ascii_uppercase);
+    let is_long = other.len() > 5 && one.trim_end_matches('S') != other.trim_end_matches('S');
+    is_slip(typed, meant)
+        && strsim::osa_distance(typed, meant) == 1
+        && (is_long || is_anagram(typed, meant))
+}
+
+/// A bit for each letter that occurs an odd number of times. One edit changes at most two.
+fn letters_of(name: &str) -> u32 {
+    name.bytes().filter(u8::is_ascii_alphabetic).fold(0, |bits, byte| bits ^ 1 << (byte & 31))
 }
 
 /// The first of `candidates` for which `typed` is a slip, by closeness.

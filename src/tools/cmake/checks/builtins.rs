@@ -23,8 +23,7 @@ static PATTERNS: LazyLock<Vec<(&str, &str, &str)>> = LazyLock::new(|| {
     VARIABLES.documented.lines().filter_map(split).collect()
 });
 
-static MODULE_INPUTS: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| MODULES.values().flat_map(|module| module.inputs.split(' ')).collect());
+static MODULE_INPUTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| module_inputs().collect());
 
 pub fn is_builtin(name: &str) -> bool {
     let is_known = |form: String| NAMES.contains(form.as_str()) || filler(&form).is_some();
@@ -34,6 +33,10 @@ pub fn is_builtin(name: &str) -> bool {
 /// Whether any module that comes with CMake reads the name.
 pub fn is_module_input(name: &str) -> bool {
     MODULE_INPUTS.contains(name)
+}
+
+pub fn module_inputs<'a>() -> impl Iterator<Item = &'a str> {
+    MODULES.values().flat_map(|module| module.inputs.split(' '))
 }
 
 /// The configuration in a name such as `CMAKE_C_FLAGS_PROFILE`, unless the tables list the name.

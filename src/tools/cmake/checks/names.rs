@@ -13,7 +13,7 @@ use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 use crate::tools::cmake::faults::ineffective;
 use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::language::{Inventory, OpeningKind};
-use crate::tools::cmake::spelling::{fits, is_slip, slip_of};
+use crate::tools::cmake::spelling::{fits, is_mistyped, is_slip, slip_of};
 
 /// What may read the cache of one configure.
 struct World<'a> {
@@ -30,12 +30,14 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
     let mut world = None;
     let mut facts = Vec::new();
     let typed = setup.cache.fresh().filter(|definition| definition.flag.is_users());
-    for definition in typed.filter(|definition| !is_read(&definition.name)) {
+    let is_spelt = |name: &str| learnt.is_some_and(|it| it.inventory.names.contains_key(name));
+    for definition in typed.filter(|definition| !is_spelt(&definition.name)) {
         let name = definition.name.as_str();
         facts.extend(if VARIABLES.environment_only.iter().any(|known| known == name) {
             Some(ineffective(&definition.flag, "CMake reads it only from the environment", None))
         } else if is_builtin(name) {
             misspelt_configuration(setup, name)
+                .filter(|_| !is_read(name))
                 .map(|meant| unknown(definition, "CMake", Some(&meant), None))
         } else if let Some(learnt) = learnt {
             world.get_or_insert_with(|| World::new(project, setup, learnt)).judge(definition)
@@ -106,7 +108,12 @@ impl<'a> World<'a> {
             return None;
         }
         let slip = slip_of(name, self.candidates()).or_else(|| builtin_slip(name));
-        let is_unknown = if let Some(dependency) = packages::overridden_dependency(name) {
+        let typo = self.typo_of(name);
+        let is_unknown = if typo.is_some() {
+            true
+        } else if self.inventory.knows(name) {
+            return None;
+        } else if let Some(dependency) = packages::overridden_dependency(name) {
             // A dependency may fetch further ones.
             dependency != dependency.to_uppercase() || slip.is_some() || !self.is_open
         } else if self.is_toolchains(name) {
@@ -121,9 +128,26 @@ impl<'a> World<'a> {
             .strip_prefix('D')
             .filter(|rest| self.inventory.declarations.contains_key(*rest) || is_builtin(rest));
         (is_unknown || without_d.is_some()).then(|| {
-            let meant = without_d.or(slip).or_else(|| self.suggestion(name));
+            let meant = without_d.or(typo).or(slip).or_else(|| self.suggestion(name));
             unknown(definition, "this CMake project", meant, Some(self.inventory))
         })
+    }
+
+    /// The name that was mistyped. That is evidence whatever unseen code or a computed name reads.
+    fn typo_of(&self, name: &str) -> Option<&str> {
+        let builtin = builtins::documented_names().iter().map(String::as_str);
+        let mut known = self.candidates().chain(builtin).chain(builtins::module_inputs());
+        let meant = known.find(|meant| is_mistyped(name, meant))?;
+        let is_real = builtins::is_module_input(name)
+            || toolchain_inputs().any(|input| input == name)
+            || self.may_be_in_unread_file(name);
+        (!is_real).then_some(meant)
+    }
+
+    fn may_be_in_unread_file(&self, name: &str) -> bool {
+        let has_unread = self.setup.is_adopted
+            || self.inventory.openings.iter().any(|opening| opening.kind != OpeningKind::Fetch);
+        has_unread && files::is_spelt_anywhere(self.project, name)
     }
 
     fn is_unknown_when_closed(&self, name: &str, slip: Option<&str>) -> bool {
@@ -148,10 +172,8 @@ impl<'a> World<'a> {
                 || meant.starts_with("CMAKE_")
                 || self.inventory.declarations.contains_key(meant)
         });
-        let may_be_in_tree = self.setup.is_adopted
-            || self.inventory.openings.iter().any(|opening| opening.kind != OpeningKind::Fetch);
-        (is_slip || has_own_prefix(self.inventory, name))
-            && !(may_be_in_tree && files::is_spelt_anywhere(self.project, name))
+
+        (is_slip || has_own_prefix(self.inventory, name)) && !self.may_be_in_unread_file(name)
     }
 
     /// The environment may name a well-known toolchain, unless the command is typed here.

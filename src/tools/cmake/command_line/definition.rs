@@ -145,7 +145,7 @@ fn enclosed(text: &str, quote: char) -> &str {
 pub fn stance_of(value: &str) -> Stance {
     if language::is_false(value) {
         Stance::Off
-    } else if ["ON", "TRUE", "YES", "Y", "1"].iter().any(|on| on.eq_ignore_ascii_case(value)) {
+    } else if language::is_true(value) {
         Stance::On
     } else {
         Stance::Value

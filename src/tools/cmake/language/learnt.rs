@@ -100,7 +100,7 @@ pub enum OpeningKind {
     Fetch,
     /// An absent or computed subdirectory, include or toolchain.
     UnreadCode,
-    /// `cmake_language(EVAL)`.
+    /// `cmake_language(EVAL)`, or an option whose whole name is computed.
     Eval,
     /// A scan of `VARIABLES` or `CACHE_VARIABLES`.
     Scan,

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown};
 
 pub const OPTIONAL: char = UNKNOWN_WORDS;
@@ -52,6 +54,9 @@ pub fn is_identifier(text: &str) -> bool {
 
 /// What `if(X)` makes of a variable with this value.
 pub fn truth(text: &str) -> Option<bool> {
+    if text == UNKNOWN_TEXT {
+        return None;
+    }
     if !has_unknown(text) {
         return Some(!is_false(text));
     }
@@ -149,29 +154,35 @@ pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
     if left == right {
         return left.clone();
     }
-    let [left, right] = [left, right].map(|text| text.split(';').collect::<Vec<_>>());
-    let start = left.iter().zip(&right).take_while(|(one, other)| one == other).count();
-    let tails = left[start..].iter().rev().zip(right[start..].iter().rev());
-    let end = tails.take_while(|(one, other)| one == other).count();
-    let middles = [&left[start..left.len() - end], &right[start..right.len() - end]];
-    let middle = optional_elements(middles);
-    let parts = [&left[..start], &[middle.as_str()], &left[left.len() - end..]];
-    parts.concat().join(";").into()
+    // With a semicolon around each element, the common ends are found byte by byte.
+    let [left, right] = [left, right].map(|text| [";", text, ";"].concat());
+    let shared = left.bytes().zip(right.bytes()).take_while(|(one, other)| one == other).count();
+    let start = memchr::memrchr(b';', &left.as_bytes()[..shared]).unwrap_or(0);
+    let tails = left[start..].bytes().rev().zip(right[start..].bytes().rev());
+    let shared = tails.take_while(|(one, other)| one == other).count();
+    let tail = &left.as_bytes()[left.len() - shared..];
+    let end = shared - memchr::memchr(b';', tail).unwrap_or(0);
+    let middle = optional_elements([&left, &right].map(|text| &text[start..text.len() - end]));
+    let merged = [&left[..=start], &middle, &left[left.len() - end..]].concat();
+    merged[1..merged.len() - 1].into()
 }
 
-fn optional_elements(middles: [&[&str]; 2]) -> String {
-    let is_unknown = |element: &&str| *element == UNKNOWN_TEXT || element.contains(['[', '\\']);
-    if middles.iter().any(|middle| middle.len() > MAX_OPTIONAL_ELEMENTS) {
+fn optional_elements(middles: [&str; 2]) -> String {
+    if middles.iter().any(|middle| middle.matches(';').nth(MAX_OPTIONAL_ELEMENTS).is_some()) {
         return UNKNOWN_TEXT.to_owned();
     }
-    let mut merged: Vec<String> = Vec::new();
-    for element in middles.into_iter().flatten().filter(|element| !element.is_empty()) {
-        let element = if is_unknown(element) { UNKNOWN_TEXT.into() } else { optional(element) };
-        if !merged.contains(&element) {
-            merged.push(element);
+    let mut seen = FxHashSet::default();
+    let mut merged = String::new();
+    for element in middles.iter().flat_map(|middle| middle.split(';')).filter(|it| !it.is_empty()) {
+        let is_unknown = element == UNKNOWN_TEXT || element.contains(['[', '\\']);
+        let present = (!is_unknown).then(|| element.trim_start_matches(OPTIONAL));
+        if seen.insert(present) {
+            merged.extend((!merged.is_empty()).then_some(';'));
+            merged.push(if is_unknown { UNKNOWN } else { OPTIONAL });
+            merged.push_str(present.unwrap_or_default());
         }
     }
-    if merged.is_empty() { UNKNOWN_TEXT.to_owned() } else { merged.join(";") }
+    if merged.is_empty() { UNKNOWN_TEXT.to_owned() } else { merged }
 }
 
 /// Compares dotted numbers as `VERSION_LESS` does: the first other character ends a version.

@@ -2,12 +2,14 @@
 
 mod argument;
 mod builtin;
+mod calculation;
 mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use argument::{Argument, Domain, Piece};
 pub use builtin::Builtin;
+pub use calculation::Calculation;
 
 use super::Problem;
 use super::name::Name;
@@ -29,11 +31,14 @@ pub enum Statement {
     /// A function or macro, by its name in lower case.
     Call(Name, Command),
     If(Conditional),
-    Foreach(Command, Vec<Statement>),
+    Foreach(Command, Vec<Statement>, LazyCalculation),
     While(Command, Vec<Statement>),
     Block(Command, Vec<Statement>),
     Define(Arc<Definition>),
 }
+
+/// Worked out when the block first runs.
+pub type LazyCalculation = OnceLock<Option<Box<Calculation>>>;
 
 #[derive(Debug)]
 pub struct Command {
@@ -53,6 +58,7 @@ pub struct Conditional {
     pub branches: Vec<Branch>,
     /// No branch does more than print.
     pub only_prints: bool,
+    pub calculation: LazyCalculation,
 }
 
 #[derive(Debug)]
@@ -83,6 +89,12 @@ impl Code {
     }
 }
 
+impl Command {
+    pub fn has(&self, keyword: &str) -> bool {
+        self.arguments.iter().filter_map(Argument::literal).any(|word| **word == *keyword)
+    }
+}
+
 impl Conditional {
     pub fn sets(&self, name: &Name) -> bool {
         self.branches.iter().any(|branch| branch.sets.iter().any(|(set, _)| set == name))
@@ -98,7 +110,7 @@ impl Statement {
         };
         match self {
             Self::Builtin(_, command) | Self::Call(_, command) => walk_part(command, false, &[]),
-            Self::Foreach(command, body) | Self::Block(command, body) => {
+            Self::Foreach(command, body, _) | Self::Block(command, body) => {
                 walk_part(command, false, body);
             }
             Self::While(command, body) => walk_part(command, true, body),

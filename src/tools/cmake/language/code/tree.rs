@@ -1,7 +1,7 @@
 //! Nests a flat list of commands into blocks.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Argument, Branch, Builtin, Code, Command, Conditional, Definition, Statement};
 use crate::source::{MAX_NESTING, Span};
@@ -74,7 +74,7 @@ impl Builder<'_> {
             self.report(format!("`{opener}` has no `end{opener}`"), header.span);
         }
         match opener {
-            "foreach" => Statement::Foreach(header, body),
+            "foreach" => Statement::Foreach(header, body, OnceLock::new()),
             "while" => Statement::While(header, body),
             "block" => Statement::Block(header, body),
             _ => Statement::Define(Arc::new(Definition {
@@ -101,7 +101,7 @@ impl Builder<'_> {
             branches.push(branch(command, is_else, body));
         }
         let only_prints = branches.iter().flat_map(|branch| &branch.body).all(only_prints);
-        Conditional { branches, only_prints }
+        Conditional { branches, only_prints, calculation: OnceLock::new() }
     }
 
     fn report(&mut self, message: String, span: Span) {

@@ -8,7 +8,7 @@ use crate::tools::cmake::language::machine::{
     Binding, Causes, Flow, Machine, Node, Purpose, Source, Space, Word,
 };
 use crate::tools::cmake::language::name::Name;
-use crate::tools::cmake::language::{Declaration, OverrideKind, text};
+use crate::tools::cmake::language::{Declaration, OpeningKind, OverrideKind, text};
 
 /// A `set(CACHE)` or its like.
 struct Declaring<'w> {
@@ -279,6 +279,9 @@ impl Machine<'_> {
 
     fn note_declaration(&mut self, declaring: &Declaring) {
         self.note_declared(&declaring.name);
+        if &*declaring.name == text::UNKNOWN_TEXT && declaring.cache_type == "BOOL" {
+            self.open_world(OpeningKind::Eval);
+        }
         if self.survey.is_some() && !has_unknown(&declaring.name) {
             let declaration = Declaration {
                 cache_type: declaring.cache_type.to_owned(),

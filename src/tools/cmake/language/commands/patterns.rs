@@ -58,7 +58,7 @@ impl Machine<'_> {
     }
 
     /// `found` is `None` if it is not known whether anything matched.
-    pub(super) fn remember_match(&mut self, found: Option<Option<&Captures>>, causes: Causes) {
+    pub fn remember_match(&mut self, found: Option<Option<&Captures>>, causes: Causes) {
         let groups = found.map(|found| {
             let groups = found.into_iter().flat_map(Captures::iter);
             groups

@@ -24,6 +24,8 @@ pub enum Exit {
 
 #[derive(Default)]
 pub struct Branching {
+    /// How many arms have run, of all branches.
+    pub arms: usize,
     open_arms: usize,
     landings: Vec<Landing>,
     /// The ways that took an exit under an unknown condition, by the position of its landing.
@@ -63,6 +65,7 @@ impl Machine<'_> {
     pub fn run_arm(&mut self, fork: &mut Fork, run: impl FnOnce(&mut Self) -> Flow) {
         let (mark, guards, waiting) =
             (self.store.mark(), self.guards.len(), self.branching.waiting.len());
+        self.branching.arms += 1;
         self.branching.open_arms += 1;
         let flow = run(self);
         self.branching.open_arms -= 1;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::shortcuts::LoopShortcut;
 use super::{Binding, Causes, Exit, Flow, Machine, Source, Word};
 use crate::source::has_unknown;
-use crate::tools::cmake::language::code::{Command, Statement};
+use crate::tools::cmake::language::code::{Calculation, Command, Statement};
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::text::{self, OPTIONAL};
 
@@ -21,7 +22,12 @@ struct Pass {
 }
 
 impl Machine<'_> {
-    pub(super) fn run_foreach(&mut self, header: &Command, body: &[Statement]) -> Flow {
+    pub(super) fn run_foreach(
+        &mut self,
+        header: &Command,
+        body: &[Statement],
+        calculation: Option<&Calculation>,
+    ) -> Flow {
         self.span = header.span;
         let words = self.expand(&header.arguments);
         let (names, passes) = self.passes(&words);
@@ -42,9 +48,13 @@ impl Machine<'_> {
             machine.catch(Exit::Continue, |machine| machine.run(body))
         };
         let flow = self.catch(Exit::Break, |machine| {
+            let mut shortcut = LoopShortcut::new(calculation, body);
             let mut flows =
                 passes.iter().map(|pass| match pass.values.first().and_then(Option::as_deref) {
                     _ if !machine.spend(1) => Flow::Dead,
+                    value if shortcut.skips(machine, value.unwrap_or_default(), pass.causes) => {
+                        Flow::Next
+                    }
                     Some(text::UNKNOWN_TEXT) => {
                         machine.repeat(names.len(), |machine| run_pass(machine, pass))
                     }

@@ -11,6 +11,7 @@ mod control;
 mod expand;
 mod inputs;
 mod loops;
+mod shortcuts;
 mod store;
 mod variables;
 mod world;
@@ -28,7 +29,7 @@ pub use expand::{Purpose, Word};
 pub use store::{Binding, Source, Space};
 pub use world::Foreign;
 
-use super::code::Statement;
+use super::code::{Calculation, Statement};
 use super::commands::{Build, Policies};
 use super::name::Name;
 use super::script::ScriptLog;
@@ -138,7 +139,10 @@ impl<'a> Machine<'a> {
                 self.run_call(name, command)
             }
             Statement::If(conditional) => self.run_if(conditional),
-            Statement::Foreach(header, body) => self.run_foreach(header, body),
+            Statement::Foreach(header, body, calculation) => {
+                let calculation = calculation.get_or_init(|| Calculation::of_body(body));
+                self.run_foreach(header, body, calculation.as_deref())
+            }
             Statement::While(header, body) => self.run_while(header, body),
             Statement::Block(header, body) => self.run_block(header, body),
             Statement::Define(definition) => {

@@ -1,0 +1,90 @@
+//! Passes over calculations whose results nothing reads, or that would be unknown anyway.
+
+use super::{Binding, Causes, Machine, Word};
+use crate::tools::cmake::language::code::{Calculation, Conditional, Statement};
+use crate::tools::cmake::language::text::{self, OPTIONAL};
+
+/// After so many passes that met something unknown, a loop's results count as unknown.
+const MAX_UNSURE_PASSES: usize = 4;
+
+pub struct LoopShortcut<'c> {
+    calculation: Option<&'c Calculation>,
+    body: &'c [Statement],
+    unsure_passes: usize,
+    /// The machine's count of arms before the last pass, if that one ran.
+    arms: Option<usize>,
+    is_summed_up: bool,
+}
+
+impl<'c> LoopShortcut<'c> {
+    pub fn new(calculation: Option<&'c Calculation>, body: &'c [Statement]) -> Self {
+        Self { calculation, body, unsure_passes: 0, arms: None, is_summed_up: false }
+    }
+
+    /// Whether the pass for `item` is dealt with, and need not run.
+    pub fn skips(&mut self, machine: &mut Machine, item: &str, causes: Causes) -> bool {
+        let Some(calculation) = self.calculation else { return false };
+        let arms = machine.branching.arms;
+        self.unsure_passes += usize::from(self.arms.take().is_some_and(|before| before < arms));
+        // A survey keeps the names in a list, since options may be made of them later.
+        let may_name_option =
+            machine.survey.is_some() && text::is_identifier(item.trim_start_matches(OPTIONAL));
+        let is_hopeless = item == text::UNKNOWN_TEXT
+            || self.unsure_passes >= MAX_UNSURE_PASSES && !may_name_option;
+        if calculation.has_effect && !is_hopeless || machine.is_unexplored(self.body) {
+            (self.arms, self.is_summed_up) = (Some(arms), false);
+            return false;
+        }
+        machine.note_other_use(causes);
+        if !std::mem::replace(&mut self.is_summed_up, true) {
+            machine.sum_up(calculation);
+        }
+        true
+    }
+}
+
+impl Machine<'_> {
+    /// Whether an `if` only describes targets, and is dealt with.
+    pub(super) fn skips_conditional(&mut self, conditional: &Conditional) -> bool {
+        let calculation =
+            conditional.calculation.get_or_init(|| Calculation::of_conditional(conditional));
+        let Some(calculation) = calculation.as_deref().filter(|it| !it.has_effect) else {
+            return false;
+        };
+        // A function's parameters may be compared there, which a survey has to see on each call.
+        let is_skipped = self.survey.is_none() && self.script.is_none();
+        if is_skipped {
+            self.sum_up(calculation);
+        }
+        is_skipped
+    }
+
+    /// Does the most that any number of runs of a calculation can do.
+    fn sum_up(&mut self, calculation: &Calculation) {
+        self.spend(calculation.reads.len() / 8);
+        for name in &calculation.reads {
+            if self.inputs.contains(name) || self.script.is_some() {
+                self.read(name);
+            }
+        }
+        for name in &calculation.appends_to {
+            let list = self.store.variable(name).cloned();
+            let list = list.unwrap_or_else(|| self.resolve(name));
+            let (causes, source) = (list.causes, list.source);
+            let present = list.into_text();
+            let mut parts = vec![Word::new(present, causes), Word::new(text::unknown(), causes)];
+            parts.retain(|part| !part.is_empty());
+            parts.dedup_by(|_, first| first.rsplit(';').next() == Some(text::UNKNOWN_TEXT));
+            let text = Some(self.list_of(&parts).text);
+            let may_be_unset = parts.len() == 1 && parts[0] == text::UNKNOWN_TEXT;
+            let binding = Binding { text, may_be_unset, causes, source, ..Binding::default() };
+            self.write(self.store.scope(), name.clone(), binding);
+        }
+        for name in &calculation.replaces {
+            self.write(self.store.scope(), name.clone(), Binding::unknown());
+        }
+        if calculation.has_effect {
+            self.remember_match(None, Causes::NONE);
+        }
+    }
+}
