@@ -3,12 +3,14 @@
     cargo build && python3 scripts/differential/bazel_rc.py
 
 Runs 500 sets against Bazel 7 and 100 each against 6 and 9, which it installs from conda-forge
-under target/. Bazel itself runs offline. Exits with 1 if any set disagrees.
+under target/. Bazel itself runs offline, and its answers are kept there, so a second run takes only
+flaglint's time. Exits with 1 if any set disagrees.
 """
 
 from __future__ import annotations
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -17,7 +19,7 @@ import sys
 import tomllib
 import zipfile
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +32,9 @@ SETS = {"7.7.1": 500, "6.5.0": 100, "9.0.0": 100}
 REFUSALS = (2, 37)
 SWITCH_WORDS = dict.fromkeys(["1", "true", "t", "yes", "y"], True)
 SWITCH_WORDS |= dict.fromkeys(["0", "false", "f", "no", "n"], False)
+
+# Bazel's client adds these to some runs only.
+TIMINGS = {"restart_reason", "extract_data_time", "command_wait_time"}
 
 Values = dict[str, list[object]]
 
@@ -63,8 +68,10 @@ def main() -> int:
 
 def compare_all(bazel: Bazel, flaglint: Path, seeds: range) -> int:
     # What Bazel lists for an empty command comes from its client and from this script.
-    noise = set(bazel.ask(Sample({".bazelrc": "build --nostamp"}, [], "build", [])).values)
-    noise = noise - {"stamp"} | {"restart_reason"}
+    plain = bazel.ask(Sample({".bazelrc": "build --nostamp"}, [], "build", []))
+    if plain.stops:
+        raise SystemExit(f"Bazel {bazel.version} does not run: {plain.messages}")
+    noise = set(plain.values) - {"stamp"} | TIMINGS
     disagreements = refused = compared = 0
     for seed in seeds:
         sample = generate(seed)
@@ -96,17 +103,18 @@ def command_line(sample: Sample) -> list[str]:
 
 
 def ask_flaglint(flaglint: Path, bazel: Bazel, sample: Sample) -> Answer:
-    def run(subcommand: str) -> Any:
+    def run(subcommand: str) -> dict[str, Any]:
         command = [str(flaglint), subcommand, "--format", "json", "--", *command_line(sample)]
         done = subprocess.run(command, cwd=bazel.workspace, capture_output=True, check=False)
-        return json.loads(done.stdout)
+        report: dict[str, Any] = json.loads(done.stdout)
+        return report
 
     findings = run("check")["diagnostics"]
     # Beside an absent `try-import` an undefined config is only a warning, by design.
     stops = any(it["severity"] == "error" or it["rule"] == "undefined-config" for it in findings)
     values: Values = {}
     for name, option in run("explain")["options"].items():
-        is_listed = name not in ("config", "bazelrc", "workspace_rc") and option["origins"]
+        is_listed = name not in ("bazelrc", "workspace_rc") and option["origins"]
         if is_listed and not bazel.flags.get(name, {}).get("expansion"):
             value = option["value"]
             values[name] = value if isinstance(value, list) else [value]
@@ -128,13 +136,21 @@ class Bazel:
         self.flags: dict[str, dict[str, Any]] = tomllib.loads(table)["flags"]
         major = int(version.partition(".")[0])
         self.offline = self.offline_flags(major)
+        # As conda-forge's own launcher does: its later builds cannot start a server.
+        self.mode = ["--batch"] if major >= 9 else []
         marker = "MODULE.bazel" if major >= 8 else "WORKSPACE"
         write(self.workspace, {marker: "", ".bazelversion": version, "flaglint.toml": ""})
 
     def ask(self, sample: Sample) -> Answer:
+        write(self.workspace, sample.files)
+        name = f"answers/{hashlib.sha256(repr(sample).encode()).hexdigest()}.json"
+        if not (self.scratch / name).exists():
+            write(self.scratch, {name: json.dumps(asdict(self.run_sample(sample)))})
+        return Answer(**json.loads((self.scratch / name).read_text()))
+
+    def run_sample(self, sample: Sample) -> Answer:
         events = self.scratch / "events.json"
         events.unlink(missing_ok=True)
-        write(self.workspace, sample.files)
         own = [*self.offline, "--nobuild", f"--build_event_json_file={events}"]
         done = self.run([*sample.startup, sample.command, *own, *sample.words])
         sections = canonical_sections(events)
@@ -145,7 +161,7 @@ class Bazel:
         has_targets = bool(sections.get("residual", {}).get("chunkList", {}).get("chunk"))
         errors = [line for line in done.stderr.splitlines() if re.match("ERROR|.?FATAL", line)]
         stops = done.returncode in REFUSALS or has_targets
-        return Answer(stops, self.comparable(values), " ".join(errors))
+        return Answer(stops, self.comparable(dict(values)), " ".join(errors))
 
     def comparable(self, values: Values) -> Values:
         """Switches in one spelling, and no build setting that is at its default."""
@@ -163,7 +179,7 @@ class Bazel:
         startup += ["--host_jvm_args=-XX:TieredStopAtLevel=1", "--max_idle_secs=600"]
         startup += ["--local_startup_timeout_secs=600", "--connect_timeout_secs=120"]
         return subprocess.run(
-            [str(self.binary), *startup, *words],
+            [str(self.binary), *self.mode, *startup, *words],
             cwd=self.workspace,
             env={**os.environ, "JAVA_HOME": str(self.prefix / "lib" / "jvm")},
             stdin=subprocess.DEVNULL,

@@ -143,7 +143,9 @@ def table(version: str, definitions: Facts) -> str:
     }
     lines = [f"# Bazel {version}, written by scripts/generate/bazel_flags.py. Do not edit."]
     for title, section in sections.items():
-        lines += ["", f"[{title}]", *(f"{key} = {toml(section[key])}" for key in sorted(section))]
+        lines += ["", f"[{title}]"]
+        for key in sorted(section):
+            lines.append(f"{toml(key) if ':' in key else key} = {toml(section[key])}")
     return "\n".join(lines) + "\n"
 
 

@@ -7,7 +7,7 @@ use clap::{Args, Parser, ValueEnum};
 use crate::model::{Os, Rule, Version};
 
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, bin_name = "flaglint")]
 pub struct Arguments {
     #[command(subcommand)]
     pub subcommand: Subcommand,
@@ -30,7 +30,11 @@ pub enum Subcommand {
         name: Option<Rule>,
     },
     /// Run the language server on standard input and output
-    Server,
+    Server {
+        /// Changes nothing: many clients pass it to every server
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell

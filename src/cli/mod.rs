@@ -62,10 +62,10 @@ fn dispatch(subcommand: Subcommand) -> Result<Status, Failure> {
         Subcommand::List(arguments) => check::list(&arguments),
         Subcommand::Options(arguments) => options::options(&arguments),
         Subcommand::Rule { name } => manual::rule(name),
-        Subcommand::Server => {
+        Subcommand::Server { stdio: _ } => {
             session::start_threads(true);
-            lsp::serve()?;
-            Ok(Status::Clean)
+            // The protocol asks for 1 where no shutdown request came before the end.
+            Ok(if lsp::serve()? { Status::Clean } else { Status::Findings })
         }
         Subcommand::Completions { shell } => manual::completions(shell),
     }

@@ -8,13 +8,17 @@ use super::Scope;
 use super::comment::{self, Comment};
 use crate::analysis::{Command, Report};
 use crate::config::suggest_rule;
-use crate::model::{Coverage, Finding, Fix, Rule, Severity};
+use crate::model::{Coverage, Finding, Fix, Medium, Rule, Severity, Tool};
 use crate::source::{FileId, SourceFile, Sources, Span, path};
 
 /// Returns how many findings it hid.
 pub fn apply(sources: &Sources, scope: &Scope, report: &mut Report) -> usize {
-    let mut suppressions =
-        Suppressions { sources, by_file: FxHashMap::default(), used: FxHashSet::default() };
+    let sections = (report.commands.iter().map(|command| &command.invocation))
+        .filter(|each| each.tool == Tool::Bazel && each.context.medium == Medium::Stored)
+        .map(|each| each.span)
+        .collect();
+    let (by_file, used) = Default::default();
+    let mut suppressions = Suppressions { sources, sections, by_file, used };
     let found = report.findings.len();
     report.findings.retain(|finding| !suppressions.hide(finding));
     let hidden = found - report.findings.len();
@@ -35,6 +39,8 @@ pub fn apply(sources: &Sources, scope: &Scope, report: &mut Report) -> usize {
 
 struct Suppressions<'a> {
     sources: &'a Sources,
+    /// The commands that stand for rc sections. A comment above a first line is for that line.
+    sections: FxHashSet<Span>,
     by_file: FxHashMap<FileId, Arc<[Comment]>>,
     /// The rule names, within comments, that hid something.
     used: FxHashSet<Span>,
@@ -52,7 +58,9 @@ impl Suppressions<'_> {
     /// A comment hides a finding if it covers the place to edit, the command or one of its callers.
     fn hide(&mut self, finding: &Finding) -> bool {
         let mut hidden = false;
-        for place in std::iter::once(&finding.primary.span).chain(&finding.commands) {
+        let commands = finding.commands.iter().filter(|span| !self.sections.contains(span));
+        let places: Vec<_> = std::iter::once(&finding.primary.span).chain(commands).collect();
+        for place in places {
             let (comments, file) = (self.of(place.file), self.sources.get(place.file));
             let covering = comments.iter().filter(|comment| covers(comment, *place));
             for name in covering.flat_map(|comment| &comment.names) {

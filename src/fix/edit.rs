@@ -23,12 +23,26 @@ pub fn apply(file: &SourceFile, mut edits: Vec<&Edit>) -> String {
             continue;
         }
         if replacement.is_empty() {
-            range = with_leftovers(&text, range, is_rc_file);
+            range = with_leftovers(&text, with_quotes(&text, range), is_rc_file);
         }
         untouched = range.start;
         text.replace_range(range, replacement);
     }
     text
+}
+
+/// Widens the deletion of a whole quoted word over its quotes, unless it is a key's value.
+fn with_quotes(text: &str, words: Range<usize>) -> Range<usize> {
+    let is_whole_word = ['"', '\''].into_iter().any(|quote| {
+        let before = text[..words.start].strip_suffix(quote);
+        let after = text[words.end..].strip_prefix(quote);
+        before.zip(after).is_some_and(|(before, after)| {
+            before.ends_with(char::is_whitespace)
+                && !before.trim_end_matches(BLANKS).ends_with([':', '='])
+                && after.chars().next().is_none_or(|next| next.is_whitespace() || next == ')')
+        })
+    });
+    if is_whole_word { words.start - 1..words.end + 1 } else { words }
 }
 
 /// Widens a deletion over the blanks, the line or the continuation that it makes pointless.

@@ -93,7 +93,8 @@ impl Cursor<'_> {
 
     /// The option that a token's name stands for. CMake's names may carry a type.
     pub fn option<'a>(&self, token: &Token, all: &'a [Arc<OptionSpec>]) -> Option<&'a OptionSpec> {
-        let name = self.file.text[token.name.clone()].split(':').next()?;
+        let name = self.file.text[token.name.clone()].split(':').next();
+        let name = name.filter(|name| !name.is_empty())?;
         let is_named = |spec: &&Arc<OptionSpec>| {
             let mut spellings = spec.spellings.iter();
             spellings.any(|spelling| spelling == name || spelling.strip_prefix("-D") == Some(name))

@@ -20,11 +20,12 @@ use serde_json::{Value, json};
 use diagnostics::Publisher;
 use documents::Documents;
 
-/// Serves one client on the standard streams, until it says to exit.
-pub fn serve() -> Result<(), String> {
+/// Serves one client on the standard streams, and returns whether it asked for the shutdown.
+pub fn serve() -> Result<bool, String> {
     let (connection, threads) = Connection::stdio();
-    Server::start(connection)?.run()?;
-    threads.join().map_err(|error| error.to_string())
+    let was_shut_down = Server::start(connection)?.run()?;
+    threads.join().map_err(|error| error.to_string())?;
+    Ok(was_shut_down)
 }
 
 struct Server {
@@ -65,7 +66,7 @@ impl Server {
     }
 
     /// Checks only while no message waits, so that a burst of edits is checked once.
-    fn run(mut self) -> Result<(), String> {
+    fn run(mut self) -> Result<bool, String> {
         loop {
             if self.connection.receiver.is_empty()
                 && let Some(location) = self.documents.next_stale()
@@ -78,7 +79,7 @@ impl Server {
             match self.connection.receiver.recv() {
                 Ok(Message::Request(request)) if request.method == "shutdown" => {
                     let ended = self.connection.handle_shutdown(&request);
-                    return ended.map(drop).map_err(|error| error.to_string());
+                    return ended.map_err(|error| error.to_string());
                 }
                 Ok(Message::Request(request)) => {
                     let response = self.answer(request);
@@ -88,7 +89,7 @@ impl Server {
                     self.surviving(|server| server.take_note(notification));
                 }
                 Ok(Message::Response(_)) => {}
-                _ => return Err("the client left without a shutdown request".to_owned()),
+                _ => return Ok(false),
             }
         }
     }

@@ -73,10 +73,14 @@ impl Location {
     /// A label's words with this place: `refused at build.py:12`.
     pub fn after(&self, label: &str) -> String {
         let label = shortened(label, 200);
-        match label.strip_suffix(" here") {
-            Some(words) => format!("{words} at {self}"),
-            None if label.is_empty() => format!("see {self}"),
-            None => format!("{label}: {self}"),
+        if let Some((words, quotation)) = label.split_once(" here: ") {
+            return format!("{words} at {self}: {quotation}");
+        }
+        match (label.strip_suffix(" here"), label.strip_suffix(" this command")) {
+            (Some(words), _) => format!("{words} at {self}"),
+            (_, Some(words)) => format!("{words} the command at {self}"),
+            _ if label.is_empty() => format!("see {self}"),
+            _ => format!("{label} ({self})"),
         }
     }
 }

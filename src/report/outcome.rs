@@ -77,8 +77,14 @@ impl Outcome {
 
     /// What was found and what was checked, for people.
     pub fn closing_lines(&self) -> String {
-        let Summary { partial, skipped, .. } = self.summary();
-        let hint = if partial + skipped > 0 { " `flaglint list` says why." } else { "" };
+        let mut reasons = self.commands.iter().filter_map(|command| command.coverage().1);
+        let hint = match reasons.next() {
+            None => String::new(),
+            Some(only) if reasons.all(|reason| reason == only) => {
+                format!(" Reason: {}.", text::shortened(only, 200))
+            }
+            Some(_) => " `flaglint list` says why.".to_owned(),
+        };
         format!("{}\n{}{hint}", self.findings_sentence(), self.coverage_sentence())
     }
 

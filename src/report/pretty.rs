@@ -60,8 +60,16 @@ fn write_diagnostic(out: &mut dyn Write, diagnostic: &Diagnostic) -> io::Result<
             notes.push(location.after(label));
         }
     }
+    // Beside a labelled mark, miette draws a line that leads nowhere under an unlabelled one.
+    if marks.len() > 1 {
+        marks.iter_mut().filter(|mark| mark.label.is_empty()).for_each(|mark| mark.label = "here");
+    }
     write!(out, "{}", snippet::draw(&marks))?;
-    if let Some(jobs) = text::in_jobs(&finding.jobs) {
+    // An rc section is a job too, and its name stands on the line just drawn.
+    let line = &location.file.text[location.file.line_range_at(location.range.start)];
+    let mut jobs = finding.jobs.clone();
+    jobs.retain(|job| line.split_whitespace().next() != Some(job));
+    if let Some(jobs) = text::in_jobs(&jobs) {
         match notes.last_mut().filter(|last| last.len() + jobs.len() < 96) {
             Some(last) => *last += &format!(", {jobs}"),
             None => notes.push(jobs),

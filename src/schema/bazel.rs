@@ -192,6 +192,7 @@ impl<Value: DeserializeOwned> Section<Value> {
         let body = start.map_or("", |start| &table[start + header.len()..]);
         let entries = body.lines().skip(1).map_while(|line| {
             let (name, text) = line.split_once(' ')?;
+            let name = name.trim_matches('"');
             Some(Entry { name, text: text.strip_prefix("= ")?, value: OnceLock::new() })
         });
         Self { entries: entries.collect() }

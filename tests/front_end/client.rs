@@ -21,7 +21,8 @@ pub struct Client {
 impl Client {
     pub fn start(tree: &Tree) -> Self {
         let mut command = tree.command(&["server"]);
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut server = command.spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {

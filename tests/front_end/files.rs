@@ -11,7 +11,7 @@ fn the_exit_status_follows_the_findings() {
     assert_eq!(status(&tree, &["check", "clean.sh"]), 0);
     assert_eq!(status(&tree, &["check"]), 1);
     assert_eq!(status(&tree, &["check", "--fail-on", "error"]), 0);
-    assert_eq!(status(&tree, &["check", "--fail-on", "error", "--", "cmake", "--bogus", "."]), 1);
+    assert_eq!(status(&tree, &["check", "--fail-on", "error", "--", "cmake", "-DUSE_GPU", "."]), 1);
     assert_eq!(status(&tree, &["check", "--format", "xml"]), 2);
 }
 

@@ -82,6 +82,8 @@ fn a_fix_that_changes_another_command_is_not_applied() {
 fn a_repeat_after_an_unknown_word_stays() {
     let script = "cmake -S . -DUSE_GPU=ON $EXTRA -DUSE_GPU=ON\n";
     assert_fixes("a.sh", script, script);
+    let output = project(&[("a.sh", script)]).run(&["check", "--fix"]);
+    assert_has(stdout(&output), &["Found 1 warning."]);
 }
 
 #[test]

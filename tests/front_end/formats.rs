@@ -104,7 +104,7 @@ fn fingerprints_differ_between_copies_and_survive_moved_lines() {
     assert_ne!(original[0], original[1]);
     assert_eq!(original, fingerprints(&format!("set -e\n  {TYPO}\n{TYPO}")));
     // Services keep fingerprints, so this one must hold in every release.
-    assert_eq!(original[0], "FINGERPRINT");
+    assert_eq!(original[0], "2882a4a1c8b9348572e2017717e2768baab8ee21");
 }
 
 #[test]

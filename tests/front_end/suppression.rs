@@ -48,6 +48,13 @@ fn each_host_has_its_own_comments() {
 }
 
 #[test]
+fn in_an_rc_file_it_covers_one_line_of_a_section() {
+    let text = format!("# {IGNORE}\nbuild --site_flag\nbuild --keep_giong\n");
+    let findings = project(&[(".bazelrc", &text)]).findings(&[]);
+    assert_eq!(findings, [".bazelrc:3 warning unknown-option --keep_giong"]);
+}
+
+#[test]
 fn above_a_call_it_covers_the_called_script() {
     let tree = project(&[("build.sh", TYPO), ("ci.sh", &format!("# {IGNORE}\nbash build.sh\n"))]);
     assert_eq!(tree.findings(&[]), [""; 0]);

@@ -85,7 +85,10 @@ impl<'a> Link<'a> {
 
 fn spelt(flag: &Flag) -> String {
     match &flag.value {
-        Some(value) if !value.is_empty() => format!("{}={}", flag.name, shortened(value, 80)),
+        Some(value) if !value.is_empty() => {
+            let is_letter = flag.name.len() == 2 && flag.name.starts_with('-');
+            format!("{}{}{}", flag.name, if is_letter { ' ' } else { '=' }, shortened(value, 80))
+        }
         _ => flag.name.clone(),
     }
 }

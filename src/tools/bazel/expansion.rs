@@ -7,8 +7,8 @@ use super::rc::{RcFiles, Section, Source};
 use crate::model::Os;
 use crate::source::MAX_NESTING;
 
-/// Far more than real projects expand to, and soon reached by configs that double at each level.
-const MOST_ARGUMENTS: usize = 100_000;
+/// Far more than real projects repeat, and soon reached by configs that double at each level.
+const MOST_REPEATED: usize = 10_000;
 pub const HOST_CONFIGS: [(Os, &str); 3] =
     [(Os::Linux, "linux"), (Os::Macos, "macos"), (Os::Windows, "windows")];
 
@@ -17,12 +17,19 @@ pub struct Expansion<'a> {
     pub scope: &'a Scope,
     pub applied: Vec<Applied<'a>>,
     pub frames: Vec<Frame<'a>>,
-    /// The limit that cut the expansion short.
-    pub refusal: Option<String>,
+    /// The limit that cut the expansion short, and the flag that went past it.
+    pub refusal: Option<(String, &'a Argument)>,
     aliases: FxHashMap<&'a str, &'a str>,
     /// Bazel expands configs last, so they see the aliases that come after them too.
     all_aliases: FxHashMap<&'a str, &'a str>,
-    expansions: FxHashMap<&'a str, usize>,
+    /// How often each config was expanded, and to how many arguments.
+    expansions: FxHashMap<&'a str, (usize, usize)>,
+    /// How many arguments were left out because their config was expanded before.
+    skipped: usize,
+    /// How many came from configs that were expanded before, whether left out or not.
+    repeated: usize,
+    /// The faults of a section do not depend on what its configs repeat.
+    skips_repeats: bool,
     /// A config's words, with those of the configs in it, are one list, which has met `--`.
     is_after_separator: bool,
 }
@@ -91,6 +98,9 @@ impl<'a> Expansion<'a> {
             aliases: FxHashMap::default(),
             all_aliases: FxHashMap::default(),
             expansions: FxHashMap::default(),
+            skipped: 0,
+            repeated: 0,
+            skips_repeats: false,
             is_after_separator: false,
         }
     }
@@ -117,6 +127,7 @@ impl<'a> Expansion<'a> {
     /// A section by itself, with the configs that it names.
     pub fn add_alone(&mut self, section: &'a Section) {
         self.learn_aliases(&[]);
+        self.skips_repeats = true;
         let (files, scope) = (self.files, self.scope);
         let earlier = scope.sections.iter().take_while(|name| **name != section.command());
         let earlier = earlier
@@ -169,24 +180,31 @@ impl<'a> Expansion<'a> {
     }
 
     fn add_config(&mut self, config: &'a str, frame: Frame<'a>) {
-        let count = self.expansions.entry(config).or_default();
-        let frame = Frame { repeats: *count, ..frame };
-        *count += 1;
+        let (repeats, size) = self.expansions.get(config).copied().unwrap_or_default();
+        // What a repeated config includes is part of its size already.
+        if frame.repeats == 0 {
+            self.repeated += size;
+        }
+        let limit = if frame.depth > MAX_NESTING {
+            Some(format!("nests configs deeper than the limit of {MAX_NESTING} levels"))
+        } else {
+            (self.repeated > MOST_REPEATED)
+                .then(|| format!("repeats more than the limit of {MOST_REPEATED} flags"))
+        };
+        self.refusal = self.refusal.take().or(limit.zip(frame.via.map(|(flag, _)| flag)));
+        if self.refusal.is_some() || (repeats > 0 && self.skips_repeats) {
+            self.skipped += size;
+            return;
+        }
+        let before = self.applied.len() + self.skipped;
         let (files, scope) = (self.files, self.scope);
         for section in scope.sections.iter().filter_map(|name| files.config_section(name, config)) {
-            self.add_section(section, frame);
+            self.add_section(section, Frame { repeats, ..frame });
         }
+        self.expansions.insert(config, (repeats + 1, self.applied.len() + self.skipped - before));
     }
 
     fn add_list(&mut self, arguments: &'a [Argument], frame: Frame<'a>) {
-        if frame.depth > MAX_NESTING || (frame.depth > 0 && self.applied.len() > MOST_ARGUMENTS) {
-            self.refusal = Some(format!(
-                "its configs exceed the limit of {MOST_ARGUMENTS} flags or {MAX_NESTING} levels"
-            ));
-        }
-        if self.refusal.is_some() && frame.depth > 0 {
-            return;
-        }
         let index = self.frames.len();
         self.frames.push(frame);
         let mut has_separator = false;

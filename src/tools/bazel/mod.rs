@@ -8,6 +8,7 @@ mod arguments;
 mod command_line;
 mod expansion;
 mod faults;
+mod imposed;
 mod rc;
 mod release;
 mod settings;
@@ -104,14 +105,14 @@ impl<'a> Command<'a> {
     }
 
     fn resolve(&self, detail: Detail, resolution: &mut Resolution) {
-        let release = &self.files.release;
+        let (release, medium) = (&self.files.release, self.invocation.context.medium);
         let unknown = self
             .line
             .command
             .as_ref()
             .filter(|word| word.known().is_some_and(|it| !release.is_command(it)));
         if let Some(word) = unknown {
-            resolution.facts.extend(faults::unknown_command(release, word));
+            resolution.facts.extend(faults::unknown_command(release, word, medium));
             resolution.coverage =
                 Coverage::Partial(format!("`{word}` is not one of Bazel's commands"));
             return;
@@ -125,14 +126,20 @@ impl<'a> Command<'a> {
         }
         resolution.facts.extend(self.files.faults.iter().cloned().map(Fact::from));
         self.judge(&expansion, None, detail, resolution);
-        self.check_files_of_no_known_kind(resolution);
+        match detail {
+            Detail::Explain => imposed::add(release, &scope, self.invocation, resolution),
+            Detail::Check => self.check_files_of_no_known_kind(resolution),
+        }
         if self.site.workspace.is_none() && self.invocation.announced.is_empty() {
             resolution.coverage = Coverage::Skipped("its workspace is not in the tree".to_owned());
         }
     }
 
-    /// No walk finds an rc file whose name does not tell, so the command that names it checks it.
+    /// No walk finds an rc file whose name does not tell, so the script that names it checks it.
     fn check_files_of_no_known_kind(&self, resolution: &mut Resolution) {
+        if self.invocation.context.medium == Medium::Typed {
+            return;
+        }
         let is_unfound = |chunk: &rc::Chunk| {
             chunk.source.depth == 0 && !chunk.source.is_echo && !rc::has_rc_name(&chunk.source.path)
         };
@@ -164,8 +171,9 @@ impl<'a> Command<'a> {
         resolution: &mut Resolution,
     ) {
         let Self { project, invocation, site, .. } = self;
-        if let Some(limit) = expansion.refusal.as_ref().or(self.files.refusal.as_ref()) {
-            resolution.coverage = Coverage::Partial(limit.clone());
+        let exceeded = expansion.refusal.as_ref().map(|(limit, _)| format!("it {limit}"));
+        if let Some(reason) = exceeded.or_else(|| self.files.refusal.clone()) {
+            resolution.coverage = Coverage::Partial(reason);
         }
         resolution.facts.extend(Judge { project, site, invocation, expansion, alone }.facts());
         if expansion.refusal.is_none() {

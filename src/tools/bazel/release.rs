@@ -88,6 +88,21 @@ impl Release {
         if self.is_exact { Severity::Error } else { Severity::Warning }
     }
 
+    /// What to do about an unknown flag that the pinned release, which has no table, may have.
+    pub fn caveat(&self) -> Option<String> {
+        let version = self.version().filter(|_| !self.is_exact)?;
+        Some(format!(
+            "flaglint has no table for Bazel {version}; if the flag is right, list it under \
+             `extra-options` in flaglint.toml"
+        ))
+    }
+
+    /// Names the newest release that has a command.
+    pub fn where_command_is(name: &str) -> Option<String> {
+        let table = tables().iter().rfind(|table| table.lineage(name).next().is_some())?;
+        Some(format!("Bazel {} has it", table.version))
+    }
+
     /// Whether the version in use may be of that major release or a later one.
     pub fn may_be_from(&self, major: u32) -> bool {
         self.majors().any(|own| own >= major)

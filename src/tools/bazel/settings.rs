@@ -167,7 +167,8 @@ impl<'a> Settler<'a> {
     fn is_base_of(&self, imported: &Source, importer: &Source) -> bool {
         let workspace = self.site.workspace.as_ref();
         let is_shared = workspace.is_some_and(|it| path::below(&imported.path, &it.root).is_none());
-        imported.depth > importer.depth && (is_shared || imported.size > importer.size)
+        (is_shared && imported.path != importer.path)
+            || (imported.depth > importer.depth && imported.size > importer.size)
     }
 
     fn layer(&self, index: usize) -> Layer {
@@ -204,7 +205,7 @@ impl<'a> Settler<'a> {
             } else {
                 String::new()
             };
-            name = format!("{name} ({}{again})", steps.join(" → "));
+            name = format!("{name} via {}{again}", steps.join(" → "));
         }
         Layer::new(if frame.is_uncertain { LayerKind::Inherited } else { LayerKind::Stored }, name)
     }
@@ -271,7 +272,7 @@ fn meaning(spec: &OptionSpec, argument: &Argument) -> Value {
 }
 
 /// One argument's value as `explain` gives it.
-fn shown(spec: &OptionSpec, argument: &Argument) -> Value {
+pub fn shown(spec: &OptionSpec, argument: &Argument) -> Value {
     let is_switch = spec.option_type == OptionType::Bool
         || argument.native().is_some_and(|flag| flag.is_negatable());
     let is_expansion =

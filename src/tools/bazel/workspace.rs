@@ -8,6 +8,8 @@ use crate::project::Project;
 use crate::source::{Passage, Text, path};
 
 const MARKERS: [&str; 4] = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "REPO.bazel"];
+/// The first major release that reads no WORKSPACE file.
+const MODULES_ONLY: u32 = 9;
 pub const VERSION_VARIABLE: &str = "USE_BAZEL_VERSION";
 
 pub struct Workspace {
@@ -105,11 +107,16 @@ fn upwards(folder: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Bazelisk reads the workspace's own root only. An enclosing pin still shows which releases the
-/// project has left behind.
+/// project has left behind, unless the workspace is of a kind that only those can read.
 fn pin_of(project: &Project, root: &str) -> Pinned {
     let found = upwards(root).find_map(|folder| Some((folder, pin_in(project, folder)?)));
+    let has = |name: &&str| project.sources.is_file(&path::join(root, name));
+    let is_legacy = || MARKERS.into_iter().find(has).is_some_and(|it| it.starts_with("WORKSPACE"));
     match found {
-        Some((folder, Pinned::Exactly(version))) if folder != root => Pinned::AtLeast(version),
+        Some((folder, Pinned::Exactly(version))) if folder != root => {
+            let is_unreadable = version.major() >= MODULES_ONLY && is_legacy();
+            if is_unreadable { Pinned::Not } else { Pinned::AtLeast(version) }
+        }
         Some((_, pinned)) => pinned,
         None => Pinned::Not,
     }

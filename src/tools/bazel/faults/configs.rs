@@ -2,9 +2,9 @@
 
 use super::Judge;
 use crate::model::{Fact, Finding, Fix, Medium, Rule, Severity, nearest, quoted_list};
-use crate::source::{Span, Text, path};
+use crate::source::{Origin, Passage, Span, Text, path};
 use crate::tools::bazel::arguments::Argument;
-use crate::tools::bazel::expansion::Applied;
+use crate::tools::bazel::expansion::{Applied, Frame};
 use crate::tools::bazel::rc::neighbours;
 
 pub(super) fn form(judge: Judge, applied: &Applied) -> Option<Fact> {
@@ -50,7 +50,7 @@ fn breaks_other_commands(judge: Judge, argument: &Argument, config: &Text) -> Op
 pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
     let (argument, config) = (applied.argument, applied.argument.config()?);
     let files = judge.expansion.files;
-    if files.is_open || is_defined_by_caller(judge, config) {
+    if files.is_open || is_defined_by_caller(judge, config) || may_never_be_composed(config) {
         return None;
     }
     let elsewhere = neighbours::defining_config(judge.project, files, config);
@@ -105,10 +105,34 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
 
 /// Of `--config=ci_${{ matrix.os }}`, the piece that was filled in last.
 fn varying_part(config: &Text) -> Option<Span> {
-    let is_filled_in = |origin: &crate::source::Origin| {
-        origin.is_users() && origin.hops().any(|hop| hop.passage == crate::source::Passage::Matrix)
+    let is_filled_in = |origin: &Origin| {
+        origin.is_users() && origin.hops().any(|hop| hop.passage == Passage::Matrix)
     };
     config.pieces().map(|(_, origin)| origin).filter(is_filled_in).last().map(|origin| origin.span)
+}
+
+/// In `--config=${os}_${version}`, with `os` from a branch and `version` from elsewhere, the
+/// branch may be one that is never taken with that version.
+fn may_never_be_composed(config: &Text) -> bool {
+    let has_own_hop = |one: &Origin, other: &Origin, is_wanted: fn(Passage) -> bool| {
+        one.hops().any(|hop| is_wanted(hop.passage) && other.hops().all(|shared| shared != hop))
+    };
+    config.pieces().any(|(_, one)| {
+        config.pieces().any(|(_, other)| {
+            has_own_hop(&one, &other, |passage| passage == Passage::Branch)
+                && has_own_hop(&other, &one, |passage| passage != Passage::Variable)
+        })
+    })
+}
+
+pub(super) fn past_limit(judge: Judge) -> Option<Fact> {
+    let (limit, argument) = judge.expansion.refusal.as_ref()?;
+    argument.fault(&argument.word, |span| {
+        let message = format!("with `{}`, the expansion {limit}", argument.word);
+        Finding::new(Rule::DuplicateOption, Severity::Warning, span, message)
+            .label("no config is expanded from here on")
+            .help("Bazel expands a config each time that it is named; include each one once")
+    })
 }
 
 fn defining_commands<'a>(judge: Judge<'a>, config: &str) -> Vec<&'a str> {
@@ -155,9 +179,8 @@ fn is_defined_by_caller(judge: Judge, config: &str) -> bool {
 /// Placed at the link that is written last, so that each way into the cycle gives one finding.
 pub(super) fn cycle(judge: Judge, applied: &Applied) -> Option<Fact> {
     let config = applied.argument.config()?.as_str();
-    let is_outside = |frame: &&crate::tools::bazel::expansion::Frame| {
-        frame.lines.and_then(|(section, _)| section.config()) != Some(config)
-    };
+    let is_outside =
+        |frame: &&Frame| frame.lines.and_then(|(section, _)| section.config()) != Some(config);
     let inner = judge
         .expansion
         .chain(applied.frame)

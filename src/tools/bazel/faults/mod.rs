@@ -29,6 +29,7 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn facts(self) -> Vec<Fact> {
         let mut facts = combinations::check(self);
+        facts.extend(configs::past_limit(self));
         // Unknown words after `run` may hold the `--` that hands the rest to the program.
         let mut may_be_programs = false;
         for applied in &self.expansion.applied {

@@ -1,8 +1,10 @@
 //! Flags that are unknown, in the wrong place, or on their way out.
 
 use super::Judge;
-use crate::model::{Fact, Finding, Fix, Rule, Severity, UnknownName, Word, nearest, quoted_list};
-use crate::schema::bazel::{Stage, tables};
+use crate::model::{
+    Fact, Finding, Fix, Medium, Rule, Severity, UnknownName, Word, nearest, quoted_list,
+};
+use crate::schema::bazel::Stage;
 use crate::source::path;
 use crate::tools::bazel::arguments::{Argument, Kind};
 use crate::tools::bazel::expansion::{Applied, Role};
@@ -17,14 +19,16 @@ const RC_OPTIONS: [&str; 5] =
     ["bazelrc", "home_rc", "ignore_all_rc_files", "system_rc", "workspace_rc"];
 
 /// Wrappers add commands of their own, so only a near miss or a removed command is reported.
-pub fn unknown_command(release: &Release, word: &Word) -> Option<Fact> {
-    let was_command = tables().iter().any(|table| table.lineage(word).next().is_some());
-    let meant = nearest(word, release.commands()).filter(|_| !was_command);
-    let origin =
-        word.origin().filter(|origin| origin.is_users() && (was_command || meant.is_some()))?;
+/// A page may speak of the release that its reader has.
+pub fn unknown_command(release: &Release, word: &Word, medium: Medium) -> Option<Fact> {
+    let elsewhere = Release::where_command_is(word);
+    let meant = nearest(word, release.commands()).filter(|_| elsewhere.is_none());
+    let is_wrong = meant.is_some() || (elsewhere.is_some() && medium != Medium::Docs);
+    let origin = word.origin().filter(|origin| origin.is_users() && is_wrong)?;
     let message = format!("`{word}` is not a command of {}", release.describe());
     let mut finding = Finding::new(Rule::UnknownOption, release.severity(), origin.span, message)
         .flag(word.as_str());
+    finding.help = elsewhere;
     if let Some(meant) = meant {
         let fix =
             word.exact_span().map(|span| Fix::guess(format!("Change to `{meant}`"), span, meant));
@@ -62,12 +66,14 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
     let elsewhere =
         names().map(|name| release.other_readings(stage, name)).find(|it| !it.is_empty());
     let help = elsewhere.and_then(|readings| other_release(release, stage, &readings));
+    let suggestion = help.is_none().then(|| suggest(judge, stage, name)).flatten();
+    let help = help.or_else(|| release.caveat().filter(|_| suggestion.is_none()));
     let is_alias_possible = judge.expansion.files.is_open && !is_startup;
     Some(Fact::UnknownName(UnknownName {
         flag: argument.flag(),
         name: argument.name_text(),
         owner: release.describe(),
-        suggestion: help.is_none().then(|| suggest(judge, stage, name)).flatten(),
+        suggestion,
         declared: None,
         help,
         severity: if is_alias_possible { Severity::Warning } else { release.severity() },
@@ -252,7 +258,9 @@ pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
                 .help(format!("write `{current}`"))
                 .fix(fix)
         } else {
-            let successor = reading.definition.successor.as_ref();
+            let expansion =
+                Some(reading.definition.expansion.join(" ")).filter(|it| !it.is_empty());
+            let successor = reading.definition.successor.clone().or(expansion);
             warning(Rule::DeprecatedOption, &format!("is deprecated in Bazel {release}")).help(
                 successor.map_or("remove it before Bazel does".to_owned(), |it| {
                     format!("use `{it}` instead")

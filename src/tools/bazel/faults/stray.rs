@@ -2,7 +2,7 @@
 
 use super::Judge;
 use crate::model::{Fact, Finding, Fix, Rule, Severity, nearest};
-use crate::schema::bazel::Stage;
+use crate::schema::bazel::{Repetition, Stage};
 use crate::source::{Text, has_unknown};
 use crate::tools::bazel::arguments::{Argument, Kind, read_bool};
 use crate::tools::bazel::expansion::{Applied, Role};
@@ -65,8 +65,10 @@ pub(super) fn target(judge: Judge, applied: &Applied) -> Option<Fact> {
         );
         return malformed(argument, message, &format!("write `{meant}`"), Some(meant));
     }
-    if let Some(fault) = applied.previous.and_then(|previous| detached_value(judge, previous, word))
-    {
+    let detached = |previous| {
+        detached_value(judge, previous, word).or_else(|| value_not_passed_on(judge, previous, word))
+    };
+    if let Some(fault) = applied.previous.and_then(detached) {
         return Some(fault);
     }
     let (release, name) = (judge.release(), argument.name());
@@ -129,9 +131,31 @@ fn detached_value(judge: Judge, previous: &Argument, word: &Text) -> Option<Fact
     previous.fault(&previous.word, |span| {
         let message = format!("`{word}` is read as a target, not as the value of `{name}`");
         Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
+            .label("has no value")
             .related(word.span(), "a target")
             .help("join the value to the long flag with `=`")
             .fix(fix)
+    })
+}
+
+/// `--test_arg --repeat 5` passes on one word, and leaves the other behind.
+fn value_not_passed_on(judge: Judge, previous: &Argument, word: &Text) -> Option<Fact> {
+    let passes_on = previous.native()?.definition().repeat == Repetition::Arguments;
+    let option = previous.value.as_ref().filter(|it| it.starts_with('-') && !it.contains('='))?;
+    let is_choice = || {
+        let swallowed = judge.as_flag(option)?;
+        Some(swallowed.native()?.definition().choices.iter().any(|it| it == word.as_str()))
+    };
+    let is_value = word.parse::<u64>().is_ok() || is_choice() == Some(true);
+    if !passes_on || !is_value || judge.may_run_program() && judge.alone.is_none() {
+        return None;
+    }
+    let name = previous.name();
+    previous.fault(word, |span| {
+        let message = format!("`{word}` is read as a target: `{name}` takes only `{option}`");
+        Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
+            .label("a target")
+            .help(format!("give each word a `{name}=` of its own"))
     })
 }
 

@@ -55,10 +55,31 @@ fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text)
     let mut rejections =
         flag.definitions().filter(is_seen).map(|definition| reject(definition, value));
     let first = rejections.next()??;
-    let severity = judge.release().severity();
+    let is_read = !is_replaced_unread(judge, applied, flag);
+    let severity = if is_read { judge.release().severity() } else { Severity::Warning };
     rejections
         .all(|other| other.is_some())
         .then(|| rejected(applied.argument, value, first, severity, None))
+}
+
+/// Bazel expands a config after the list that names it, and does not convert a value that a later
+/// flag of that list has already replaced.
+fn is_replaced_unread(judge: Judge, applied: &Applied, flag: &NativeFlag) -> bool {
+    let expansion = judge.expansion;
+    let written_depth = |frame| {
+        expansion.chain(frame).find(|frame| !frame.is_implied).map_or(0, |frame| frame.depth)
+    };
+    let later = expansion.applied.iter().skip_while(|other| !std::ptr::eq(*other, applied));
+    let mut shallowest = usize::MAX;
+    flag.definition().repeat == Repetition::LastWins
+        && later.into_iter().any(|other| {
+            let depth = written_depth(other.frame);
+            shallowest = shallowest.min(depth);
+            other.role == Role::Native
+                && other.argument.is(flag.name)
+                && depth == shallowest
+                && depth < written_depth(applied.frame)
+        })
 }
 
 /// A flag that lacks its value takes the next word. That is meant where it passes options on.

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::loader::{Abandoned, Content, Loader, content_at};
 use super::{Source, neighbours};
-use crate::model::{Finding, Fix, Rule, Severity, Version, Word};
+use crate::model::{Finding, Fix, Place, Rule, Severity, Version, Word};
 use crate::source::{MAX_NESTING, Span, has_unknown, path};
 use crate::syntax::bazelrc::Line;
 
@@ -113,9 +113,13 @@ impl Loader<'_> {
     }
 
     fn content_of(&self, target: &str) -> Content {
+        let is_there = |(_, place): &(&str, Place)| matches!(place, Place::Tree(path) if self.project.sources.is_file(path));
         let absolute = match target.strip_prefix("%workspace%/") {
             Some(rest) => self.root.map(|root| path::from_tree(&format!("./{root}/{rest}"))),
-            None => self.context.absolute(target),
+            None => match self.context.candidates(target).find(is_there) {
+                Some((directory, _)) => Some(path::join(directory, target)),
+                None => self.context.absolute(target),
+            },
         };
         absolute.map_or(Content::Unseen, |path| content_at(self.project, self.context, &path))
     }

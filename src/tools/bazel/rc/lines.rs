@@ -41,7 +41,14 @@ pub(super) fn no_section(release: &Release, line: &Line) -> Option<Finding> {
         );
     }
     let message = format!("`{command}` is not a command of {}", release.describe());
-    let finding = warning(Rule::UnknownOption, message).flag(command);
+    let mut finding = warning(Rule::UnknownOption, message).flag(command);
+    if line.words.iter().any(|word| word.starts_with("--flag_alias")) {
+        finding.severity = release.severity();
+        finding = finding.label("Bazel refuses `--flag_alias` on such a line");
+    }
+    if let Some(elsewhere) = Release::where_command_is(command) {
+        return Some(finding.help(format!("{elsewhere}; remove the line")));
+    }
     let others = ["common", "always", "startup", "import", "try-import"];
     Some(match nearest(command, release.commands().into_iter().chain(others)) {
         Some(meant) => {

@@ -40,7 +40,7 @@ struct Draft {
 
 /// What Bazel finds at a path.
 pub enum Content {
-    /// The file's path for messages, and the parts of its text.
+    /// The file's path for messages, its text, and any that a step appended.
     Found(String, Vec<Text>),
     /// The project has no file at this tree path.
     Missing(String),
@@ -162,15 +162,14 @@ impl<'a> Loader<'a> {
     ) -> Result<(), Abandoned> {
         let is_echo = self.files.has_read(&path);
         self.files.paths.push(path.clone());
-        let source = Arc::new(Source {
-            path: path.clone(),
-            layer,
-            depth: self.reading.len(),
-            size: texts.iter().map(|text| text.len()).sum(),
-            is_echo,
+        let (depth, size) = (self.reading.len(), texts.iter().map(|text| text.len()).sum());
+        self.reading.push(path.clone());
+        // A step appends lines in order to override those that are there.
+        let layers = [layer, Some(format!("what is appended to {path}"))];
+        let outcome = texts.iter().zip(layers).try_for_each(|(text, layer)| {
+            let source = Source { path: path.clone(), layer, depth, size, is_echo };
+            self.read_text(text, &Arc::new(source))
         });
-        self.reading.push(path);
-        let outcome = texts.iter().try_for_each(|text| self.read_text(text, &source));
         self.reading.pop();
         outcome
     }

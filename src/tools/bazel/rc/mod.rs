@@ -98,6 +98,11 @@ impl RcFiles {
         if let Some(root) = root.as_ref().filter(|_| site.is_guess) {
             context.directories = vec![path::from_tree(root)];
         }
+        // Nothing says where a file that no command names is used from: perhaps its own folder.
+        if site.context.medium == Medium::Stored {
+            let folders = selection.named.iter().map(|named| path::parent(named).to_owned());
+            context.directories.extend(folders);
+        }
         let key = (root, context, selection, site.pinned(project));
         project.learnt.get(key.clone(), || {
             let (root, context, selection, pinned) = key;

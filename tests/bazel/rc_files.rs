@@ -1,0 +1,71 @@
+//! The grammar of rc files, and their imports.
+
+use serde_json::json;
+
+use super::{CLEAN, check, effective, with_rc, workspace};
+
+#[test]
+fn text_that_bazel_drops_in_silence_is_reported() {
+    let traps = [
+        "build --copt=-DA=#1\n",
+        "build -k \\ \n  --stamp\n",
+        "build -k \\\n  # --jobs=4 \\\n  --stamp\n",
+        "build --copt='C:\\dir'\n",
+        "build --copt='-DA -k\n",
+        "\u{feff}build -k\n",
+    ];
+    for text in traps {
+        let findings = with_rc(text).findings(&[]);
+        assert!(matches!(&*findings, [one] if one.contains("malformed")), "{text}: {findings:?}");
+    }
+}
+
+#[test]
+fn quotes_escapes_and_continuations_are_read_as_bazel_reads_them() {
+    let tree = with_rc("build --copt=\"a b\" '--copt=#' --copt=c\\#\\\r\nd --copt\r\nbuild -e\r\n");
+    assert_eq!(effective(&tree, "build", "copt"), json!(["a b", "#", "c#d", "-e"]));
+    assert_eq!(tree.findings(&[]), CLEAN);
+}
+
+#[test]
+fn a_line_for_no_command_stops_bazel_only_with_an_alias() {
+    assert_eq!(check(&with_rc("biuld -k\n"), "build"), ["warning unknown-option biuld"]);
+    let tree = with_rc("biuld --flag_alias=a=//:b\n");
+    assert_eq!(check(&tree, "build"), ["error unknown-option biuld"]);
+}
+
+#[test]
+fn an_import_loop_is_a_finding() {
+    let tree = workspace(&[(".bazelrc", "import a.rc\n"), ("a.rc", "try-import .bazelrc\n")]);
+    assert_eq!(tree.findings(&[]), ["a.rc:1 error config-cycle import"]);
+}
+
+#[test]
+fn a_relative_import_is_wrong_only_where_the_working_directory_is_known() {
+    let tree = workspace(&[("ci/a.bazelrc", "import b.bazelrc\n"), ("ci/b.bazelrc", "build -k\n")]);
+    assert_eq!(tree.findings(&[]), CLEAN);
+    assert_eq!(check(&tree, "--bazelrc=ci/a.bazelrc build"), ["error missing-file import"]);
+    tree.write(".bazelrc", "import %workspace%/ci/a.bazelrc\n");
+    assert_eq!(tree.findings(&[]), ["ci/a.bazelrc:1 error missing-file import"]);
+}
+
+#[test]
+fn a_file_that_workspaces_share_may_be_adjusted_but_not_repeated() {
+    let tree = workspace(&[
+        ("preset.bazelrc", "common --lockfile_mode=error --keep_going\n"),
+        ("e2e/shared.bazelrc", "common --lockfile_mode=off\ncommon --keep_going\n"),
+        ("e2e/a/MODULE.bazel", ""),
+        (
+            "e2e/a/.bazelrc",
+            "import %workspace%/../../preset.bazelrc\nimport %workspace%/../shared.bazelrc\n",
+        ),
+    ]);
+    assert_eq!(tree.findings(&[]), ["e2e/shared.bazelrc:2 warning duplicate-option --keep_going"]);
+}
+
+#[test]
+fn beside_an_absent_file_an_undefined_config_is_a_warning() {
+    assert_eq!(check(&with_rc(""), "build --config=x"), ["error undefined-config --config"]);
+    let tree = with_rc("try-import %workspace%/user.bazelrc\n");
+    assert_eq!(check(&tree, "build --config=x"), ["warning undefined-config --config"]);
+}

@@ -1,0 +1,50 @@
+//! Flags and their values.
+
+use super::{CLEAN, check, with_rc, workspace};
+
+#[test]
+fn numbers_have_the_forms_that_bazel_gives_them() {
+    let tree = with_rc("");
+    let right = "test --jobs=HOST_CPUS*.5 --remote_timeout=2m --runs_per_test=a.*@3 -c OPT";
+    assert_eq!(check(&tree, right), CLEAN);
+    for wrong in ["--jobs=0", "--test_timeout=1,2", "--flaky_test_attempts=11", "--stamp=on"] {
+        let flag = wrong.split('=').next().unwrap();
+        assert_eq!(check(&tree, &format!("test {wrong}")), [format!("error invalid-value {flag}")]);
+    }
+}
+
+#[test]
+fn a_name_may_hold_a_colon() {
+    let tree = with_rc("");
+    assert_eq!(check(&tree, "query --nograph:factored --xml:line_numbers"), CLEAN);
+    assert_eq!(
+        check(&tree, "query --graph:node_limit=x"),
+        ["error invalid-value --graph:node_limit"]
+    );
+}
+
+#[test]
+fn a_wrong_value_of_a_config_stops_nothing_once_it_is_replaced() {
+    let tree = with_rc("build:a --jobs=x\nbuild:b --jobs=2\n");
+    assert_eq!(check(&tree, "build --config=a --jobs=2"), ["warning invalid-value --jobs"]);
+    assert_eq!(check(&tree, "build --config=a --config=b"), ["error invalid-value --jobs"]);
+}
+
+#[test]
+fn a_flag_passes_on_one_word_only() {
+    let tree = with_rc("");
+    let findings = check(&tree, "test --test_arg --repeat 5 //:a");
+    assert_eq!(findings, ["error malformed-argument --test_arg"]);
+    assert_eq!(check(&tree, "test --test_arg --verbose all"), CLEAN);
+    assert_eq!(check(&tree, "run //:a --copt -g 5"), CLEAN);
+}
+
+#[test]
+fn a_local_build_setting_is_looked_up_in_its_package() {
+    let package = "load(\":a.bzl\", \"string_flag\")\n\
+                   string_flag(name = \"colour\", values = [\"red\", \"blue\"])\n";
+    let tree = workspace(&[("knobs/BUILD", package)]);
+    assert_eq!(check(&tree, "build --//knobs:colour=red --//knobs:by_macro --@a//:b=c"), CLEAN);
+    assert_eq!(check(&tree, "build --//knobs:color=red"), ["error unknown-option --//knobs:color"]);
+    assert_eq!(check(&tree, "build --//knobs:colour=x"), ["error invalid-value --//knobs:colour"]);
+}

@@ -1,0 +1,51 @@
+//! Which release judges a flag.
+
+use super::{CLEAN, check, report, with_rc, workspace};
+
+#[test]
+fn the_pinned_release_decides() {
+    let findings = |version| {
+        check(&workspace(&[(".bazelversion", version)]), "build --local_ram_resources=99")
+    };
+    assert_eq!(findings("6.5.0"), CLEAN);
+    assert_eq!(findings("7.7.1"), ["warning deprecated-option --local_ram_resources"]);
+    assert_eq!(findings("9.0.0"), ["error unknown-option --local_ram_resources"]);
+}
+
+#[test]
+fn an_upgrade_names_what_breaks_and_its_replacement() {
+    let tree = with_rc("build --local_ram_resources=99\nsync -k\n");
+    let report = report(&tree, &["--bazel-version", "9"]);
+    for part in ["use `--local_resources=memory=`", "`sync` is not a command of Bazel 9; Bazel 7"] {
+        assert!(report.contains(part), "{report}");
+    }
+}
+
+#[test]
+fn a_release_with_no_table_is_judged_by_its_neighbours() {
+    let tree = workspace(&[(".bazelversion", "8.4.0")]);
+    assert_eq!(check(&tree, "build --repo_contents_cache=/a --noenable_bzlmod"), CLEAN);
+    assert_eq!(check(&tree, "build --brand_new"), ["warning unknown-option --brand_new"]);
+    let report = report(&tree, &["--", "bazel", "build", "--brand_new"]);
+    assert!(report.contains("no table for Bazel 8.4.0"), "{report}");
+}
+
+#[test]
+fn an_enclosing_pin_holds_only_for_a_workspace_that_its_release_can_read() {
+    let findings = |marker| {
+        let rc_file = ("inner/.bazelrc", "common --noenable_bzlmod\n");
+        workspace(&[(".bazelversion", "9.0.0"), (marker, ""), rc_file]).findings(&[])
+    };
+    assert_eq!(findings("inner/MODULE.bazel").len(), 1);
+    assert_eq!(findings("inner/WORKSPACE"), CLEAN);
+}
+
+#[test]
+fn a_page_may_mention_a_command_of_another_release() {
+    let files = [
+        (".bazelversion", "9.0.0"),
+        ("README.md", "Run `bazel sync`.\n"),
+        ("a.sh", "bazel sync\n"),
+    ];
+    assert_eq!(workspace(&files).findings(&[]), ["a.sh:1 error unknown-option sync"]);
+}
