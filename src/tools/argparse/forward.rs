@@ -29,8 +29,8 @@ impl Reading<'_> {
     }
 
     fn forward(&self, command: &Command, words: &[Str], context: &Context) -> Invocation {
-        let program =
-            self.text_with(&Str::new(command.tool.name()), command.span, &command.causes, 0..0);
+        let program = command.script.clone().unwrap_or_else(|| Str::new(command.tool.name()));
+        let program = self.text_with(&program, command.span, &command.causes, 0..0);
         let words = words.iter().map(|word| self.forwarded_word(word, command)).collect();
         let mut context = context_of(command, context);
         for (path, text) in &command.files {
@@ -177,6 +177,7 @@ pub fn settle(tool: Tool, words: &[(Str, bool)]) -> Vec<Str> {
             words.next_if(|(_, also)| *optional && *also && configures && takes_next_word(word));
         match (&**word, value) {
             _ if !optional => settled.push(word.clone()),
+            _ if tool == Tool::Driver => settled.push(any_words()),
             ("-D", Some((definition, _))) => {
                 settled.push(weakened(&Str::concat([word, definition])))
             }

@@ -25,6 +25,7 @@ use crate::model::{Coverage, Detail, Invocation, OptionSpec, Resolution};
 use crate::project::Project;
 use crate::source::path;
 use launch::Script;
+use python::Failure;
 use reading::Reading;
 
 pub fn resolve(project: &Project, invocation: &Invocation, detail: Detail) -> Resolution {
@@ -53,6 +54,11 @@ pub fn resolve(project: &Project, invocation: &Invocation, detail: Detail) -> Re
                 "some options of {} are known only when it runs",
                 script.tree_path
             ))
+        }
+        None if let Some(Failure::Other(span)) = outcome.failure => {
+            let file = project.sources.get(span.file);
+            let line = file.position(span.range().start).line;
+            Coverage::Partial(format!("no flag explains why it stops at {}:{line}", file.path))
         }
         None => Coverage::Full,
     };

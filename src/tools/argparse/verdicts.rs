@@ -19,7 +19,7 @@ impl Reading<'_> {
         match &self.outcome.failure {
             Some(Failure::Refusal(notice)) => facts.push(Fact::Refusal(self.guard(notice))),
             Some(Failure::Crash(notice)) => facts.push(self.crash(notice)),
-            Some(Failure::Usage | Failure::Other) | None => {}
+            Some(Failure::Usage | Failure::Other(_)) | None => {}
         }
         let is_named = |flag: &Flag, guard: &Guard| {
             guard.flags.iter().any(|named| named.origin == flag.origin)

@@ -2,6 +2,7 @@
 
 use super::grammar::{Action, Argument, Constant, Nargs};
 use super::{Applied, Mistake, Occurrence, Parse, ValueFault};
+use crate::model::Medium;
 use crate::tools::argparse::python::{
     Causes, Flow, Id, Interpreter, Item, Root, Shape, Str, Value,
 };
@@ -80,7 +81,13 @@ impl Interpreter<'_> {
         let argument = &occurrence.argument;
         let mut items = Vec::new();
         for word in &occurrence.values {
-            let (value, fault) = self.checked_value(argument, word, causes)?;
+            let (mut value, mut fault) = self.checked_value(argument, word, causes)?;
+            if self.launch.context.medium == Medium::Docs
+                && fault.is_some()
+                && argument.is_placeholder(word)
+            {
+                (value, fault) = (Value::UNKNOWN, None);
+            }
             let mistake = |fault| Mistake::WrongValue {
                 occurrence: occurrence.clone(),
                 value: word.clone(),

@@ -130,7 +130,9 @@ impl Interpreter<'_> {
         argument.deprecation =
             match given("deprecated").and_then(|deprecated| self.truth(deprecated)) {
                 Some(true) => Some(format!("option '{}' is deprecated", argument.name())),
-                _ => help.filter(|help| calls_itself_deprecated(help)).map(|help| help.to_string()),
+                _ => help
+                    .filter(|help| calls_itself_deprecated(help, argument.choices.is_some()))
+                    .map(|help| help.to_string()),
             };
     }
 
@@ -188,16 +190,16 @@ impl Argument {
 }
 
 /// Whether a help text says that its own option is deprecated, and not something else.
-fn calls_itself_deprecated(help: &str) -> bool {
-    const SIGNS: [&str; 7] = [
+fn calls_itself_deprecated(help: &str, has_choices: bool) -> bool {
+    const SIGNS: [&str; 5] = [
         "this option is deprecated",
         "this flag is deprecated",
         "this argument is deprecated",
-        "(deprecated)",
-        "[deprecated]",
         ". deprecated:",
         ". deprecated.",
     ];
+    /// A longer text describes several things, such as each key of a list.
+    const LONGEST: usize = 240;
     let help = help.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let after_word = help.trim_start_matches(['[', '(', '*']).strip_prefix("deprecated");
     let is_heading = |rest: &str| {
@@ -206,5 +208,9 @@ fn calls_itself_deprecated(help: &str) -> bool {
                 .iter()
                 .any(|next| rest.starts_with(next))
     };
-    after_word.is_some_and(is_heading) || SIGNS.iter().any(|sign| help.contains(sign))
+    let is_marked = ["(deprecated)", "[deprecated]"]
+        .iter()
+        .any(|mark| help.trim_end_matches('.').ends_with(mark));
+    let is_said = is_marked && !has_choices || SIGNS.iter().any(|sign| help.contains(sign));
+    after_word.is_some_and(is_heading) || is_said && help.len() <= LONGEST
 }

@@ -141,6 +141,21 @@ impl Grammar {
         self.spellings().rfind(|(spelling, _)| *spelling == name)
     }
 
+    /// `set_defaults` beats the `default=` of an earlier entry, and stands in where a later one has
+    /// none of its own.
+    pub fn effective_default(&self, entry: usize) -> Constant {
+        let argument = &self.entries[entry].argument;
+        let set = self.defaults.iter().rfind(|(dest, _, before)| {
+            *dest == argument.dest && (*before > entry || !argument.has_own_default)
+        });
+        set.map_or_else(|| argument.default.clone(), |(_, value, _)| Constant::Value(value.clone()))
+    }
+
+    pub fn default_of(&self, dest: &str) -> Option<Constant> {
+        let entry = self.entries.iter().position(|entry| &*entry.argument.dest == dest)?;
+        Some(self.effective_default(entry))
+    }
+
     pub fn subcommand(&self, name: &str) -> Option<&Subcommand> {
         self.commands.iter().find(|command| command.names.iter().any(|own| own == name))
     }
@@ -173,6 +188,16 @@ impl Argument {
             (None, SUPPRESS) => "command",
             (None, dest) => dest,
         }
+    }
+
+    /// Whether a word of a document stands for a value: the option's own name, or capitals.
+    pub fn is_placeholder(&self, word: &str) -> bool {
+        let plain = |text: &str| text.trim_start_matches('-').replace('-', "_").to_lowercase();
+        let is_capitals =
+            word.chars().all(|character| character.is_uppercase() || character == '_');
+        let is_choice = self.choice_words.iter().any(|choice| choice.eq_ignore_ascii_case(word));
+        let is_own_name = [self.name(), &self.dest].iter().any(|name| plain(name) == plain(word));
+        !is_choice && (is_capitals || is_own_name)
     }
 
     pub fn is_positional(&self) -> bool {

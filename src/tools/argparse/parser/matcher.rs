@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Mistake;
 use super::grammar::{Action, Argument, Entry, Grammar, Group, Nargs};
 use super::words::{self, Class, Named};
@@ -62,6 +64,16 @@ pub fn match_words(grammar: &Grammar, words: &[Str]) -> Match {
     let taken = matcher.words.len() - matcher.found.rest.len();
     matcher.found.open |= words[..taken].iter().any(|word| word.contains(UNKNOWN_WORDS));
     matcher.found
+}
+
+/// `parse_intermixed_args` gives the positionals all the values that no option takes.
+pub fn move_positionals_first(grammar: &Grammar, words: &mut [Str]) {
+    let mut options = grammar.clone();
+    options.entries.retain(|entry| !entry.argument.is_positional());
+    let extras = match_words(&options, words).extras;
+    let values = extras.iter().filter(|(word, _)| !word.starts_with('-'));
+    let values: FxHashSet<_> = values.map(|(word, _)| word.as_ptr()).collect();
+    words.sort_by_key(|word| !values.contains(&word.as_ptr()));
 }
 
 struct Matcher<'a> {

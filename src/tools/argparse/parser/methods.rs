@@ -15,7 +15,15 @@ const GROUP: &str = "the group";
 /// Subcommands within subcommands.
 const DEEPEST: usize = 4;
 
-const METHODS: [&str; 15] = [
+/// The member of an `add_subparsers` result that holds what it declared.
+const SUBCOMMANDS: &str = "the subcommands";
+
+/// With these a subclass reads words in a way of its own.
+const PARSING_HOOKS: [&str; 5] =
+    ["_parse_optional", "_get_option_tuples", "_parse_known_args", "_get_values", "_check_value"];
+
+const METHODS: [&str; 16] = [
+    "get_default",
     "add_argument",
     "add_argument_group",
     "add_mutually_exclusive_group",
@@ -72,7 +80,7 @@ impl Interpreter<'_> {
                     .is_some_and(|required| self.truth(required) == Some(true));
                 Ok(self.new_view(parser, required.into()))
             }
-            "add_subparsers" => Ok(self.add_subparsers(parser, arguments)),
+            "add_subparsers" => self.add_subparsers(parser, arguments),
             "add_parser" => self.add_parser(parser, arguments),
             "set_defaults" => {
                 for (dest, value) in &arguments.keywords {
@@ -99,13 +107,17 @@ impl Interpreter<'_> {
                     arguments.get(1, "message").filter(|_| self.truth(&status) == Some(true));
                 Err(self.exit(message.unwrap_or(&status)))
             }
+            "get_default" => {
+                let grammar = self.grammar_of(parser, DEEPEST);
+                let default =
+                    arguments.required(0).known_text().and_then(|dest| grammar.default_of(dest));
+                Ok(default.map_or(Value::UNKNOWN, |default| self.thaw(&default)))
+            }
             "register" => {
                 self.open_parser(parser);
                 Ok(Value::NONE)
             }
-            _ if name.starts_with("parse_") => {
-                self.parse(parser, arguments, !name.contains("known"))
-            }
+            _ if name.starts_with("parse_") => self.parse(parser, name, arguments),
             _ => Ok(Value::NONE),
         }
     }
@@ -191,7 +203,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn add_subparsers(&mut self, parser: &Value, arguments: &Arguments) -> Value {
+    fn add_subparsers(&mut self, parser: &Value, arguments: &Arguments) -> Flow {
         let argument = Argument {
             dest: arguments.named("dest").and_then(Value::known_text).unwrap_or(SUPPRESS).into(),
             action: Action::Subcommands,
@@ -203,12 +215,47 @@ impl Interpreter<'_> {
             span: Some(self.at),
             ..Argument::default()
         };
-        self.declare(parser, Arc::new(argument));
+        let declared = self.declare(parser, Arc::new(argument));
         let view = self.new_view(parser, Value::NONE);
-        if let Some((id, class)) = view.id().zip(arguments.named("parser_class")) {
-            self.set_member(id, &"parser_class".into(), class.clone());
+        let choices = self.call_external("dict", &Arguments::default())?;
+        let class = arguments.named("parser_class").map(|class| ("parser_class", class.clone()));
+        let members = [(SUBCOMMANDS, declared), ("choices", choices)].into_iter().chain(class);
+        if let Some(record) = view.id().and_then(|id| self.record_mut(id)) {
+            record.members.extend(members.map(|(name, value)| (name.into(), value)));
         }
-        view
+        Ok(view)
+    }
+
+    /// Follows an assignment that may change what a parser was told.
+    pub fn revise_parser(&mut self, owner: &Value, name: &str, value: &Value) {
+        if !matches!(name, "required" | "dest" | "choices" | "default" | "nargs" | "const" | "type")
+        {
+            return;
+        }
+        self.parsing.is_tampered |= matches!(owner.data, Data::Declaration(_) | Data::Unknown);
+        let Some((id, declared)) = owner.id().zip(self.member(owner, SUBCOMMANDS).cloned()) else {
+            return;
+        };
+        let Data::Declaration(Declaration::Argument(argument, _)) = &declared.data else { return };
+        let mut revised = (**argument).clone();
+        match (name, value.known_text()) {
+            ("required", _) => revised.required = self.truth(value) == Some(true),
+            ("dest", Some(dest)) => revised.dest = dest.into(),
+            ("default", _) => revised.default = Constant::Value(value.clone()),
+            _ => return self.open_parser(owner),
+        }
+        let revised =
+            Value::from(Data::Declaration(Declaration::Argument(Arc::new(revised), None)));
+        let list = self.member(owner, DECLARATIONS).cloned().unwrap_or_default();
+        let position = self
+            .items(&list)
+            .and_then(|all| all.iter().position(|item| item.value.is_same(&declared)));
+        self.set_item(
+            &list,
+            position.map_or(Value::UNKNOWN, |at| (at as i64).into()),
+            revised.clone(),
+        );
+        self.set_member(id, &SUBCOMMANDS.into(), revised);
     }
 
     fn add_parser(&mut self, view: &Value, arguments: &Arguments) -> Flow {
@@ -223,6 +270,10 @@ impl Interpreter<'_> {
                 .transpose()?
                 .unwrap_or_default(),
         );
+        let choices = self.member(view, "choices").cloned().unwrap_or_default();
+        for name in &names {
+            self.set_item(&choices, name.value.clone(), parser.clone());
+        }
         match names.iter().map(|name| name.value.known_text().map(str::to_owned)).collect() {
             Some(names) => {
                 drop(self.add_declaration(
@@ -246,7 +297,10 @@ impl Interpreter<'_> {
             allow_abbrev: self
                 .parser_setting(parser, "allow_abbrev")
                 .is_none_or(|allow| self.truth(allow) != Some(false)),
-            open: declarations.is_none() || self.record(parser).is_some_and(|record| record.open),
+            open: declarations.is_none()
+                || self.parsing.has_lost_declarations
+                || PARSING_HOOKS.iter().any(|hook| self.own_method(parser, hook).is_some())
+                || self.record(parser).is_some_and(|record| record.open),
             ..Grammar::default()
         };
         let mut commands = Vec::new();

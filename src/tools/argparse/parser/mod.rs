@@ -27,6 +27,8 @@ pub struct Parsing {
     pub file_lines: Vec<Text>,
     /// The driver changed an option after declaring it, so no parser is known exactly.
     pub is_tampered: bool,
+    /// The driver declared an option on an unknown object, which may be part of any parser.
+    pub has_lost_declarations: bool,
     /// Changes to a namespace are argparse's, not the driver's.
     pub is_under_way: bool,
 }

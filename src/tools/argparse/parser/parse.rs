@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grammar::{Action, Argument, Constant, Grammar, SUPPRESS};
+use super::grammar::{Action, Argument, Grammar, SUPPRESS};
 use super::matcher::{self, Match};
 use super::words::{self, Class};
 use super::{Mistake, Occurrence, Parse, ValueFault};
@@ -20,21 +20,24 @@ struct Leftovers {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn parse(&mut self, parser: &Value, arguments: &Arguments, is_strict: bool) -> Flow {
+    pub(super) fn parse(&mut self, parser: &Value, method: &str, arguments: &Arguments) -> Flow {
         let items = match arguments.get(0, "args") {
             Some(words) => self.iterate(words)?,
             None => {
                 self.iterate(&self.external_attribute("sys", "argv"))?.into_iter().skip(1).collect()
             }
         };
-        let words = items.iter().map(|item| self.argument_word(item)).collect();
+        let mut words: Vec<_> = items.iter().map(|item| self.argument_word(item)).collect();
         let grammar = self.grammar_of(parser, 0);
+        if method.contains("intermixed") {
+            matcher::move_positionals_first(&grammar, &mut words);
+        }
         self.parse_words(
             parser,
             grammar,
             words,
             arguments.get(1, "namespace").and_then(Value::id),
-            is_strict,
+            !method.contains("known"),
         )
     }
 
@@ -175,7 +178,7 @@ impl Interpreter<'_> {
             grammar.entries.iter().enumerate().filter(|(_, entry)| entry.argument.has_dest())
         {
             let argument = &entry.argument;
-            let default = effective_default(grammar, argument, index);
+            let default = grammar.effective_default(index);
             let is_suppressed = default.as_value().and_then(Value::known_text) == Some(SUPPRESS);
             record.open |= open && is_suppressed;
             if is_suppressed || record.members.contains_key(&argument.dest) {
@@ -273,15 +276,6 @@ impl Interpreter<'_> {
         }
         Ok(leftovers)
     }
-}
-
-/// `set_defaults` beats the `default=` of an earlier argument, and stands in where a later one
-/// has none of its own.
-fn effective_default(grammar: &Grammar, argument: &Argument, index: usize) -> Constant {
-    let set = grammar.defaults.iter().rfind(|(dest, _, before)| {
-        *dest == argument.dest && (*before > index || !argument.has_own_default)
-    });
-    set.map_or_else(|| argument.default.clone(), |(_, value, _)| Constant::Value(value.clone()))
 }
 
 fn attempted_argument(mistake: &Mistake) -> Option<Arc<Argument>> {

@@ -87,6 +87,8 @@ pub enum Shape {
     List,
     Tuple,
     Set,
+    /// The result of `iter`, which a loop uses up.
+    Iterator,
 }
 
 #[derive(Debug)]
@@ -157,5 +159,22 @@ pub struct Class {
     pub bases: Vec<Expr>,
     /// The annotated names, which are a dataclass's fields.
     pub fields: Arc<[Name]>,
+    /// One for each field.
+    pub annotations: Vec<Expr>,
+    pub keywords: Vec<(Name, Expr)>,
     pub body: Block,
+}
+
+impl Expr {
+    /// A call that the source only implies.
+    pub fn builtin_call(name: &str, positional: Vec<Self>, span: Span) -> Self {
+        let callee = Self::Constant(Value::external(name));
+        Self::Call(Box::new(Call {
+            span,
+            callee,
+            positional,
+            keywords: Vec::new(),
+            declares: None,
+        }))
+    }
 }

@@ -8,7 +8,7 @@ use super::causes::{Causes, Root};
 use super::heap::{Id, Object, Record, Role};
 use super::outcome::{Assignment, Event};
 use super::paths::Flow;
-use super::value::{Binding, Data, Item, Name, Value};
+use super::value::{Binding, Closure, Data, Item, Name, Value};
 
 impl Interpreter<'_> {
     pub fn record(&self, value: &Value) -> Option<&Record> {
@@ -57,14 +57,39 @@ impl Interpreter<'_> {
             Data::Function(closure) if &**name == "__name__" => {
                 Ok(Value::text(&closure.function.name))
             }
+            Data::Function(closure) if closure.binding == Binding::Property => {
+                Ok(builtin_method(present, name))
+            }
             _ => Ok(Value::UNKNOWN),
         }
+    }
+
+    /// `@name.setter` and `@name.deleter`.
+    pub(super) fn extend_property(property: &Closure, role: &str, function: Value) -> Value {
+        let setter = if role == "setter" { Some(function) } else { property.setter.clone() };
+        Data::Function(Arc::new(Closure { setter, ..property.clone() })).into()
+    }
+
+    /// An assignment in the source, which a property may take over.
+    pub(super) fn assign_attribute(&mut self, owner: &Value, name: &Name, value: Value) -> Flow {
+        let class = self.record(owner).and_then(Record::class);
+        if let Some(Data::Function(property)) =
+            class.and_then(|class| self.inherited(class, name, 0)).map(|member| member.data)
+            && let Some(setter) = &property.setter
+        {
+            return self.call(setter, &[owner.clone(), value].into());
+        }
+        self.set_attribute(owner, name, value);
+        Ok(Value::NONE)
     }
 
     fn record_attribute(&mut self, owner: &Value, name: &Name) -> Flow {
         let Some(record) = self.record(owner) else { return Ok(Value::UNKNOWN) };
         match (&record.role, record.members.get(name)) {
             (Role::Class { name: class, .. }, _) if &**name == "__name__" => Ok(Value::text(class)),
+            (Role::Class { .. }, _) if &**name == "__subclasses__" => {
+                Ok(builtin_method(owner, name))
+            }
             (Role::Class { .. }, _) => match self.inherited(owner, name, 0) {
                 Some(member) => self.bind(member, None, owner),
                 None => Ok(Value::UNKNOWN),
@@ -98,7 +123,10 @@ impl Interpreter<'_> {
                     None if self.has_library_method(&instance, name) => {
                         Ok(builtin_method(&instance, name))
                     }
-                    None => Ok(Value::UNKNOWN),
+                    None if self.library_class(owner).is_some() => Ok(Value::UNKNOWN),
+                    None => Ok(self
+                        .call_special(owner, "__getattr__", &[&Value::text(name)])?
+                        .unwrap_or_default()),
                 }
             }
         }
@@ -134,14 +162,14 @@ impl Interpreter<'_> {
         if self.inherited(class, name, 0).is_some() {
             return Some(true);
         }
-        (!record.open && (record.is_namespace() || self.external_base(class).is_none()))
-            .then_some(false)
+        (!record.open
+            && self.inherited(class, "__getattr__", 0).is_none()
+            && (record.is_namespace() || self.external_base(class).is_none()))
+        .then_some(false)
     }
 
     pub(super) fn set_attribute(&mut self, owner: &Value, name: &Name, value: Value) {
-        if let Data::Declaration(_) = owner.data {
-            self.parsing.is_tampered = true;
-        }
+        self.revise_parser(owner, name, &value);
         match (owner.external_name(), &**name) {
             (Some("sys"), "argv") => self.world.argv = value.clone(),
             (Some("sys"), "path") => self.world.search_path = value.clone(),

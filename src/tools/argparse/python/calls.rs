@@ -101,6 +101,7 @@ impl Interpreter<'_> {
             scope: self.frame.scope,
             defaults,
             binding: Binding::Instance,
+            setter: None,
         };
         Ok(Data::Function(Arc::new(closure)).into())
     }
@@ -147,6 +148,8 @@ impl Interpreter<'_> {
             (Some("asyncio.run"), [main]) if is_status => return self.evaluate_status(main),
             _ => {}
         }
+        self.parsing.has_lost_declarations |= matches!(callee.data, Data::Unknown)
+            && matches!(&call.callee, Expr::Attribute(_, name) if matches!(&**name, "add_argument" | "add_parser"));
         let declares = call.declares.as_ref().zip(self.declaring_parser(&callee));
         if let Some((shared, parser)) = &declares
             && let Some(argument) = shared.get()
@@ -283,8 +286,11 @@ impl Interpreter<'_> {
             let entries = further
                 .map(|(name, value)| (Value::text(name), Item::certain(value.clone())))
                 .collect();
-            let dict =
-                self.allocate(Object::Dict(Dict { entries, open: arguments.open, owner: None }));
+            let dict = self.allocate(Object::Dict(Dict {
+                entries,
+                open: arguments.open,
+                ..Dict::default()
+            }));
             variables.insert(rest.clone(), dict.into());
         }
         variables

@@ -1,25 +1,25 @@
-//! Classes: inheritance, instances, dataclasses and enums.
-
-use std::sync::Arc;
+//! Classes: inheritance, instances, and the hooks with which classes register themselves.
 
 use super::Interpreter;
 use super::ast::{Class, Shape};
 use super::calls::Arguments;
 use super::exceptions::{external_derives, is_exception_name};
-use super::heap::{Id, Object, Record, Role, Table};
+use super::heap::{Object, Record, Role, Table};
 use super::paths::Flow;
-use super::value::{Data, Item, Name, Value};
+use super::value::{Data, Item, Value};
 
 /// More classes than any real hierarchy has.
 const MOST_ANCESTORS: usize = 32;
-/// The member that lists an enum's members. No Python name has a space.
-const ENUM_MEMBERS: &str = "enum members";
+/// The members that hold a class's direct subclasses and its metaclass. No Python name has a space.
+pub const SUBCLASSES: &str = "the subclasses";
+const METACLASS: &str = "the metaclass";
 /// The variable through which `super()` finds the class that a method is defined in.
 const DEFINING_CLASS: &str = "__class__";
 
 impl Interpreter<'_> {
     pub(super) fn define_class(&mut self, class: &Class) -> Flow {
-        let bases = self.evaluate_items(&class.bases)?.into_iter().map(|item| item.value).collect();
+        let bases: Vec<_> =
+            self.evaluate_items(&class.bases)?.into_iter().map(|item| item.value).collect();
         let outer = self.frame.scope;
         let scope = self.new_scope(Some(outer), Table::default());
         self.frame.scope = scope;
@@ -31,7 +31,7 @@ impl Interpreter<'_> {
             self.state.heap.record_mut(scope).map(|scope| std::mem::take(&mut scope.members));
         let role = Role::Class {
             name: class.name.clone(),
-            bases,
+            bases: bases.clone(),
             fields: class.fields.clone(),
             is_dataclass: false,
         };
@@ -40,11 +40,54 @@ impl Interpreter<'_> {
         if self.derives_from(&id.into(), |base| base.starts_with("enum.")) {
             self.make_enum(id);
         }
-        Ok(id.into())
+        self.annotate(id, class)?;
+        for (base, owner) in bases.iter().filter_map(|base| Some((base, base.id()?))) {
+            let known = self.member(base, SUBCLASSES).and_then(|known| self.items(known));
+            let all = [known.unwrap_or_default(), &[Item::certain(id)]].concat();
+            let all = self.new_list(Shape::List, all);
+            self.set_member(owner, &SUBCLASSES.into(), all);
+        }
+        self.run_class_hooks(id, class).map(|_| id.into())
+    }
+
+    /// A metaclass and `__init_subclass__` run for what they record. The class stays as it is.
+    fn run_class_hooks(&mut self, id: super::Id, class: &Class) -> Flow {
+        let (defined, mut arguments) = (Value::from(id), Arguments::default());
+        for (name, value) in &class.keywords {
+            match (&**name, self.evaluate(value)?) {
+                ("metaclass", metaclass) => self.set_member(id, &METACLASS.into(), metaclass),
+                (_, value) => arguments.keywords.push((name.clone(), value)),
+            }
+        }
+        if let Some(hook) = self.inherited(&defined, "__init_subclass__", 1) {
+            self.call(&hook, &arguments.after(defined.clone()))?;
+        }
+        let Some(metaclass) = self.inherited(&defined, METACLASS, 0) else {
+            return Ok(Value::NONE);
+        };
+        for (hook, first) in [("__new__", &metaclass), ("__init__", &defined)] {
+            if let Some(hook) = self.inherited(&metaclass, hook, 0) {
+                let (name, members) = (Value::text(&class.name), self.variables_of(&defined));
+                self.call(&hook, &[first.clone(), name, Value::UNKNOWN, members].into())?;
+            }
+        }
+        Ok(Value::NONE)
+    }
+
+    /// Calls a special method such as `__getitem__`, if the project's own class has it.
+    pub(super) fn call_special(
+        &mut self,
+        instance: &Value,
+        name: &str,
+        operands: &[&Value],
+    ) -> Flow<Option<Value>> {
+        let Some(method) = self.own_method(instance, name) else { return Ok(None) };
+        let positional = operands.iter().map(|operand| Item::certain((*operand).clone())).collect();
+        self.call(&method, &Arguments { positional, ..Arguments::default() }).map(Some)
     }
 
     /// The class and those that it derives from, in the order in which they are searched.
-    fn ancestors<'a>(&'a self, class: &'a Value) -> impl Iterator<Item = &'a Value> {
+    pub(super) fn ancestors<'a>(&'a self, class: &'a Value) -> impl Iterator<Item = &'a Value> {
         let (mut first, mut waiting) = (Some(class), Vec::new());
         std::iter::from_fn(move || {
             let class = first.take().or_else(|| waiting.pop())?;
@@ -68,7 +111,7 @@ impl Interpreter<'_> {
             .find(|name| !matches!(*name, "object" | "abc.ABC"))
     }
 
-    fn derives_from(&self, class: &Value, is_wanted: impl Fn(&str) -> bool) -> bool {
+    pub(super) fn derives_from(&self, class: &Value, is_wanted: impl Fn(&str) -> bool) -> bool {
         self.ancestors(class).filter_map(Value::external_name).any(is_wanted)
     }
 
@@ -95,7 +138,7 @@ impl Interpreter<'_> {
                 Some(Object::List(Shape::Set, _)) => "set",
                 Some(Object::Dict(_)) => "dict",
                 Some(Object::Record(record)) => return record.class().cloned().unwrap_or_default(),
-                None => return Value::UNKNOWN,
+                Some(Object::List(Shape::Iterator, _)) | None => return Value::UNKNOWN,
             },
             _ => return Value::UNKNOWN,
         })
@@ -146,111 +189,6 @@ impl Interpreter<'_> {
             [("__self__", instance), ("__thisclass__", class)],
         )
         .into()
-    }
-
-    pub(super) fn make_dataclass(&mut self, class: Value) -> Value {
-        let record = class.id().and_then(|id| self.state.heap.record_mut(id));
-        if let Some(Role::Class { is_dataclass, .. }) = record.map(|record| &mut record.role) {
-            *is_dataclass = true;
-        }
-        class
-    }
-
-    pub(super) fn named_tuple(&mut self, name: &str, fields: Arc<[Name]>) -> Value {
-        let bases = vec![Value::external("typing.NamedTuple")];
-        let role = Role::Class { name: name.into(), bases, fields, is_dataclass: false };
-        self.allocate(Object::Record(Record::new(role, Table::default()))).into()
-    }
-
-    /// The fields of a dataclass or named tuple, inherited ones first.
-    fn fields_of(&self, class: &Value) -> Option<Vec<Name>> {
-        let mut has_fields = self.derives_from(class, |base| base == "typing.NamedTuple");
-        let mut all: Vec<Name> = Vec::new();
-        for ancestor in self.ancestors(class) {
-            if let Some(Role::Class { fields, is_dataclass, .. }) =
-                self.record(ancestor).map(|record| &record.role)
-            {
-                has_fields |= is_dataclass;
-                all.retain(|field| !fields.contains(field));
-                all.splice(0..0, fields.iter().cloned());
-            }
-        }
-        has_fields.then_some(all)
-    }
-
-    fn fill_fields(
-        &mut self,
-        instance: &Value,
-        class: &Value,
-        fields: &[Name],
-        arguments: &Arguments,
-    ) -> Flow {
-        for (index, field) in fields.iter().enumerate() {
-            let default =
-                self.inherited(class, field, 0).filter(|_| !arguments.open).unwrap_or_default();
-            let value = match arguments.named(field).or_else(|| arguments.at(index)) {
-                Some(given) => given.clone(),
-                None if !self.is_external_instance(&default, "dataclasses.field") => default,
-                None => match self.member(&default, "default_factory").cloned() {
-                    Some(factory) => self.call(&factory, &Arguments::default())?,
-                    None => self.member(&default, "default").cloned().unwrap_or_default(),
-                },
-            };
-            self.set_attribute(instance, field, value);
-        }
-        let finish = self.own_method(instance, "__post_init__");
-        finish.map_or(Ok(Value::NONE), |finish| self.call(&finish, &Arguments::default()))
-    }
-
-    fn make_enum(&mut self, id: Id) {
-        let class = Value::from(id);
-        let is_text = self.derives_from(&class, |base| base == "enum.StrEnum");
-        let mut members = Vec::new();
-        for (name, value) in
-            self.record(&class).map(|record| record.members.clone()).unwrap_or_default()
-        {
-            let value = match value.external_name() {
-                _ if name.starts_with('_') || matches!(value.data, Data::Function(_)) => continue,
-                Some("enum.auto") if is_text => Value::text(&name.to_lowercase()),
-                Some("enum.auto") => Value::from(members.len() as i64 + 1),
-                _ => value,
-            };
-            let member =
-                self.new_instance(class.clone(), [("name", Value::text(&name)), ("value", value)]);
-            self.set_member(id, &name, member.into());
-            members.push(Item::certain(member));
-        }
-        let members = self.new_list(Shape::Tuple, members);
-        self.set_member(id, &ENUM_MEMBERS.into(), members);
-    }
-
-    pub(super) fn enum_members(&self, class: &Value) -> Option<&[Item]> {
-        self.items(self.member(class, ENUM_MEMBERS)?)
-    }
-
-    /// The value of an enum's member.
-    pub(super) fn enum_value(&self, member: &Value) -> Option<&Value> {
-        self.enum_members(self.record(member)?.class()?)?;
-        self.member(member, "value")
-    }
-
-    /// The string or number that a member of `class Kind(str, Enum)` and the like also is.
-    pub(super) fn mixed_in_value(&self, member: &Value) -> Option<&Value> {
-        let is_mixed = |base: &str| matches!(base, "str" | "int" | "enum.StrEnum" | "enum.IntEnum");
-        self.enum_value(member).filter(|_| self.derives_from(&self.class_of(member), is_mixed))
-    }
-
-    fn enum_member_with_value(&mut self, members: &[Item], wanted: &Value) -> Flow {
-        for member in members {
-            let value = self.enum_value(&member.value).cloned().unwrap_or_default();
-            match self.equals(&value, wanted).map(|equal| equal || member.value.is_same(wanted)) {
-                Some(true) => return Ok(member.value.clone().because(&self.causes_of(wanted))),
-                Some(false) if self.own_method(&member.value, "_missing_").is_none() => {}
-                _ => return Ok(Value::UNKNOWN),
-            }
-        }
-        let message = format!("'{}' is not a valid member", &*self.plain_text(wanted));
-        Err(self.crash("ValueError", message, &[wanted]))
     }
 }
 

@@ -41,6 +41,7 @@ impl Interpreter<'_> {
             }
             Data::Nullable(value) => self.truth(value).filter(|truth| !truth),
             Data::Object(id) => match self.state.heap.get(*id)? {
+                Object::List(Shape::Iterator, _) => Some(true),
                 Object::List(_, items) => is_filled(items.iter(), false),
                 Object::Dict(dict) => {
                     is_filled(dict.entries.iter().map(|(_, item)| item), dict.open)
@@ -81,6 +82,9 @@ impl Interpreter<'_> {
                     &[none],
                 ));
             }
+            _ if self.is_set(left) && self.is_set(right) => {
+                return self.compare_sets(left, operator, right);
+            }
             CmpOp::Lt => self.order(left, right).map(Ordering::is_lt),
             CmpOp::LtE => self.order(left, right).map(Ordering::is_le),
             CmpOp::Gt => self.order(left, right).map(Ordering::is_gt),
@@ -89,9 +93,24 @@ impl Interpreter<'_> {
         Ok(Verdict::new(truth, self.causes_of(left).and(&self.causes_of(right))))
     }
 
+    fn is_set(&self, value: &Value) -> bool {
+        value.id().and_then(|id| self.state.heap.shape(id)) == Some(Shape::Set)
+    }
+
+    fn compare_sets(&mut self, left: &Value, operator: CmpOp, right: &Value) -> Flow<Verdict> {
+        let method =
+            if matches!(operator, CmpOp::Lt | CmpOp::LtE) { "issubset" } else { "issuperset" };
+        let included = self.call_builtin_method(left, method, &[right.clone()].into())?;
+        let may_be_equal = matches!(operator, CmpOp::LtE | CmpOp::GtE);
+        let differs =
+            if may_be_equal { Some(true) } else { self.equals(left, right).map(|equal| !equal) };
+        Ok(self.verdict(&included).combine(Verdict::new(differs, Causes::NONE), false))
+    }
+
     fn is_identical(&self, left: &Value, right: &Value) -> Option<bool> {
         match (&left.data, &right.data) {
             (Data::Object(left), Data::Object(right)) => Some(left == right),
+            (Data::Object(_), Data::None | Data::Bool(_)) => Some(false),
             (Data::Bool(_), Data::Int(_)) | (Data::Int(_), Data::Bool(_)) => Some(false),
             _ => self.equals(left, right),
         }
@@ -117,6 +136,12 @@ impl Interpreter<'_> {
             {
                 Some(false)
             }
+            (Data::External(marker), _) | (_, Data::External(marker))
+                if &**marker == "dataclasses.MISSING"
+                    && left.is_unknown() != right.is_unknown() =>
+            {
+                Some(false)
+            }
             _ if left.is_unknown() || right.is_unknown() => None,
             (Data::Nullable(_), Data::None | Data::Nullable(_))
             | (Data::None, Data::Nullable(_)) => None,
@@ -130,7 +155,15 @@ impl Interpreter<'_> {
                     }
                     (Object::List(..), Object::List(..)) => Some(false),
                     _ if own == other => Some(true),
-                    _ => self.enum_value(left).map(|_| false),
+                    _ if self.enum_value(left).is_some() => Some(false),
+                    _ if self.own_method(left, "__eq__").is_some() => None,
+                    _ if !self.class_of(left).is_same(&self.class_of(right)) => None,
+                    _ => self.lists_equal(
+                        Shape::Tuple,
+                        &self.field_values(left)?,
+                        &self.field_values(right)?,
+                        depth,
+                    ),
                 }
             }
             _ if [left, right].iter().any(|side| self.own_method(side, "__eq__").is_some()) => None,
@@ -202,6 +235,9 @@ impl Interpreter<'_> {
             .filter(|_| self.record(container).is_some_and(|record| record.is_namespace()))
         {
             return Ok(Verdict::new(self.has_attribute(container, name), causes));
+        }
+        if let Some(own) = self.call_special(container, "__contains__", &[wanted])? {
+            return Ok(self.verdict(&own));
         }
         let items = self.iterate(container)?;
         let found = self.find_among(&items, wanted);

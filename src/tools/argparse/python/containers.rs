@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Interpreter;
 use super::ast::Shape;
-use super::heap::{Dict, Id, Object};
+use super::heap::{Dict, Id, Missing, Object};
 use super::paths::{Flow, Place};
 use super::value::{Data, Item, Value};
 
@@ -57,7 +57,8 @@ impl Interpreter<'_> {
                 &[iterable],
             ));
         }
-        let items = self.elements(iterable);
+        let own = self.call_special(iterable, "__iter__", &[])?;
+        let items = self.elements(own.as_ref().unwrap_or(iterable));
         self.charge(items.len() / 4);
         Ok(items)
     }
@@ -73,13 +74,18 @@ impl Interpreter<'_> {
             }
             (_, Some(Object::List(_, items))) => items.clone(),
             (_, Some(Object::Dict(dict))) => dict_items(dict, |key, _| key.clone()),
+            _ if self.is_named_tuple(value) => self.field_values(value).unwrap_or(vec![Item::ANY]),
             _ => self.enum_members(value).map_or_else(|| vec![Item::ANY], <[Item]>::to_vec),
         }
     }
 
     pub(super) fn item(&mut self, owner: &Value, index: &Value) -> Flow {
         let causes = self.causes_of(index);
-        let Some(id) = owner.id().filter(|id| self.state.heap.items(*id).is_none()) else {
+        if let Some(own) = self.call_special(owner, "__getitem__", &[index])? {
+            return Ok(own);
+        }
+        let is_sequence = self.items(owner).is_some() || self.is_named_tuple(owner);
+        let Some(id) = owner.id().filter(|_| !is_sequence) else {
             if owner.is_none() {
                 return Err(self.crash(
                     "TypeError",
@@ -90,7 +96,7 @@ impl Interpreter<'_> {
             return self.sequence_item(owner, index).map(|value| value.because(&causes));
         };
         let found = match index.known_text() {
-            _ if self.state.heap.dict(id).is_some() => self.entry(id, index).map(|item| item.value),
+            _ if self.state.heap.dict(id).is_some() => self.look_up(id, index)?,
             Some(name) if self.enum_members(owner).is_some() => self.member(owner, name).cloned(),
             _ => Some(Value::UNKNOWN),
         };
@@ -98,6 +104,21 @@ impl Interpreter<'_> {
             let message = format!("'{}'", &*self.plain_text(index));
             self.crash("KeyError", message, &[index])
         })
+    }
+
+    fn look_up(&mut self, dict: Id, key: &Value) -> Flow<Option<Value>> {
+        let found = self.entry(dict, key);
+        let missing = self.state.heap.dict(dict).map(|dict| dict.missing.clone());
+        let made = match missing.filter(|_| found.as_ref().is_none_or(|item| item.optional)) {
+            None | Some(Missing::Error) => return Ok(found.map(|item| item.value)),
+            Some(Missing::Zero) => {
+                return self
+                    .call_dict_method(dict, "get", &[key.clone(), 0.into()].into())
+                    .map(Some);
+            }
+            Some(Missing::Made(factory)) => self.call(&factory, &[].into())?,
+        };
+        self.call_dict_method(dict, "setdefault", &[key.clone(), made].into()).map(Some)
     }
 
     fn sequence_item(&mut self, owner: &Value, index: &Value) -> Flow {
@@ -124,6 +145,9 @@ impl Interpreter<'_> {
     pub(super) fn slice(&mut self, owner: &Value, bounds: &[Value; 3]) -> Value {
         let causes =
             bounds.iter().fold(owner.causes.clone(), |causes, bound| causes.and(&bound.causes));
+        if bounds[2].as_int().is_some_and(|step| step != 1) {
+            return self.stepped_slice(owner, bounds).unwrap_or_default().because(&causes);
+        }
         let sliced =
             match (&owner.present().data, owner.id().and_then(|id| self.state.heap.get(id))) {
                 (Data::Str(text), _) => {
@@ -145,12 +169,6 @@ impl Interpreter<'_> {
                     let optional: Vec<_> = items.iter().map(|item| item.optional).collect();
                     let items = match slice_range(&optional, bounds) {
                         Some(range) => items[range].to_vec(),
-                        None if bounds[0].is_none()
-                            && bounds[1].is_none()
-                            && bounds[2].as_int() == Some(-1) =>
-                        {
-                            items.iter().rev().cloned().collect()
-                        }
                         None => vec![Item::ANY],
                     };
                     self.new_list(*shape, items)
@@ -158,6 +176,29 @@ impl Interpreter<'_> {
                 _ => Value::UNKNOWN,
             };
         sliced.because(&causes)
+    }
+
+    fn stepped_slice(&mut self, owner: &Value, [start, end, step]: &[Value; 3]) -> Option<Value> {
+        let (step, mut items) = (step.as_int().filter(|step| *step != 0)?, self.elements(owner));
+        let optional: Vec<_> = items.iter().map(|item| item.optional).collect();
+        let range = slice_range(&optional, &[start.clone(), end.clone(), Value::NONE])?;
+        let is_whole = start.is_none() && end.is_none();
+        if step < 0 && !is_whole || step != -1 && optional.contains(&true) {
+            return None;
+        }
+        if step < 0 {
+            items.reverse();
+        }
+        let items = items.drain(range).step_by(step.unsigned_abs().try_into().ok()?).collect();
+        let shape = owner.id().and_then(|id| self.state.heap.shape(id));
+        let list = self.new_list(shape.unwrap_or(Shape::List), items);
+        match shape {
+            Some(_) => Some(list),
+            None if owner.is_text() => {
+                self.join(&super::Str::default(), &list).ok().map(Value::from)
+            }
+            None => None,
+        }
     }
 
     pub(super) fn replace_slice(
@@ -184,7 +225,7 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn set_item(&mut self, owner: &Value, index: Value, value: Value) {
+    pub fn set_item(&mut self, owner: &Value, index: Value, value: Value) {
         match owner.id() {
             Some(id) if self.state.heap.dict(id).is_some() => {
                 self.set_entry(id, index, Item::certain(value))
@@ -277,8 +318,10 @@ impl Interpreter<'_> {
         };
         let dict = Dict {
             entries: record.members.iter().map(entry).collect(),
-            open: record.open,
+            // A scope may also hold what `import *` took from outside the tree.
+            open: record.open || record.class().is_none(),
             owner: owner.id(),
+            ..Dict::default()
         };
         self.charge(dict.entries.len());
         self.allocate(Object::Dict(dict)).into()

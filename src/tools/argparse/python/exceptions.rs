@@ -10,6 +10,7 @@ use super::heap::Role;
 use super::outcome::{Blame, Notice};
 use super::paths::{Ended, Exit, Flow, State, Way};
 use super::value::{Data, Item, Value};
+use crate::source::Span;
 
 pub struct Raised {
     /// An instance, or unknown for what a call to the outside may raise.
@@ -28,8 +29,8 @@ pub enum Failure {
     Crash(Notice),
     /// The mistakes of the latest parse.
     Usage,
-    /// No flag is to blame.
-    Other,
+    /// No flag is to blame for what happens here.
+    Other(Span),
 }
 
 /// Each built-in exception that has a parent other than `Exception`.
@@ -67,7 +68,7 @@ impl Interpreter<'_> {
         let Some(expr) = exception else {
             return Err(match self.handling.last().cloned() {
                 Some(handled) => self.leave(Way::Raise(handled)),
-                None => self.raise(Value::UNKNOWN, Failure::Other, false),
+                None => self.raise(Value::UNKNOWN, Failure::Other(self.at), false),
             });
         };
         let site = self.at;
@@ -101,13 +102,15 @@ impl Interpreter<'_> {
 
     pub fn exit(&mut self, status: &Value) -> Ended {
         let (failure, is_success) = match &status.data {
-            Data::None => (Failure::Other, true),
-            Data::Int(_) | Data::Bool(_) if status.as_int() == Some(0) => (Failure::Other, true),
+            Data::None => (Failure::Other(self.at), true),
+            Data::Int(_) | Data::Bool(_) if status.as_int() == Some(0) => {
+                (Failure::Other(self.at), true)
+            }
             Data::Int(_) | Data::Bool(_) => (self.failing_status(status), false),
             Data::Str(message) => (self.refusal(message.to_string()), false),
             Data::Object(_) => (self.refusal(self.exception_text(status).to_string()), false),
             // `if status: sys.exit(status)` passes on a child's failure.
-            _ => (Failure::Other, !self.innermost_condition_is_unknown()),
+            _ => (Failure::Other(self.at), !self.innermost_condition_is_unknown()),
         };
         let exception = self.new_exception("SystemExit", status.clone());
         self.raise(exception, failure, is_success)
@@ -126,7 +129,8 @@ impl Interpreter<'_> {
     }
 
     pub fn refusal(&self, message: String) -> Failure {
-        self.blame().map_or(Failure::Other, |blame| Failure::Refusal(Notice { blame, message }))
+        self.blame()
+            .map_or(Failure::Other(self.at), |blame| Failure::Refusal(Notice { blame, message }))
     }
 
     /// Raises one of Python's own errors over `operands`.
@@ -135,7 +139,7 @@ impl Interpreter<'_> {
             operands.iter().fold(Causes::NONE, |all, operand| all.and(&self.causes_of(operand)));
         let exception = self.new_exception(class, Value::text(&message));
         let failure = if flags.is_empty() {
-            Failure::Other
+            Failure::Other(self.at)
         } else {
             let enclosing =
                 self.blame().map_or(Causes::NONE, |around| around.flags.and(&around.enclosing));
@@ -271,7 +275,7 @@ impl Interpreter<'_> {
                 // The body may have got any way. Its commands still count as run.
                 let raised = Arc::new(Raised {
                     exception: Value::UNKNOWN,
-                    failure: Failure::Other,
+                    failure: Failure::Other(self.at),
                     serial: 0,
                     is_success: false,
                 });

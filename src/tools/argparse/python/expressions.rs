@@ -78,7 +78,11 @@ impl Interpreter<'_> {
             Expr::And(operands) => self.test_all(operands, false),
             Expr::Or(operands) => self.test_all(operands, true),
             Expr::Compare(first, rest) => self.test_chain(first, rest),
-            _ => self.evaluate(expr).map(|value| self.verdict(&value)),
+            _ => {
+                let value = self.evaluate(expr)?;
+                let own = self.call_special(&value, "__bool__", &[])?;
+                Ok(self.verdict(own.as_ref().unwrap_or(&value)))
+            }
         }
     }
 

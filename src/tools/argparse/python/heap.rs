@@ -8,7 +8,9 @@ use rustc_hash::FxBuildHasher;
 use super::ast::Shape;
 use super::value::{Item, Name, Value};
 
-const CHUNK: usize = 16;
+/// The objects in a chunk, and the chunks in a page.
+const WIDTH: usize = 16;
+const PAGE: usize = WIDTH * WIDTH;
 
 /// Ids rise over a whole run, so two paths never give the same one to different objects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +32,18 @@ pub struct Dict {
     pub open: bool,
     /// The object whose attributes it shows, for the result of `vars`.
     pub owner: Option<Id>,
+    pub missing: Missing,
+}
+
+/// What a dict gives for a key that it lacks.
+#[derive(Clone, Debug, Default)]
+pub enum Missing {
+    #[default]
+    Error,
+    /// A `Counter`.
+    Zero,
+    /// A `defaultdict` stores what this function returns.
+    Made(Value),
 }
 
 /// Anything with named members.
@@ -60,11 +74,12 @@ pub enum Role {
     },
 }
 
-type Chunk = [Option<Arc<Object>>; CHUNK];
+type Chunk = [Option<Arc<Object>>; WIDTH];
+type Page = [Option<Arc<Chunk>>; WIDTH];
 
 /// Copies share whatever neither has changed.
 #[derive(Clone, Debug, Default)]
-pub struct Heap(Arc<Vec<Option<Arc<Chunk>>>>);
+pub struct Heap(Arc<Vec<Option<Arc<Page>>>>);
 
 impl Record {
     pub fn new(role: Role, members: Table) -> Self {
@@ -85,7 +100,8 @@ impl Record {
 
 impl Heap {
     pub fn get(&self, id: Id) -> Option<&Object> {
-        self.0.get(id.0 / CHUNK)?.as_ref()?[id.0 % CHUNK].as_deref()
+        let page = self.0.get(id.0 / PAGE)?.as_ref()?;
+        page[id.0 / WIDTH % WIDTH].as_ref()?[id.0 % WIDTH].as_deref()
     }
 
     pub fn get_mut(&mut self, id: Id) -> Option<&mut Object> {
@@ -98,8 +114,7 @@ impl Heap {
 
     pub fn remove(&mut self, id: Id) {
         *self.slot(id) = None;
-        let chunk = &mut Arc::make_mut(&mut self.0)[id.0 / CHUNK];
-        chunk.take_if(|chunk| chunk.iter().all(Option::is_none));
+        self.chunk(id).take_if(|chunk| chunk.iter().all(Option::is_none));
     }
 
     pub fn record(&self, id: Id) -> Option<&Record> {
@@ -119,6 +134,13 @@ impl Heap {
     pub fn items(&self, id: Id) -> Option<&[Item]> {
         match self.get(id)? {
             Object::List(_, items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn shape(&self, id: Id) -> Option<Shape> {
+        match self.get(id)? {
+            Object::List(shape, _) => Some(*shape),
             _ => None,
         }
     }
@@ -146,38 +168,42 @@ impl Heap {
 
     /// The work of one copy, for the step budget.
     pub fn cost(&self) -> usize {
-        self.0.len() / CHUNK
+        self.0.len() / WIDTH
     }
 
     /// The objects of `other` that this heap lacks, or holds in another state.
     pub fn differences<'a>(&self, other: &'a Self) -> Vec<(Id, &'a Arc<Object>)> {
-        fn same<Shared>(own: Option<&Option<Arc<Shared>>>, theirs: &Arc<Shared>) -> bool {
-            own.and_then(Option::as_ref).is_some_and(|own| Arc::ptr_eq(own, theirs))
-        }
         let mut differences = Vec::new();
-        if Arc::ptr_eq(&self.0, &other.0) {
-            return differences;
-        }
-        for (number, theirs) in other.0.iter().enumerate() {
-            let own = self.0.get(number);
-            let Some(theirs) = theirs.as_ref().filter(|theirs| !same(own, theirs)) else {
-                continue;
-            };
-            for (index, object) in theirs.iter().enumerate() {
-                let own = own.and_then(Option::as_ref).map(|chunk| &chunk[index]);
-                if let Some(object) = object.as_ref().filter(|object| !same(own, object)) {
-                    differences.push((Id(number * CHUNK + index), object));
-                }
+        for (page, own, theirs) in changed(&self.0, &other.0) {
+            for (chunk, own, theirs) in changed(own.map_or(&[], |own| &own[..]), &theirs[..]) {
+                let objects = changed(own.map_or(&[], |own| &own[..]), &theirs[..]);
+                let first = page * PAGE + chunk * WIDTH;
+                differences.extend(objects.map(|(index, _, object)| (Id(first + index), object)));
             }
         }
         differences
     }
 
-    fn slot(&mut self, id: Id) -> &mut Option<Arc<Object>> {
-        let chunks = Arc::make_mut(&mut self.0);
-        if chunks.len() <= id.0 / CHUNK {
-            chunks.resize(id.0 / CHUNK + 1, None);
+    fn chunk(&mut self, id: Id) -> &mut Option<Arc<Chunk>> {
+        let pages = Arc::make_mut(&mut self.0);
+        if pages.len() <= id.0 / PAGE {
+            pages.resize(id.0 / PAGE + 1, None);
         }
-        &mut Arc::make_mut(chunks[id.0 / CHUNK].get_or_insert_default())[id.0 % CHUNK]
+        &mut Arc::make_mut(pages[id.0 / PAGE].get_or_insert_default())[id.0 / WIDTH % WIDTH]
     }
+
+    fn slot(&mut self, id: Id) -> &mut Option<Arc<Object>> {
+        &mut Arc::make_mut(self.chunk(id).get_or_insert_default())[id.0 % WIDTH]
+    }
+}
+
+/// The parts of `theirs` that `own` does not share, each with its index and its counterpart.
+fn changed<'own, 'theirs, Part>(
+    own: &'own [Option<Arc<Part>>],
+    theirs: &'theirs [Option<Arc<Part>>],
+) -> impl Iterator<Item = (usize, Option<&'own Arc<Part>>, &'theirs Arc<Part>)> {
+    theirs.iter().enumerate().filter_map(|(index, theirs)| {
+        let (own, theirs) = (own.get(index).and_then(Option::as_ref), theirs.as_ref()?);
+        (!own.is_some_and(|own| Arc::ptr_eq(own, theirs))).then_some((index, own, theirs))
+    })
 }

@@ -37,14 +37,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn run_import(&mut self, import: &Import) -> Flow {
-        let mut parts = import.module.split('.').filter(|part| !part.is_empty());
-        let first = if import.level == 0 {
-            self.import_top(parts.next().unwrap_or_default())?
-        } else {
-            self.own_package(import.level)?
-        };
-        let module = parts
-            .try_fold(first.clone(), |package, part| self.import_from(&package, &part.into()))?;
+        let (first, module) = self.import_module(&import.module, import.level)?;
         match (&import.member, &import.alias) {
             (Some(member), _) if &**member == "*" => {
                 for (name, value) in
@@ -64,6 +57,19 @@ impl Interpreter<'_> {
                 .set_variable(&import.module.split('.').next().unwrap_or_default().into(), first),
         }
         Ok(Value::NONE)
+    }
+
+    /// The outermost package of a dotted name, and the module that it ends in.
+    pub(super) fn import_module(&mut self, dotted: &str, level: usize) -> Flow<(Value, Value)> {
+        let mut parts = dotted.split('.').filter(|part| !part.is_empty());
+        let first = if level == 0 {
+            self.import_top(parts.next().unwrap_or_default())?
+        } else {
+            self.own_package(level)?
+        };
+        let module = parts
+            .try_fold(first.clone(), |package, part| self.import_from(&package, &part.into()))?;
+        Ok((first, module))
     }
 
     fn import_top(&mut self, name: &str) -> Flow {

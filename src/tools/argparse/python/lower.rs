@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use ruff_python_ast::{self as py, Pattern, Singleton, Stmt};
+use ruff_python_ast::{self as py, Stmt};
 use ruff_text_size::Ranged;
 
 use super::ast::{
-    Block, Call, Class, CmpOp, Expr, Function, Handler, Import, Kind, Parameter, Statement, Traits,
+    Block, Class, Expr, Function, Handler, Import, Kind, Parameter, Statement, Traits,
 };
 use super::value::{Data, Name, Value};
 use crate::source::{MAX_NESTING, SourceFile, Span};
@@ -35,24 +35,25 @@ pub fn module(file: &SourceFile) -> Result<Block, String> {
         let line = file.position(error.location.start().into()).line;
         format!("{}:{line} is not valid Python: {}", file.path, error.error)
     })?;
-    Ok(Lowering { file, depth: 0, traits: Traits::default() }.block(&parsed.syntax().body))
+    let mut lowering =
+        Lowering { file, depth: 0, traits: Traits::default(), keeps_annotations: true };
+    Ok(lowering.block(&parsed.syntax().body))
 }
 
 pub(super) struct Lowering<'a> {
     pub file: &'a SourceFile,
     pub depth: usize,
     pub traits: Traits,
+    /// False after `from __future__`, which can turn them into text.
+    keeps_annotations: bool,
 }
-
-/// Holds the subject of a `match`. No Python name has a space.
-const SUBJECT: &str = "match subject";
 
 impl Lowering<'_> {
     pub fn span(&self, node: &impl Ranged) -> Span {
         self.file.span(node.range().into())
     }
 
-    fn block(&mut self, statements: &[Stmt]) -> Block {
+    pub fn block(&mut self, statements: &[Stmt]) -> Block {
         if self.depth >= MAX_NESTING {
             let too_deep =
                 |first| Statement { span: self.span(first), kind: Kind::Expr(Expr::TooDeep) };
@@ -133,6 +134,7 @@ impl Lowering<'_> {
             Stmt::Import(node) => imports(&node.names, None),
             Stmt::ImportFrom(node) => {
                 let module = node.module.as_ref().map_or("", |module| module.as_str());
+                self.keeps_annotations &= module != "__future__";
                 imports(&node.names, Some((module, node.level as usize)))
             }
             Stmt::Global(node) => return self.traits.globals.extend(node.names.iter().map(name)),
@@ -144,7 +146,7 @@ impl Lowering<'_> {
         block.push(Statement { span, kind });
     }
 
-    fn chain(&self, span: Span, mut arms: Vec<(Expr, Block)>) -> Block {
+    pub fn chain(&self, span: Span, mut arms: Vec<(Expr, Block)>) -> Block {
         if arms.len() > MAX_NESTING {
             arms.truncate(MAX_NESTING);
             arms.push((Expr::TooDeep, Block::new()));
@@ -156,46 +158,6 @@ impl Lowering<'_> {
             let body_fails = body.last().is_some_and(fails);
             vec![Statement { span, kind: Kind::If { test, body, otherwise, body_fails } }]
         })
-    }
-
-    fn match_statement(&mut self, node: &py::StmtMatch, block: &mut Block) {
-        let span = self.span(node);
-        let kind = Kind::Assign(vec![Expr::Name(SUBJECT.into())], self.expr(&node.subject));
-        block.push(Statement { span, kind });
-        let arms = node.cases.iter().map(|case| {
-            let mut tests = vec![self.pattern(&case.pattern)];
-            tests.extend(case.guard.as_ref().map(|guard| self.expr(guard)));
-            (Expr::And(tests), self.block(&case.body))
-        });
-        let arms = arms.collect();
-        block.extend(self.chain(span, arms));
-    }
-
-    /// The test that a pattern stands for. Patterns that take a value apart are unknown.
-    fn pattern(&mut self, pattern: &Pattern) -> Expr {
-        let subject = || Box::new(Expr::Name(SUBJECT.into()));
-        let compare = |operator, other| Expr::Compare(subject(), vec![(operator, other)]);
-        match pattern {
-            Pattern::MatchValue(node) => compare(CmpOp::Eq, self.expr(&node.value)),
-            Pattern::MatchSingleton(node) => {
-                let value = match node.value {
-                    Singleton::None => Value::NONE,
-                    other => Value::from(other == Singleton::True),
-                };
-                compare(CmpOp::Is, Expr::Constant(value))
-            }
-            Pattern::MatchOr(node) if !node.patterns.iter().any(Pattern::is_match_or) => {
-                Expr::Or(node.patterns.iter().map(|pattern| self.pattern(pattern)).collect())
-            }
-            Pattern::MatchAs(node) if node.pattern.is_none() => match &node.name {
-                Some(capture) => {
-                    let bind = Expr::Bind(Box::new(Expr::Name(name(capture))), subject());
-                    Expr::Or(vec![bind, always()])
-                }
-                None => always(),
-            },
-            _ => Expr::Constant(Value::UNKNOWN),
-        }
     }
 
     fn with(&mut self, node: &py::StmtWith) -> Block {
@@ -228,13 +190,7 @@ impl Lowering<'_> {
             Some(message) => self.expr(message),
             None => Expr::Constant(Value::text(&self.file.text[span.range()])),
         };
-        let error = Expr::Call(Box::new(Call {
-            span,
-            callee: Expr::Name("AssertionError".into()),
-            positional: vec![message],
-            keywords: Vec::new(),
-            declares: None,
-        }));
+        let error = Expr::builtin_call("AssertionError", vec![message], span);
         Kind::If {
             test: Expr::Not(Box::new(self.expr(&node.test))),
             body: vec![Statement { span, kind: Kind::Raise(Some(error)) }],
@@ -282,12 +238,27 @@ impl Lowering<'_> {
 
     fn class(&mut self, node: &py::StmtClassDef) -> Expr {
         let annotated = node.body.iter().filter_map(|statement| statement.as_ann_assign_stmt());
-        let fields = annotated.filter_map(|field| field.target.as_name_expr());
+        let (mut fields, mut annotations) = (Vec::new(), Vec::new());
+        for field in annotated {
+            let is_shared =
+                self.file.text[self.span(&*field.annotation).range()].contains("ClassVar");
+            if let Some(target) = field.target.as_name_expr().filter(|_| !is_shared) {
+                fields.push(target.id.as_str().into());
+                annotations.push(match &*field.annotation {
+                    py::Expr::Name(_) if self.keeps_annotations => self.expr(&field.annotation),
+                    _ => Expr::Constant(Value::UNKNOWN),
+                });
+            }
+        }
         self.traits.encloses = true;
+        let keyword =
+            |keyword: &py::Keyword| Some((name(keyword.arg.as_ref()?), self.expr(&keyword.value)));
         Expr::Class(Box::new(Class {
             name: name(&node.name),
+            keywords: node.keywords().iter().filter_map(keyword).collect(),
             bases: self.exprs(node.bases()),
-            fields: fields.map(|field| field.id.as_str().into()).collect(),
+            fields: fields.into(),
+            annotations,
             body: self.block(&node.body),
         }))
     }
@@ -297,7 +268,7 @@ pub(super) fn name(identifier: &py::Identifier) -> Name {
     identifier.as_str().into()
 }
 
-fn always() -> Expr {
+pub(super) fn always() -> Expr {
     Expr::Constant(Value::from(true))
 }
 

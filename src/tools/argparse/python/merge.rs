@@ -135,7 +135,12 @@ impl Merger<'_, '_> {
         }
         let added = right.entries.iter().filter(|(key, _)| find(left, key).is_none());
         entries.extend(added.map(|(key, item)| (key.clone(), alone(item, left))));
-        Dict { entries, open: left.open || right.open, owner: left.owner }
+        Dict {
+            entries,
+            open: left.open || right.open,
+            owner: left.owner,
+            missing: left.missing.clone(),
+        }
     }
 
     fn records(&mut self, left: &Record, right: &Record) -> Option<Record> {

@@ -65,6 +65,8 @@ pub struct Assignment {
 
 pub struct Command {
     pub tool: Tool,
+    /// The path of another driver.
+    pub script: Option<Str>,
     /// After the program's own word.
     pub words: Vec<(Str, bool)>,
     pub directory: Str,

@@ -7,9 +7,6 @@ use super::heap::{Id, Object, Role};
 use super::paths::{Flow, Place, Way};
 use super::value::{Data, Item, Name, Value};
 
-/// Rounds of a loop of unknown length: the second one spreads what the first made unknown.
-const UNKNOWN_ROUNDS: usize = 2;
-
 impl Interpreter<'_> {
     pub(super) fn run_block(&mut self, block: &[Statement]) -> Flow {
         for statement in block {
@@ -40,10 +37,7 @@ impl Interpreter<'_> {
             }
             Kind::For { target, iterable, body, otherwise } => {
                 let iterable = self.evaluate(iterable)?;
-                let items = self.iterate(&iterable)?;
-                self.run_loop(otherwise, |this| {
-                    this.for_each(target, items, |this| this.run_round(body))
-                })
+                self.run_loop(otherwise, |this| this.run_for(target, &iterable, body))
             }
             Kind::While { test, body, otherwise } => {
                 self.run_loop(otherwise, |this| this.run_while(test, body))
@@ -62,59 +56,6 @@ impl Interpreter<'_> {
         }
     }
 
-    fn run_loop(
-        &mut self,
-        otherwise: &[Statement],
-        rounds: impl FnOnce(&mut Self) -> Flow,
-    ) -> Flow {
-        let mark = self.exits.len();
-        let ending = rounds(self).and_then(|_| self.run_block(otherwise));
-        self.gather(ending, mark, |way| matches!(way, Way::Break).then_some(Value::NONE))
-    }
-
-    fn run_round(&mut self, body: &[Statement]) -> Flow {
-        let mark = self.exits.len();
-        let ending = self.run_block(body);
-        self.gather(ending, mark, |way| matches!(way, Way::Continue).then_some(Value::NONE))
-    }
-
-    pub(super) fn for_each(
-        &mut self,
-        target: &Expr,
-        items: Vec<Item>,
-        mut round: impl FnMut(&mut Self) -> Flow,
-    ) -> Flow {
-        for item in items {
-            for _ in 0..if item.is_any() { UNKNOWN_ROUNDS } else { 1 } {
-                self.perhaps(item.optional, |this| {
-                    this.step(|this| this.assign(target, item.value.clone()))?;
-                    round(this)
-                })?;
-            }
-        }
-        Ok(Value::NONE)
-    }
-
-    fn run_while(&mut self, test: &Expr, body: &[Statement]) -> Flow {
-        let mut unknown_rounds = 0;
-        loop {
-            let truth = self.test(test)?.truth;
-            if truth == Some(false) || truth.is_none() && unknown_rounds >= UNKNOWN_ROUNDS {
-                return Ok(Value::NONE);
-            }
-            let mark = self.exits.len();
-            // Where the loop may have ended already, it may also go on.
-            let optional = truth.is_none() || unknown_rounds >= UNKNOWN_ROUNDS;
-            self.perhaps(optional, |this| this.run_round(body))?;
-            if unknown_rounds >= UNKNOWN_ROUNDS {
-                return Ok(Value::NONE);
-            }
-            let may_have_left =
-                self.exits.iter().skip(mark).any(|exit| !matches!(exit.way, Way::Raise(_)));
-            unknown_rounds += usize::from(optional || may_have_left);
-        }
-    }
-
     fn augment(&mut self, target: &Expr, operator: Operator, operand: &Expr) -> Flow {
         let current = self.evaluate(target)?;
         let operand = self.evaluate(operand)?;
@@ -128,7 +69,11 @@ impl Interpreter<'_> {
         if let Some(method) = in_place {
             return self.call_builtin_method(&current, method, &[operand].into());
         }
-        let value = self.binary(&current, operator, &operand)?;
+        let own = match operator {
+            Operator::Add => self.call_special(&current, "__iadd__", &[&operand])?,
+            _ => None,
+        };
+        let value = own.map_or_else(|| self.binary(&current, operator, &operand), Ok)?;
         self.assign(target, value)
     }
 
@@ -137,7 +82,7 @@ impl Interpreter<'_> {
             Expr::Name(name) => self.set_variable(name, value),
             Expr::Attribute(owner, name) => {
                 let owner = self.evaluate(owner)?;
-                self.set_attribute(&owner, name, value);
+                return self.assign_attribute(&owner, name, value);
             }
             Expr::Subscript(owner, index) => {
                 let owner = self.evaluate(owner)?;
@@ -147,7 +92,9 @@ impl Interpreter<'_> {
                     self.replace_slice(&owner, &bounds, items);
                 } else {
                     let index = self.evaluate(index)?;
-                    self.set_item(&owner, index, value);
+                    if self.call_special(&owner, "__setitem__", &[&index, &value])?.is_none() {
+                        self.set_item(&owner, index, value);
+                    }
                 }
             }
             Expr::Sequence(_, targets) => return self.unpack(targets, &value),
@@ -201,7 +148,7 @@ impl Interpreter<'_> {
     }
 
     /// The scopes around the current one, innermost first.
-    fn scopes(&self) -> impl Iterator<Item = (Id, &super::Record)> {
+    pub(super) fn scopes(&self) -> impl Iterator<Item = (Id, &super::Record)> {
         let with_record = |id| Some((id, self.state.heap.record(id)?));
         std::iter::successors(with_record(self.frame.scope), move |(_, scope)| match scope.role {
             Role::Scope { parent } => with_record(parent?),

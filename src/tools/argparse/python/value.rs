@@ -47,6 +47,8 @@ pub struct Closure {
     pub scope: Id,
     pub defaults: Vec<Option<Value>>,
     pub binding: Binding,
+    /// That of a property.
+    pub setter: Option<Value>,
 }
 
 /// What a function becomes when it is read from an instance.

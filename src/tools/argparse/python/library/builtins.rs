@@ -53,6 +53,22 @@ impl Interpreter<'_> {
                 .and_then(i64::checked_abs)
                 .map_or(Value::UNKNOWN, Value::from)
                 .because(&first.causes),
+            "divmod" => {
+                let mut parts = Vec::new();
+                for operator in [Operator::FloorDiv, Operator::Mod] {
+                    parts.push(Item::certain(self.binary(
+                        &first,
+                        operator,
+                        &arguments.required(1),
+                    )?));
+                }
+                self.new_list(Shape::Tuple, parts)
+            }
+            "locals" => self.variables_of(&self.frame.scope.into()),
+            "globals" => {
+                let module = self.scopes().last().map_or(Value::UNKNOWN, |(id, _)| id.into());
+                self.variables_of(&module)
+            }
             "len" => self.length(&first)?,
             "type" => self.class_of(&first),
             "isinstance" => {
@@ -83,12 +99,14 @@ impl Interpreter<'_> {
             "tuple" => (Shape::Tuple, 0),
             "set" | "frozenset" => (Shape::Set, 0),
             "filter" | "map" => (Shape::List, 1),
-            "list" | "iter" | "sorted" | "reversed" | "enumerate" | "zip" | "any" | "all"
-            | "sum" | "min" | "max" => (Shape::List, 0),
+            "iter" => (Shape::Iterator, 0),
+            "list" | "sorted" | "reversed" | "enumerate" | "zip" | "any" | "all" | "sum"
+            | "min" | "max" => (Shape::List, 0),
             _ => return Ok(None),
         };
         let iterable = arguments.at(position);
         let items = match iterable {
+            Some(_) if name == "iter" && arguments.positional.len() > 1 => vec![Item::ANY],
             Some(_) if matches!(name, "min" | "max") && arguments.positional.len() > 1 => {
                 arguments.positional.clone()
             }
@@ -101,13 +119,16 @@ impl Interpreter<'_> {
                 return Ok(Some(self.any_or_all(&items, name == "any", causes).into()));
             }
             "sum" => return self.sum(items, arguments.get(1, "start")).map(Some),
+            "min" | "max" if items.is_empty() => {
+                return Ok(Some(
+                    arguments.named("default").cloned().unwrap_or_default().because(&causes),
+                ));
+            }
             "min" | "max" => {
-                let sorted = self
-                    .sort(items, arguments)?
-                    .filter(|items| items.iter().all(|item| !item.optional));
-                let extreme = sorted.and_then(|items| {
-                    if name == "min" { items.first().cloned() } else { items.last().cloned() }
-                });
+                let mut order = arguments.clone();
+                order.keywords.push(("reverse".into(), (name == "max").into()));
+                let sorted = self.sort(items, &order)?.unwrap_or_default();
+                let extreme = sorted.into_iter().next().filter(|item| !item.optional);
                 return Ok(Some(extreme.map_or(Value::UNKNOWN, |item| item.value)));
             }
             "sorted" => self.sort(items, arguments)?.unwrap_or_else(|| vec![Item::ANY]),
@@ -147,8 +168,19 @@ impl Interpreter<'_> {
     }
 
     fn length(&mut self, value: &Value) -> Flow {
+        if let Some(own) = self.call_special(value, "__len__", &[])? {
+            return Ok(own);
+        }
         let items = self.iterate(value)?;
         Ok(match value.id() {
+            // What a tuple holds did not decide its length.
+            Some(id)
+                if self.state.heap.shape(id) == Some(Shape::Tuple)
+                    && value.causes.is_empty()
+                    && items.iter().all(|item| !item.optional) =>
+            {
+                Value::from(items.len() as i64)
+            }
             _ if items.iter().all(|item| !item.optional) => {
                 Value::from(items.len() as i64).because(&self.causes_of(value))
             }
@@ -170,10 +202,12 @@ impl Interpreter<'_> {
         match (function, self.has_attribute(owner, name), arguments.at(2)) {
             ("hasattr", is_there, _) => Ok(is_there.into()),
             ("setattr", _, value) => {
-                self.set_attribute(owner, &name.into(), value.cloned().unwrap_or_default());
-                Ok(Value::NONE)
+                self.assign_attribute(owner, &name.into(), value.cloned().unwrap_or_default())
             }
             (_, Some(false), Some(default)) => Ok(default.clone()),
+            (_, None, Some(_)) if self.inherited(owner, name, 0).is_some() => {
+                self.attribute(owner, &name.into())
+            }
             (_, None, Some(default)) => {
                 let member = self.member(owner, name).cloned().unwrap_or_default();
                 Ok(self.either_value(&member, default))

@@ -1,7 +1,8 @@
 //! The methods of lists, sets and dicts.
 
+use crate::tools::argparse::python::ast::Operator;
 use crate::tools::argparse::python::containers::{dict_items, single_slice};
-use crate::tools::argparse::python::heap::Object;
+use crate::tools::argparse::python::heap::{Missing, Object};
 use crate::tools::argparse::python::{Arguments, Data, Flow, Id, Interpreter, Item, Shape, Value};
 
 impl Interpreter<'_> {
@@ -65,6 +66,10 @@ impl Interpreter<'_> {
                     count.because(&item.value.causes)
                 })
             }
+            "issuperset" => {
+                let other = self.call_external("set", &[first.clone()].into())?;
+                self.query_list(&other, "issubset", list)?
+            }
             "union" => {
                 let other = self.iterate(first)?;
                 self.new_list(Shape::Set, [items, other].concat())
@@ -117,7 +122,7 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn call_dict_method(&mut self, id: Id, name: &str, arguments: &Arguments) -> Flow {
+    pub fn call_dict_method(&mut self, id: Id, name: &str, arguments: &Arguments) -> Flow {
         let key = arguments.required(0);
         match name {
             "get" | "pop" | "setdefault" => {
@@ -137,9 +142,32 @@ impl Interpreter<'_> {
             }
             "keys" | "values" | "items" => Ok(self.dict_view(id, name)),
             "copy" => Ok(self.copy(&id.into(), 1)),
+            // A `Counter` adds where a dict replaces.
+            "update"
+                if self
+                    .state
+                    .heap
+                    .dict(id)
+                    .is_some_and(|dict| matches!(dict.missing, Missing::Zero)) =>
+            {
+                for item in self.iterate(&key)? {
+                    let count = self.item(&id.into(), &item.value)?;
+                    let more = if self.items(&key).is_some() { 1.into() } else { Value::UNKNOWN };
+                    let value = self.binary(
+                        &count,
+                        Operator::Add,
+                        &more.because(&self.causes_of(&item.value)),
+                    )?;
+                    self.set_entry(id, item.value, Item { value, optional: item.optional });
+                }
+                Ok(Value::NONE)
+            }
             "update" => {
                 for source in &arguments.positional {
                     self.update_dict(id, &source.value);
+                }
+                if arguments.open {
+                    self.set_entry(id, Value::UNKNOWN, Item::ANY);
                 }
                 for (name, value) in &arguments.keywords {
                     self.set_entry(id, Value::text(name), Item::certain(value.clone()));

@@ -8,7 +8,7 @@ use crate::tools::argparse::python::{Arguments, Data, Flow, Interpreter, Item, S
 /// The class of a file that is open for writing.
 pub const FILE: &str = "io.TextIOWrapper";
 /// Drivers that write more files than this generate them wholesale.
-const MOST_FILES: usize = 8;
+pub const MOST_FILES: usize = 4;
 
 impl Interpreter<'_> {
     pub(super) fn call_os_path(
@@ -77,7 +77,7 @@ impl Interpreter<'_> {
 
     /// A file of the tree is there. One that the tree lacks may be made by any earlier step, so it
     /// is absent only for a command that is typed here and now.
-    fn exists(&self, path: &Str, wanted: Option<EntryKind>) -> Value {
+    pub(super) fn exists(&self, path: &Str, wanted: Option<EntryKind>) -> Value {
         let (context, files) = (&self.launch.context, &self.project.sources.files);
         let Place::Tree(tree_path) = context.locate(&self.absolute(path)) else {
             return Value::UNKNOWN;
@@ -141,6 +141,10 @@ impl Interpreter<'_> {
             "as_posix" | "__str__" | "__fspath__" => text.clone().into(),
             "joinpath" => self.new_path(&with_path)?,
             "with_name" => self.new_path(&arguments.after(parent(text).into()))?,
+            "with_suffix" if text.known().is_some() => {
+                let stem = text.slice(0..text.len() - suffix_length(text));
+                Data::Path(Str::concat([&stem, &self.plain_text(&arguments.required(0))])).into()
+            }
             "exists" => self.exists(text, None),
             "is_file" => self.exists(text, Some(EntryKind::File)),
             "is_dir" => self.exists(text, Some(EntryKind::Folder)),
@@ -163,13 +167,13 @@ impl Interpreter<'_> {
         if !mode.contains(['w', 'a', 'x']) {
             return Value::UNKNOWN;
         }
+        self.world.opened_files += 1;
         let path =
             arguments.get(0, "file").and_then(Value::as_text).map(|path| self.absolute(&path));
-        let has_room = self
-            .state
-            .heap
-            .dict(self.world.files)
-            .is_some_and(|files| files.entries.len() < MOST_FILES);
+        let has_room = self.state.heap.dict(self.world.files).is_some_and(|files| {
+            let is_listed = |(listed, _): &(Value, Item)| listed.known_text() == path.as_deref();
+            files.entries.len() < MOST_FILES || files.entries.iter().any(is_listed)
+        });
         let Some(path) = path.as_ref().and_then(Str::known).filter(|_| has_room).map(Value::text)
         else {
             self.world.has_unseen_files = true;

@@ -54,8 +54,11 @@ impl Interpreter<'_> {
     }
 
     pub fn format_value(&mut self, value: &Value, as_repr: bool, spec: &str) -> Flow<Str> {
-        if !matches!((spec, &value.data), ("", _) | ("s", Data::Str(_)) | ("d", Data::Int(_))) {
-            return Ok(Str::unknown());
+        if !spec.is_empty() {
+            let text = self.format_value(value, as_repr, "")?;
+            let is_plain = matches!(value.data, Data::Str(_) | Data::Int(_));
+            let padded = pad(&text, !value.is_text() && !as_repr, spec).filter(|_| is_plain);
+            return Ok(padded.unwrap_or_else(Str::unknown));
         }
         if as_repr {
             return Ok(self.quoted_text(value));
@@ -64,10 +67,8 @@ impl Interpreter<'_> {
             let text = self.call(&method, &Arguments::default())?;
             return Ok(self.plain_text(&text.because(&value.causes)));
         }
-        Ok(match self.enum_value(value) {
-            Some(text) if self.is_external_instance(value, "enum.StrEnum") => {
-                self.plain_text(text).because(&value.causes, 0)
-            }
+        Ok(match self.enum_text(value) {
+            Some(text) => text,
             _ if self.member(value, "args").is_some() && self.library_class(value).is_some() => {
                 self.exception_text(value)
             }
@@ -88,14 +89,15 @@ impl Interpreter<'_> {
             };
             let (name, spec) = field.split_once(':').unwrap_or((field, ""));
             let (name, conversion) = name.split_once('!').unwrap_or((name, "s"));
+            let mut path = name.split('.');
+            let name = path.next().unwrap_or_default();
             let index = if name.is_empty() { next.next() } else { name.parse().ok() };
             let value = index.map_or_else(|| arguments.named(name), |index| arguments.at(index));
+            let value = path.try_fold(value.cloned().unwrap_or_default(), |owner, name| {
+                self.attribute(&owner, &name.into())
+            })?;
             text.push_slice(template, done..start);
-            text.push(&self.format_value(
-                value.unwrap_or(&Value::UNKNOWN),
-                conversion != "s",
-                spec,
-            )?);
+            text.push(&self.format_value(&value, conversion != "s", spec)?);
             done = start + field.len() + 2;
         }
         text.push_slice(template, done..template.len());
@@ -130,10 +132,45 @@ impl Interpreter<'_> {
                 "" => arguments.required(next.next().unwrap_or_default()),
                 key => self.item(values, &Value::text(key))?,
             };
-            let spec = if matches!(kind, "s" | "r") { "" } else { kind };
-            text.push(&self.format_value(&value, kind == "r", spec)?);
+            let spec = match kind.strip_prefix('-') {
+                _ if matches!(kind, "s" | "r") => String::new(),
+                Some(rest) => format!("<{rest}"),
+                None if kind.starts_with('0') => kind.to_owned(),
+                None => format!(">{kind}"),
+            };
+            text.push(&self.format_value(&value, kind == "r", &spec)?);
         }
         text.push_slice(&template, done..template.len());
         Ok(text.finish())
     }
+}
+
+/// Applies a format spec that only aligns: `[[fill]<|>][0][width][s|d]`.
+pub fn pad(text: &Str, is_number: bool, spec: &str) -> Option<Str> {
+    let spec = spec.strip_suffix(if is_number { 'd' } else { 's' }).unwrap_or(spec);
+    let (fill, aligns_left, width) = match spec.rfind(['<', '>']) {
+        Some(at) => (&spec[..at], spec[at..].starts_with('<'), &spec[at + 1..]),
+        None => ("", !is_number, spec),
+    };
+    if width.is_empty() {
+        return Some(text.clone());
+    }
+    let has_zeros = fill.is_empty() && width.starts_with('0');
+    let fill = if has_zeros {
+        "0"
+    } else if fill.is_empty() {
+        " "
+    } else {
+        fill
+    };
+    let width = width.parse::<u8>().ok().filter(|_| !width.starts_with('+') && fill.len() == 1)?;
+    let padding =
+        Str::new(&fill.repeat(usize::from(width).saturating_sub(text.known()?.chars().count())));
+    let sign = usize::from(
+        is_number && spec.starts_with('0') && has_zeros && text.starts_with(['-', '+']),
+    );
+    Some(match aligns_left {
+        true => Str::concat([text, &padding]),
+        false => Str::concat([&text.slice(0..sign), &padding, &text.slice(sign..text.len())]),
+    })
 }

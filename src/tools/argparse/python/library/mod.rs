@@ -5,12 +5,14 @@ mod builtins;
 mod collections;
 mod files;
 mod format;
+mod helpers;
 mod patterns;
 mod processes;
 mod shell;
 mod strings;
 mod system;
 
+pub use files::MOST_FILES;
 pub use processes::mentions_making_a_wheel;
 pub use shell::shell_words;
 pub use system::is_chatter;
@@ -33,7 +35,9 @@ pub struct World {
     /// The dict `os.environ`.
     environment: Id,
     /// A dict from the absolute path of each file written to its text.
-    files: Id,
+    pub files: Id,
+    /// How often a file was opened for writing.
+    pub opened_files: usize,
     /// Files may have appeared that `files` does not list.
     has_unseen_files: bool,
     /// The latest message that reads like an error.
@@ -70,7 +74,7 @@ impl Interpreter<'_> {
             .map(|(name, text)| (Value::text(name), Item::certain(Str::new(text))))
             .collect();
         self.world.environment =
-            self.allocate(Object::Dict(Dict { entries, open: true, owner: None }));
+            self.allocate(Object::Dict(Dict { entries, open: true, ..Dict::default() }));
         self.world.files = self.allocate(Object::Dict(Dict::default()));
     }
 
@@ -82,6 +86,7 @@ impl Interpreter<'_> {
             "os.path" | "posixpath" => self.call_os_path(function, arguments)?,
             "re" => self.call_re(function, arguments)?,
             "shlex" => self.call_shlex(function, arguments)?,
+            "fnmatch" => self.call_fnmatch(function, arguments)?,
             "logging" => self.call_logging(function, arguments),
             "str" | "list" | "dict" | "set" | "argparse.ArgumentParser" | "argparse.Action"
                 if function != "fromkeys" =>
@@ -128,7 +133,7 @@ impl Interpreter<'_> {
 
     pub(super) fn has_library_method(&self, instance: &Value, name: &str) -> bool {
         let is_modelled = |class: &str| class.starts_with("re.") || class == files::FILE;
-        matches!(name, "__init__" | "spawn")
+        matches!(name, "__init__" | "spawn" | "_asdict" | "_replace")
             || self.is_parser_method(instance, name)
             || self.library_class(instance).is_some_and(is_modelled)
     }
@@ -147,6 +152,9 @@ impl Interpreter<'_> {
             }
             (Data::Path(text), _) => {
                 self.call_path_method(&text.because(&receiver.causes, 0), name, arguments)
+            }
+            (Data::Function(property), _) => {
+                Ok(Self::extend_property(property, name, arguments.required(0)))
             }
             (_, Some((id, Object::List(..)))) => self.call_list_method(id, name, arguments),
             (_, Some((id, Object::Dict(_)))) => self.call_dict_method(id, name, arguments),
@@ -175,6 +183,14 @@ impl Interpreter<'_> {
                 self.call_pattern_method(&instance, name, arguments)
             }
             (files::FILE, _) => self.call_file_method(&instance, name, arguments),
+            (_, "_asdict") => self.call_external("dataclasses.asdict", &[instance].into()),
+            (_, "_replace") => self.with_fields(&instance, arguments),
+            (_, "__subclasses__") => {
+                match self.member(&instance, super::classes::SUBCLASSES).cloned() {
+                    Some(subclasses) => Ok(self.copy(&subclasses, 1)),
+                    None => Ok(self.new_list(Shape::List, Vec::new())),
+                }
+            }
             (_, "spawn") => self.call_external("subprocess.run", arguments),
             _ => Ok(Value::UNKNOWN),
         }

@@ -15,33 +15,50 @@ const COST: usize = 1000;
 
 impl Interpreter<'_> {
     pub(super) fn call_re(&mut self, function: &str, arguments: &Arguments) -> Flow<Option<Value>> {
-        let has_flags = arguments.positional.len()
-            > if function == "compile" { 1 } else { 2 + usize::from(function == "sub") };
-        if has_flags || !arguments.keywords.is_empty() {
+        let position = usize::from(function != "compile") + usize::from(function == "sub");
+        // `sub` and `split` take a count before their flags.
+        let has_count =
+            matches!(function, "sub" | "split") && arguments.positional.len() > position + 1;
+        if has_count || arguments.keywords.iter().any(|(name, _)| &**name != "flags") {
             return Ok(None);
         }
         let first = arguments.required(0);
-        if function == "compile" {
-            return Ok(Some(
-                self.new_instance(Value::external("re.Pattern"), [("pattern", first)]).into(),
-            ));
-        }
         let pattern = self.member(&first, "pattern").unwrap_or(&first).known_text();
-        let subject = arguments.positional.last().and_then(|subject| subject.value.as_text());
-        let Some((pattern, subject)) =
-            pattern.zip(subject.filter(|subject| subject.known().is_some()))
+        let Some((flags, pattern)) =
+            inline_flags(arguments.get(position + 1, "flags")).zip(pattern)
         else {
+            return Ok(None);
+        };
+        let pattern = [flags, pattern].concat();
+        if function == "compile" {
+            let members = [("pattern", Value::text(&pattern))];
+            return Ok(Some(self.new_instance(Value::external("re.Pattern"), members).into()));
+        }
+        let subject = arguments.at(position).and_then(Value::as_text);
+        let Some(subject) = subject.filter(|subject| subject.known().is_some()) else {
             return Ok(None);
         };
         let regex = self.compile(match function {
             "match" => format!(r"\A(?:{pattern})"),
             "fullmatch" => format!(r"\A(?:{pattern})\z"),
-            _ => pattern.to_owned(),
+            _ => pattern,
         });
         let result = (*regex)
             .as_ref()
             .and_then(|regex| self.apply_pattern(regex, function, &subject, arguments));
         Ok(result.map(|result| result.because(&subject.causes())))
+    }
+
+    pub(super) fn call_fnmatch(
+        &mut self,
+        function: &str,
+        arguments: &Arguments,
+    ) -> Flow<Option<Value>> {
+        let glob = arguments.at(1).and_then(Value::known_text).filter(|glob| !glob.contains('['));
+        let Some(glob) = glob.filter(|_| function.starts_with("fnmatch")) else { return Ok(None) };
+        let pattern = Value::text(&regex::escape(glob).replace(r"\*", ".*").replace(r"\?", "."));
+        let found = self.call_re("fullmatch", &[pattern, arguments.required(0)].into())?;
+        Ok(found.map(|found| self.verdict(&found).into()))
     }
 
     fn compile(&mut self, pattern: String) -> Arc<Option<Regex>> {
@@ -68,15 +85,18 @@ impl Interpreter<'_> {
                 );
             }
             ("sub", _) => {
-                let replacement = arguments
-                    .at(1)?
-                    .known_text()
-                    .filter(|text| !text.contains('\\') && text.len() < 64)?;
-                let replaced = regex.replace_all(subject, regex::NoExpand(replacement));
+                let template = arguments.at(1)?.known_text().filter(|text| text.len() < 64)?;
+                let replaced = regex.replace_all(subject, replacement(template)?);
                 return Some(Str::concat([&subject.derive(&replaced)]).into());
             }
             ("split", 1) => regex.split(subject).map(part).collect(),
             ("findall", 1) => regex.find_iter(subject).map(|found| part(found.as_str())).collect(),
+            ("findall", 2) => {
+                let group = |captures: Captures<'_>| {
+                    Some(Item::certain(subject.slice(captures.get(1)?.range())))
+                };
+                regex.captures_iter(subject).map(group).collect::<Option<_>>()?
+            }
             _ => return None,
         };
         Some(self.new_list(Shape::List, parts))
@@ -118,4 +138,25 @@ impl Interpreter<'_> {
         };
         Ok(self.member(object, &member).cloned().unwrap_or_default())
     }
+}
+
+fn inline_flags(flags: Option<&Value>) -> Option<&'static str> {
+    let Some(flags) = flags else { return Some("") };
+    match flags.external_name()? {
+        "re.I" | "re.IGNORECASE" => Some("(?i)"),
+        "re.M" | "re.MULTILINE" => Some("(?m)"),
+        "re.S" | "re.DOTALL" => Some("(?s)"),
+        _ => None,
+    }
+}
+
+/// A template of `re.sub` in `regex`'s syntax, if its only escapes are groups such as `\1`.
+fn replacement(template: &str) -> Option<String> {
+    let template = template.replace('$', "$$");
+    let mut parts = template.split('\\');
+    let first = parts.next()?.to_owned();
+    parts.try_fold(first, |done, part| {
+        let rest = part.trim_start_matches(|character: char| character.is_ascii_digit());
+        (part.len() == rest.len() + 1).then(|| format!("{done}${{{}}}{rest}", &part[..1]))
+    })
 }

@@ -1,8 +1,8 @@
 //! Child processes: which of them are build tools, and which make a wheel.
 
 use super::shell::shell_words;
-use crate::model::Tool;
-use crate::source::{UNKNOWN_WORDS, path};
+use crate::model::{Place, Tool};
+use crate::source::{UNKNOWN_WORDS, has_unknown, path};
 use crate::tools::argparse::python::{
     Arguments, Causes, Command, Event, Flow, Interpreter, Item, Shape, Str, Value,
 };
@@ -46,7 +46,10 @@ impl Interpreter<'_> {
                 None => self.iterate(&command)?,
             },
             "asyncio.create_subprocess_exec" => arguments.positional.clone(),
-            "os.execv" | "os.execvp" => self.iterate(&arguments.required(1))?,
+            "os.execl" | "os.execlp" => arguments.without_first().positional,
+            "os.execv" | "os.execvp" | "os.execve" | "os.execvpe" => {
+                self.iterate(&arguments.required(1))?
+            }
             "setuptools.setup" | "skbuild.setup" | "distutils.core.setup" => {
                 return self.set_up_package(arguments).map(Some);
             }
@@ -96,19 +99,21 @@ impl Interpreter<'_> {
         }
         // Optional words before the program, and wrappers such as `sudo`, are passed over.
         let is_wrapper = |word: &str| {
-            matches!(word, "sudo" | "env" | "time" | "nice" | "exec") || word.contains('=')
+            matches!(word, "sudo" | "env" | "time" | "nice" | "exec" | "xcrun")
+                || word.contains('=')
         };
         let start = words.iter().position(|(word, optional)| !optional && !is_wrapper(word));
         let Some(((program, _), words)) = words[start.unwrap_or(words.len())..].split_first()
         else {
             return;
         };
-        let guessed = || {
-            path::file_name(program)
-                .contains(super::super::string::MARKERS)
-                .then(|| tool_by_words(words))?
+        let (tool, script, words) = match self.driver_among(program, words, directory) {
+            Some(at) => (Tool::Driver, Some(words[at].0.clone()), &words[at + 1..]),
+            None => match self.tool_of(program, words, directory) {
+                Some(tool) => (tool, None, words),
+                None => return,
+            },
         };
-        let Some(tool) = Tool::of_program(program).or_else(guessed) else { return };
         let files = self
             .state
             .heap
@@ -123,6 +128,7 @@ impl Interpreter<'_> {
             .collect();
         let command = Command {
             tool,
+            script,
             words: words.to_vec(),
             directory: directory.clone(),
             changed_variables: self.changed_variables(environment),
@@ -132,6 +138,39 @@ impl Interpreter<'_> {
             span: self.at,
         };
         self.record_event(Event::Ran(Box::new(command)));
+    }
+
+    /// The position of the script, if the program is Python and runs a driver of the tree.
+    fn driver_among(
+        &mut self,
+        program: &Str,
+        words: &[(Str, bool)],
+        directory: &Str,
+    ) -> Option<usize> {
+        path::file_name(program).strip_prefix("python")?;
+        let at = words.iter().position(|(word, _)| !matches!(&**word, "-u" | "-B"))?;
+        let (script, optional) = &words[at];
+        let script = self.absolute_from(directory, script);
+        let Place::Tree(script) = self.launch.context.locate(&script) else { return None };
+        let is_driver = path::extension(&script) == "py" && self.project.config.is_driver(&script);
+        (is_driver && !optional && self.project.sources.is_file(&script)).then_some(at)
+    }
+
+    fn tool_of(&mut self, program: &Str, words: &[(Str, bool)], directory: &Str) -> Option<Tool> {
+        let named = Tool::of_program(program.known_end());
+        if named.is_some() || !has_unknown(path::file_name(program)) {
+            return named;
+        }
+        let defines = words.iter().any(|(word, _)| word.starts_with("-D"));
+        let is_compiler = words.iter().any(|(word, _)| matches!(&**word, "-c" | "-o"));
+        let mut folders = words.iter().filter(|(word, _)| !word.starts_with('-'));
+        let is_project = |(word, _): &(Str, bool)| {
+            let top =
+                self.absolute_from(directory, &Str::concat([word, &Str::new("/CMakeLists.txt")]));
+            self.exists(&top, None).as_int() == Some(1)
+        };
+        tool_by_words(words)
+            .or_else(|| (defines && !is_compiler && folders.any(is_project)).then_some(Tool::Cmake))
     }
 
     fn changed_variables(&mut self, environment: Option<&Value>) -> Vec<String> {

@@ -24,6 +24,16 @@ impl Interpreter<'_> {
                 return Ok(self.has_affix(text, name == "startswith", arguments));
             }
             "replace" => return Ok(replace(text, arguments).unwrap_or_else(Str::unknown).into()),
+            "zfill" | "ljust" | "rjust" if arguments.positional.len() == 1 => {
+                let start = match name {
+                    "zfill" => '0',
+                    "ljust" => '<',
+                    _ => '>',
+                };
+                let spec = first.and_then(Value::as_int).map(|width| format!("{start}{width}"));
+                let padded = spec.and_then(|spec| super::format::pad(text, name == "zfill", &spec));
+                return Ok(padded.unwrap_or_else(Str::unknown).into());
+            }
             _ if first.is_some() && argument.is_none() => None,
             "split" | "rsplit" => {
                 let separator = argument.or(arguments.named("sep").and_then(Value::known_text));
@@ -51,7 +61,7 @@ impl Interpreter<'_> {
             .map_or(Value::UNKNOWN, |parts| self.new_list(shape, parts).because(&text.causes())))
     }
 
-    pub(super) fn join(&mut self, separator: &Str, iterable: &Value) -> Flow<Str> {
+    pub fn join(&mut self, separator: &Str, iterable: &Value) -> Flow<Str> {
         let (mut joined, mut has_certain) = (StrBuilder::default(), false);
         let items = self.iterate(iterable)?;
         for (index, item) in items.iter().enumerate() {
@@ -109,8 +119,8 @@ fn transform(text: &Str, name: &str, argument: Option<&str>) -> Option<Str> {
         "strip" => text.part(text.trim_matches(strips)),
         "lstrip" => text.part(text.trim_start_matches(strips)),
         "rstrip" => text.part(text.trim_end_matches(strips)),
-        "removeprefix" => text.part(text.strip_prefix(argument?).unwrap_or(text)),
-        "removesuffix" => text.part(text.strip_suffix(argument?).unwrap_or(text)),
+        "removeprefix" => text.part(text.strip_prefix(argument?).or(text.known())?),
+        "removesuffix" => text.part(text.strip_suffix(argument?).or(text.known())?),
         "lower" | "casefold" => text.derive(&text.to_lowercase()),
         "upper" => text.derive(&text.to_uppercase()),
         "capitalize" => text.derive(&capitalise(text.known()?)),
@@ -135,6 +145,10 @@ fn query(text: &str, name: &str, argument: Option<&str>) -> Option<Value> {
     };
     Some(match name {
         "isdigit" | "isnumeric" | "isdecimal" => all(char::is_numeric),
+        "isidentifier" => (!text.starts_with(char::is_numeric)
+            && !text.is_empty()
+            && text.chars().all(|character| character.is_alphanumeric() || character == '_'))
+        .into(),
         "isalpha" => all(char::is_alphabetic),
         "isalnum" => all(char::is_alphanumeric),
         "isspace" => all(char::is_whitespace),

@@ -1,13 +1,10 @@
-//! The machine, the environment, messages, and small helpers from the standard library.
+//! The machine, the environment, and messages.
 
 use crate::model::Os;
 use crate::source::UNKNOWN;
 use crate::tools::argparse::python::{
-    Arguments, Data, Event, Flow, Interpreter, Item, Name, Notice, Shape, Str, Value,
+    Arguments, Data, Event, Flow, Interpreter, Item, Notice, Shape, Str, Value,
 };
-
-/// How deep `copy.deepcopy` goes, which also ends cycles.
-const DEEPEST_COPY: usize = 4;
 
 /// Whether a function only tells of progress, so that its arguments need no evaluation.
 pub fn is_chatter(name: &str) -> bool {
@@ -28,6 +25,7 @@ impl Interpreter<'_> {
             ("os" | "os.path", "pardir") => Value::text(".."),
             ("os", "linesep") => Value::text("\n"),
             ("os", "environ") => self.world.environment.into(),
+            ("sys.version_info", "major") => 3.into(),
             ("typing", "TYPE_CHECKING") => false.into(),
             ("argparse", "OPTIONAL") => Value::text("?"),
             ("argparse", "ZERO_OR_MORE") => Value::text("*"),
@@ -81,73 +79,6 @@ impl Interpreter<'_> {
             "sys.stderr.write" | "sys.stdout.write" => self.print(&[first].into()),
             _ => return self.call_helper(name, first, arguments),
         }))
-    }
-
-    fn call_helper(
-        &mut self,
-        name: &str,
-        first: Value,
-        arguments: &Arguments,
-    ) -> Flow<Option<Value>> {
-        Ok(Some(match name {
-            "asyncio.run" | "textwrap.dedent" => first,
-            "typing.cast" => arguments.required(1),
-            "copy.copy" => self.copy(&first, 1),
-            "copy.deepcopy" => self.copy(&first, DEEPEST_COPY),
-            "enum.auto" => Value::external(name),
-            "dataclasses.dataclass" => arguments
-                .at(0)
-                .map_or(Value::external(name), |class| self.make_dataclass(class.clone())),
-            "dataclasses.asdict" => self.variables_of(&first),
-            "dataclasses.field" | "functools.partial" | "types.SimpleNamespace" => {
-                self.instance_from_arguments(name, "args", arguments)
-            }
-            "contextlib.suppress" => self.instance_from_arguments(name, "suppressed", arguments),
-            "collections.OrderedDict" => self.call_external("dict", arguments)?,
-            "collections.namedtuple" => match self.field_names(&arguments.required(1)) {
-                Some(fields) => {
-                    self.named_tuple(first.known_text().unwrap_or_default(), fields.into())
-                }
-                None => Value::UNKNOWN,
-            },
-            "itertools.chain" | "itertools.chain.from_iterable" => {
-                let lists = if name == "itertools.chain" {
-                    arguments.positional.clone()
-                } else {
-                    self.iterate(&first)?
-                };
-                let chained = self.new_list(Shape::List, Vec::new());
-                for list in lists {
-                    self.perhaps(list.optional, |this| {
-                        this.call_builtin_method(&chained, "extend", &[list.value].into())
-                    })?;
-                }
-                chained
-            }
-            _ => {
-                self.world.has_unseen_files |=
-                    ["os.", "shutil.", "urllib."].iter().any(|module| name.starts_with(module));
-                // `json.dump(data, file)` and the like.
-                arguments.values().for_each(|value| self.append_to_file(value, &Str::unknown()));
-                return Ok(None);
-            }
-        }))
-    }
-
-    fn field_names(&self, names: &Value) -> Option<Vec<Name>> {
-        match self.items(names) {
-            Some(items) => {
-                items.iter().map(|item| item.value.known_text().map(Name::from)).collect()
-            }
-            None => Some(
-                names
-                    .known_text()?
-                    .split([' ', ','])
-                    .filter(|name| !name.is_empty())
-                    .map(Name::from)
-                    .collect(),
-            ),
-        }
     }
 
     /// Every logger is the module itself.
