@@ -100,15 +100,7 @@ pub fn spelt(flag: &Flag) -> String {
     let shown = &value[..value.floor_char_boundary(LONGEST_VALUE)];
     let cut = if shown.len() < value.len() { "…" } else { "" };
     let is_short = flag.name.len() == 2 && flag.name.starts_with('-');
-    let stands_apart = |(name, value): (Span, &Origin)| {
-        name.file == value.span.file && value.span.start > name.end + 1
-    };
-    let separator = match flag.span().zip(flag.value_origin.as_ref()) {
-        _ if is_short => ' ',
-        Some(spans) if flag.name.starts_with("--") && stands_apart(spans) => ' ',
-        _ if flag.name.starts_with("--") && value.contains([' ', '=']) => ' ',
-        _ => '=',
-    };
+    let separator = if is_short || flag.value_is_apart { ' ' } else { '=' };
     format!("{}{separator}{shown}{cut}", flag.name)
 }
 
@@ -135,9 +127,18 @@ pub fn role(flag: &Flag) -> String {
     }
 }
 
-/// Labels the other flags of a finding.
+/// Labels the flags of a finding, at their names too where their values are written elsewhere.
 pub fn label_all<'a>(finding: Finding, flags: impl IntoIterator<Item = &'a Flag>) -> Finding {
-    flags.into_iter().fold(finding, |finding, flag| finding.related(place(flag), role(flag)))
+    flags
+        .into_iter()
+        .fold(finding, |finding, flag| label_name(finding.related(place(flag), role(flag)), flag))
+}
+
+/// Shows where a flag is written, for a finding that points at its value or at a part of its name.
+pub fn label_name(finding: Finding, flag: &Flag) -> Finding {
+    let is_shown = |name: &Span| name.contains(finding.primary.span);
+    let name = flag.span().filter(|name| flag.is_users() && !is_shown(name));
+    finding.related(name, "used here")
 }
 
 /// A flag that only an action wrote is not this project's to fix.
@@ -156,11 +157,17 @@ fn strip_dashes(name: &str) -> &str {
 
 /// The last piece of a text that a matrix, an input or a caller filled into a fixed frame, as in
 /// `-DUSE_${{ matrix.backend }}`. The frame works for other values, so this piece is at fault.
-pub fn varying_part(text: &Text) -> Option<Span> {
+/// The frame is at fault instead if it differs from the text that was likely `meant`.
+pub fn varying_part(text: &Text, meant: Option<&str>) -> Option<Span> {
     let first = text.origin()?;
-    let is_narrower = |origin: &Origin| origin.is_users() && is_narrower(origin, &first);
-    let known = text.pieces().filter(|(piece, _)| !piece.is_empty() && !has_unknown(piece));
-    known.map(|(_, origin)| origin).filter(is_narrower).last().map(|origin| origin.span)
+    let is_at_fault = |(piece, origin): &(&str, Origin)| {
+        let is_known = !piece.is_empty() && !has_unknown(piece);
+        let frame = text.split_once(piece).unwrap_or_default();
+        let frame_fits =
+            meant.is_none_or(|meant| meant.starts_with(frame.0) && meant.ends_with(frame.1));
+        is_known && frame_fits && origin.is_users() && is_narrower(origin, &first)
+    };
+    text.pieces().filter(is_at_fault).last().map(|(_, origin)| origin.span)
 }
 
 /// Whether `origin` came through a caller, a matrix leg or a branch that `than` did not.
@@ -168,6 +175,16 @@ pub fn is_narrower(origin: &Origin, than: &Origin) -> bool {
     origin
         .hops()
         .any(|hop| hop.passage != Passage::Variable && than.hops().all(|other| other != hop))
+}
+
+/// The winner comes from a caller, a matrix leg or a branch that the loser does not depend on,
+/// so the loser is a default that others use.
+pub fn is_layering(loser: &Flag, winner: &Flag) -> bool {
+    winner
+        .origin
+        .as_ref()
+        .zip(loser.origin.as_ref())
+        .is_some_and(|(winner, loser)| is_narrower(winner, loser))
 }
 
 /// An entry of a keyed option stands where its key does, since one flag may carry many.

@@ -51,7 +51,7 @@ pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
         .flag(&flag.name)
         .label(blame::role(flag))
         .help(if others.len() == 1 { "drop one of the two" } else { "drop one of them" });
-    Some(blame::label_all(finding, others))
+    Some(blame::label_all(finding, flags.iter().copied()))
 }
 
 /// A switch that conflicts with the system, or with what the project sets itself.

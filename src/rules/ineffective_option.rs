@@ -47,7 +47,12 @@ pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
         Some(_) => blame::wholly_undone(subject.resolution, &forced.flag, is_forced)?,
         None => forced.flag.clone(),
     };
-    let finding = finding(&flag, &forced.reason, &blame::trace(&forced.because))?;
+    let because = blame::trace(&forced.because);
+    // A shared flag that one leg or caller switches off still works for the others.
+    if because.iter().any(|other| blame::is_layering(&flag, other)) {
+        return None;
+    }
+    let finding = finding(&flag, &forced.reason, &because)?;
     Some(finding.related(forced.span, "decided here"))
 }
 

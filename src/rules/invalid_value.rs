@@ -34,19 +34,20 @@ cmake -S . -B build -DUSE_GPU=OFF
 pub(super) fn check(wrong: &WrongValue) -> Option<Finding> {
     let WrongValue { flag, value, choices, .. } = wrong;
     let origin = value.origin().or(flag.origin.clone())?;
-    let (span, severity, name) = match &origin.author {
-        Author::User => {
-            (blame::varying_part(value).unwrap_or(origin.span), wrong.severity, &flag.name)
-        }
-        Author::Fixed => (origin.span, Severity::Note, &flag.name),
-        // A driver that chooses a wrong value by itself is at fault, not its caller.
-        Author::Driver(_) => return None,
-    };
     let suggestion = choices
         .iter()
         .map(String::as_str)
         .find(|choice| choice.eq_ignore_ascii_case(value))
         .or_else(|| nearest(value, choices.iter().map(String::as_str)));
+    let (span, severity) = match &origin.author {
+        Author::User => {
+            (blame::varying_part(value, suggestion).unwrap_or(origin.span), wrong.severity)
+        }
+        Author::Fixed => (origin.span, Severity::Note),
+        // A driver that chooses a wrong value by itself is at fault, not its caller.
+        Author::Driver(_) => return None,
+    };
+    let name = &flag.name;
     let verdict = match suggestion {
         Some(choice) if choice.eq_ignore_ascii_case(value) => {
             format!("the choice is spelt `{choice}`")

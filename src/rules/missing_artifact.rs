@@ -76,6 +76,10 @@ fn not_made(
     is_drivers_need: bool,
 ) -> Option<Finding> {
     let Remedy { flags, refused } = remedy.unwrap_or(Remedy { flags: Vec::new(), refused: None });
+    // What a driver derives from a flag, it should itself live with.
+    if is_drivers_need && !flags.iter().any(Flag::is_users) {
+        return None;
+    }
     let flags = blame::trace(&flags);
     let (given, absent): (Vec<&Flag>, Vec<&Flag>) =
         flags.iter().partition(|flag| flag.origin.is_some());

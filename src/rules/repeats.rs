@@ -67,7 +67,8 @@ fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -
         };
         return (!restores).then(|| duplicate_option::finding(first, second))?;
     }
-    let is_fault = replaces && loser.flag.is_users() && !is_layering(&loser.flag, &winner.flag);
+    let is_fault =
+        replaces && loser.flag.is_users() && !blame::is_layering(&loser.flag, &winner.flag);
     is_fault.then(|| overridden_option::finding(loser, &loser.flag, winner))?
 }
 
@@ -82,7 +83,7 @@ fn check_composed(subject: Subject, loser: &Setting, winner: &Setting) -> Option
             let cause = blame::wholly_undone(subject.resolution, &loser.flag, |word| {
                 is_replaced(subject, word)
             })?;
-            (!is_layering(&cause, &winner.flag))
+            (!blame::is_layering(&cause, &winner.flag))
                 .then(|| overridden_option::finding(loser, &cause, winner))?
         }
         _ => None,
@@ -100,16 +101,6 @@ fn is_replaced(subject: Subject, word: &Flag) -> bool {
 
 fn differ(one: &Setting, other: &Setting) -> bool {
     one.meaning != other.meaning && one.meaning != Value::Unknown && other.meaning != Value::Unknown
-}
-
-/// The winner comes from a caller, a matrix leg or a branch that the loser does not depend on,
-/// so the loser is a default that others use.
-fn is_layering(loser: &Flag, winner: &Flag) -> bool {
-    winner
-        .origin
-        .as_ref()
-        .zip(loser.origin.as_ref())
-        .is_some_and(|(winner, loser)| blame::is_narrower(winner, loser))
 }
 
 /// The name is always there, but its value is one of several: equal values are a coincidence.

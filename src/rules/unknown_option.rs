@@ -37,7 +37,7 @@ pub(super) fn check(subject: Subject, unknown: &UnknownName) -> Option<Finding> 
         return None;
     }
     let severity = if flag.is_users() { unknown.severity } else { crate::model::Severity::Note };
-    let span = blame::varying_part(name).or(flag.span())?;
+    let span = blame::varying_part(name, suggestion.as_deref()).or(flag.span())?;
     let message = format!("`{}` is not an option of {owner}", flag.name);
     let mut finding = Finding::new(Rule::UnknownOption, severity, span, message)
         .flag(&flag.name)
@@ -52,5 +52,5 @@ pub(super) fn check(subject: Subject, unknown: &UnknownName) -> Option<Finding> 
             .fix(fix);
     }
     finding.help = unknown.help.clone().or(finding.help);
-    Some(finding)
+    Some(blame::label_name(finding, flag))
 }

@@ -74,6 +74,8 @@ pub struct Flag {
     /// As typed, without its value: `--parallel`, `-DUSE_GPU`, or `USE_GPU` in a preset.
     pub name: String,
     pub value: Option<String>,
+    /// The value stands in words of its own, not after a `=`.
+    pub value_is_apart: bool,
     pub stance: Stance,
     /// Where the name is written. `None` for an absent flag.
     pub origin: Option<Origin>,
@@ -98,6 +100,7 @@ impl Flag {
         Self {
             name: name.into(),
             value: None,
+            value_is_apart: false,
             stance,
             origin,
             value_origin: None,
