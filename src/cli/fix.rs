@@ -39,7 +39,8 @@ pub fn show(sessions: &mut [Session], arguments: &CheckArguments) -> Result<Stat
         let locator = session.locator();
         status = status.max(output::report_problems(&locator.problems(problems)));
         for (path, change) in &fixed.changes {
-            output::print(|out| diff::write(out, &locator.path(path), change))?;
+            let start = if session.workspace.has_byte_order_mark(path) { "\u{feff}" } else { "" };
+            output::print(|out| diff::write(out, &locator.path(path), start, change))?;
             count += change.fixes;
         }
     }

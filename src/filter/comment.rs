@@ -9,11 +9,12 @@ use crate::source::{SourceFile, Span};
 const MARKER: &str = "flaglint:";
 
 /// What starts a comment in some host, and what ends it before the line does.
-const OPENERS: [(&str, &str); 11] = [
+const OPENERS: [(&str, &str); 12] = [
     ("<!--", "-->"),
     ("<#", "#>"),
     ("/*", "*/"),
     ("\"$comment\": \"", "\""),
+    ("@#", ""),
     ("##", ""),
     ("#", ""),
     ("//", ""),
@@ -107,10 +108,16 @@ impl<'a> Lines<'a> {
     /// Past the lines that continue `first` or are indented below it.
     fn block_end(&self, first: usize) -> usize {
         let depth = indentation(self.text(first));
+        // YAML lets the items of a key stand at its own depth.
+        let is_item = |line: &str| line.trim_start().starts_with("- ");
+        let is_key = self.text(first).trim_end().ends_with(':') && !is_item(self.text(first));
+        let is_inside = |line: &str| {
+            indentation(line) > depth || (is_key && indentation(line) == depth && is_item(line))
+        };
         let mut last = first;
         for index in first + 1..self.ranges.len() {
             let line = self.text(index);
-            if is_continued(self.text(index - 1)) || indentation(line) > depth {
+            if is_continued(self.text(index - 1)) || is_inside(line) {
                 last = index;
             } else if !line.trim().is_empty() && !line.trim_start().starts_with('#') {
                 break;
@@ -153,7 +160,7 @@ fn split_opener(before: &str) -> Option<(&str, &'static str, &'static str)> {
 
 fn starts_comment(line: &str) -> bool {
     let first_word = line.split_whitespace().next().unwrap_or_default();
-    line.starts_with('#')
+    line.trim_start_matches('@').starts_with('#')
         || OPENERS.iter().any(|(opener, _)| first_word.eq_ignore_ascii_case(opener))
 }
 

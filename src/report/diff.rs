@@ -7,9 +7,12 @@ use similar::TextDiff;
 use super::text::{Colour, inert, one_line};
 use crate::fix::Change;
 
-pub fn write(out: &mut dyn Write, path: &str, change: &Change) -> io::Result<()> {
-    let path = one_line(path);
-    let diff = TextDiff::from_lines(&change.before, &change.after);
+/// `start` is what the file has before its text: a byte order mark, or nothing.
+pub fn write(out: &mut dyn Write, path: &str, start: &str, change: &Change) -> io::Result<()> {
+    // `patch` ends a name at a blank, unless a tab follows the name.
+    let path = one_line(path) + if path.contains(' ') { "\t" } else { "" };
+    let [before, after] = [&change.before, &change.after].map(|text| format!("{start}{text}"));
+    let diff = TextDiff::from_lines(&before, &after);
     let text = diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string();
     for line in text.split_inclusive('\n') {
         // Tabs and line ends stay, so that the patch applies.

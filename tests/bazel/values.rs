@@ -1,5 +1,8 @@
 //! Flags and their values.
 
+use std::fs;
+use std::path::Path;
+
 use super::{CLEAN, check, with_rc, workspace};
 
 #[test]
@@ -10,6 +13,25 @@ fn numbers_have_the_forms_that_bazel_gives_them() {
     for wrong in ["--jobs=0", "--test_timeout=1,2", "--flaky_test_attempts=11", "--stamp=on"] {
         let flag = wrong.split('=').next().unwrap();
         assert_eq!(check(&tree, &format!("test {wrong}")), [format!("error invalid-value {flag}")]);
+    }
+}
+
+#[test]
+fn every_default_in_the_tables_is_an_accepted_value() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("schemas/bazel");
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "toml")) {
+        let table: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
+        let flags = table["flags"].as_table().unwrap().iter();
+        let lines = flags.filter_map(|(name, facts)| {
+            Some(format!("common '--{name}={}'\n", facts.get("default")?.as_str()?))
+        });
+        let (version, rc_file) = (path.file_stem().unwrap(), lines.collect::<String>());
+        assert!(rc_file.lines().count() > 500);
+        let pin = (".bazelversion", version.to_str().unwrap());
+        let mut findings = workspace(&[pin, (".bazelrc", &rc_file)]).findings(&[]);
+        findings.retain(|finding| finding.contains(" error "));
+        assert_eq!(findings, CLEAN, "{version:?}");
     }
 }
 

@@ -41,6 +41,31 @@ fn an_enclosing_pin_holds_only_for_a_workspace_that_its_release_can_read() {
 }
 
 #[test]
+fn a_flag_that_other_legs_need_is_not_called_obsolete() {
+    let workflow = "on: push
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    strategy: {matrix: {bazel: [7.x, 9.x]}}
+    env:
+      USE_BAZEL_VERSION: ${{ matrix.bazel }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: bazel test --enable_workspace --local_ram_resources=99 //...
+";
+    assert_eq!(
+        workspace(&[(".github/workflows/ci.yml", workflow)]).findings(&[]),
+        [".github/workflows/ci.yml:10 error unknown-option --local_ram_resources"]
+    );
+}
+
+#[test]
+fn an_old_name_is_reported_unless_the_new_one_is_experimental() {
+    let findings = check(&with_rc(""), "build --strict_java_deps=warn --remote_http_cache=a");
+    assert_eq!(findings, ["warning deprecated-option --remote_http_cache"]);
+}
+
+#[test]
 fn a_page_may_mention_a_command_of_another_release() {
     let files = [
         (".bazelversion", "9.0.0"),

@@ -99,6 +99,10 @@ impl Client {
 
     pub fn shut_down(&mut self) -> Option<i32> {
         self.request("shutdown", Value::Null).unwrap();
+        self.exit()
+    }
+
+    pub fn exit(&mut self) -> Option<i32> {
         self.notify("exit", Value::Null);
         self.server.wait().unwrap().code()
     }

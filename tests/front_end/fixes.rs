@@ -104,6 +104,14 @@ fn logs_and_suppressed_findings_are_left_alone() {
 }
 
 #[test]
+fn a_diff_holds_the_bytes_that_patch_looks_for() {
+    let [before, after] = [REPEATED, ONCE].map(|it| format!("\u{feff}{}\r\n", it.trim_end()));
+    let output = project(&[("a b.ps1", &before)]).run(&["check", "--diff"]);
+    let expected = format!("--- a/a b.ps1\t\n+++ b/a b.ps1\t\n@@ -1 +1 @@\n-{before}+{after}");
+    assert_eq!(stdout(&output), expected);
+}
+
+#[test]
 fn diff_shows_the_fixes_and_writes_nothing() {
     let tree = project(&[("a.sh", REPEATED)]);
     let output = tree.run(&["check", "--diff"]);

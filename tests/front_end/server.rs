@@ -135,6 +135,12 @@ fn configs_and_presets_are_completed_and_found() {
 }
 
 #[test]
+fn an_exit_without_a_shutdown_has_the_status_that_the_protocol_asks_for() {
+    let tree = project(&[]);
+    assert_eq!(Client::start(&tree).exit(), Some(1));
+}
+
+#[test]
 fn a_wrong_message_does_not_end_the_session() {
     let tree = project(&[]);
     let mut client = Client::start(&tree);

@@ -45,6 +45,10 @@ fn each_host_has_its_own_comments() {
     assert_suppresses("build.ps1", "<# @ #>\ncmake -S . `\n -DUSE_GUP=ON\n");
     assert_suppresses("Jenkinsfile", "node {\n  // @\n  sh 'cmake -S . -DUSE_GUP=ON'\n}\n");
     assert_suppresses(".bazelrc", "# @\nbuild --keep_giong\n");
+    assert_suppresses(".gitlab-ci.yml", &format!("a:\n  # @\n  script:\n  - make\n  - {TYPO}"));
+    assert_suppresses("Dockerfile", &format!("FROM a\nCOPY . .\n# @\nRUN true \\\n && {TYPO}"));
+    let recipe = format!("all:\n\t@# {IGNORE}\n\t{TYPO}");
+    assert_eq!(project(&[("Makefile", &recipe)]).findings(&[]), [""; 0]);
 }
 
 #[test]

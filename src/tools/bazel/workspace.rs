@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::release::Pinned;
-use crate::model::{Context, Medium, Place, Version};
+use crate::model::{Context, Medium, Pin, Place, Version};
 use crate::project::Project;
 use crate::source::{Passage, Text, path};
 
@@ -50,12 +50,23 @@ impl Site {
     /// that they are written for.
     pub fn tries_other_version(&self, project: &Project) -> bool {
         let own = self.workspace.as_ref().map_or(&Pinned::Not, |workspace| &workspace.pinned);
-        let variable = self.context.environment.get(VERSION_VARIABLE).and_then(Text::origin);
-        let is_leg = variable.is_some_and(|it| it.hops().any(|hop| hop.passage == Passage::Matrix));
         project.config.bazel_version.is_none()
             && self.context.medium != Medium::Log
             && self.pinned(project) != *own
-            && (*own != Pinned::Not || is_leg || self.context.versions.bazel.is_some())
+            && (*own != Pinned::Not || self.is_leg() || self.context.versions.bazel.is_some())
+    }
+
+    /// Whether a CI file gives the version, so that other jobs may run the same text on others.
+    pub fn has_version_of_job(&self, project: &Project) -> bool {
+        let is_in_ci_file = |pin: &Pin| {
+            matches!(path::extension(&project.sources.get(pin.span.file).path), "yml" | "yaml")
+        };
+        self.is_leg() || self.context.versions.bazel.as_ref().is_some_and(is_in_ci_file)
+    }
+
+    fn is_leg(&self) -> bool {
+        let variable = self.context.environment.get(VERSION_VARIABLE).and_then(Text::origin);
+        variable.is_some_and(|it| it.hops().any(|hop| hop.passage == Passage::Matrix))
     }
 
     pub fn pinned(&self, project: &Project) -> Pinned {

@@ -67,7 +67,11 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
         names().map(|name| release.other_readings(stage, name)).find(|it| !it.is_empty());
     let help = elsewhere.and_then(|readings| other_release(release, stage, &readings));
     let suggestion = help.is_none().then(|| suggest(judge, stage, name)).flatten();
-    let help = help.or_else(|| release.caveat().filter(|_| suggestion.is_none()));
+    let is_for_program =
+        !is_startup && judge.expansion.scope.command() == "run" && judge.section(applied).is_none();
+    let advice = is_for_program.then(|| "put `--` before the arguments of the program".to_owned());
+    let help =
+        help.or_else(|| advice.or_else(|| release.caveat()).filter(|_| suggestion.is_none()));
     let is_alias_possible = judge.expansion.files.is_open && !is_startup;
     Some(Fact::UnknownName(UnknownName {
         flag: argument.flag(),
@@ -230,7 +234,13 @@ fn misplaced(
 pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
     let argument = applied.argument;
     let reading = judge.release().obsolete(argument.native()?)?;
-    if judge.section(applied).is_some() && judge.site.tries_other_version(judge.project) {
+    let is_shared =
+        judge.section(applied).is_some() || judge.site.has_version_of_job(judge.project);
+    // Nobody gains by trading a settled name for an experimental one.
+    let is_step_back = reading.is_old_name
+        && reading.name.starts_with("experimental_")
+        && !argument.name().contains("experimental_");
+    if is_step_back || (is_shared && judge.site.tries_other_version(judge.project)) {
         return None;
     }
     let name = argument.name_text();
@@ -246,7 +256,7 @@ pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
             let fix =
                 argument.extent().map(|extent| Fix::guess(format!("Remove `{name}`"), extent, ""));
             warning(Rule::IneffectiveOption, &format!("does nothing in Bazel {release}"))
-                .help("remove it")
+                .help("remove it, unless an older release needs it")
                 .fix(fix)
         } else if reading.is_old_name {
             let current =
