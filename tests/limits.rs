@@ -17,6 +17,9 @@ const PARSER: &str =
 
 /// Checks the files beside a script with a typo, and returns all that flaglint printed.
 fn survive(files: &[(&str, &str)]) -> String {
+    for (path, text) in files {
+        eprintln!("{path}: {:?}", &text[..text.len().min(200)]);
+    }
     survive_in(&Tree::new(files))
 }
 

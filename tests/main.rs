@@ -1,6 +1,7 @@
 //! The one integration binary. It drives the real program.
 
 #![allow(clippy::unwrap_used, reason = "a test that cannot set itself up should fail")]
+#![allow(clippy::print_stderr, reason = "a failed test shows what it printed")]
 
 mod argparse;
 mod bazel;

@@ -28,7 +28,8 @@ fn acting_through(cause: &Flag, word: &Flag) -> Flag {
 }
 
 /// The driver's flags behind `word` that are left with no effect on this command, when the
-/// words for which `is_undone` holds have none.
+/// words for which `is_undone` holds have none. A flag may also tint side words, such as a list
+/// of features, so it is enough that the word which bears its name is undone.
 pub fn wholly_undone(
     resolution: &Resolution,
     word: &Flag,
@@ -41,8 +42,14 @@ pub fn wholly_undone(
         resolution.options.values().flat_map(|state| &state.settings).map(|setting| &setting.flag)
     };
     let mut typed = word.causes()?.iter().filter(|cause| cause.is_users());
-    let undone =
-        typed.find(|cause| words().filter(|word| is_behind(cause, word)).all(&is_undone))?;
+    let undone = typed.find(|cause| {
+        let is_namesake = word.stance == Stance::On
+            && word
+                .name
+                .to_lowercase()
+                .ends_with(&format!("_{}", bare_name(cause).replace('-', "_")));
+        is_namesake || words().filter(|word| is_behind(cause, word)).all(&is_undone)
+    })?;
     Some(acting_through(undone, word))
 }
 

@@ -100,7 +100,14 @@ fn is_replaced(subject: Subject, word: &Flag) -> bool {
 }
 
 fn differ(one: &Setting, other: &Setting) -> bool {
-    one.meaning != other.meaning && one.meaning != Value::Unknown && other.meaning != Value::Unknown
+    match (&one.meaning, &other.meaning, &other.flag.value) {
+        // A value that begins otherwise differs, whatever its unknown rest may be.
+        (Value::Text(text), Value::Unknown, Some(partly_known)) => partly_known
+            .split_once('…')
+            .is_some_and(|(start, _)| !text.starts_with(start) && !partly_known.contains(text)),
+        (Value::Unknown, ..) | (_, Value::Unknown, _) => false,
+        (one, other, _) => one != other,
+    }
 }
 
 /// The name is always there, but its value is one of several: equal values are a coincidence.
