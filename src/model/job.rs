@@ -57,11 +57,22 @@ pub struct Invocation {
     pub context: Context,
     /// The rc lines that a log announces, in rc syntax. They stand in for the rc files.
     pub announced: Vec<Text>,
+    /// The flags that an independent branch, or another value for a default, would add or change.
+    pub optional: Vec<String>,
 }
 
 impl Invocation {
     pub fn new(tool: Tool, program: Word, words: Vec<Word>, span: Span, context: Context) -> Self {
-        Self { tool, program, words, span, callers: Vec::new(), context, announced: Vec::new() }
+        let (callers, announced, optional) = Default::default();
+        Self { tool, program, words, span, callers, context, announced, optional }
+    }
+
+    /// Whether another branch may give the option with this name, or give it another value.
+    pub fn may_get(&self, name: &str) -> bool {
+        fn bare(word: &str) -> Option<&str> {
+            word.strip_prefix("-D").unwrap_or(word).trim_start_matches('-').split(['=', ':']).next()
+        }
+        self.optional.iter().any(|word| bare(word) == bare(name))
     }
 
     pub fn has_unknown_word(&self) -> bool {

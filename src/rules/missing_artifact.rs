@@ -1,7 +1,7 @@
 //! The rule `missing-artifact`.
 
 use super::timeline::{Shortfall, Timeline};
-use super::{attribute, blame};
+use super::{attribute, blame, branches};
 use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule, quoted_list};
 use crate::project::Project;
 use crate::source::Flag;
@@ -81,6 +81,10 @@ fn not_made(
         return None;
     }
     let flags = blame::trace(&flags);
+    let is_open = flags.is_empty() && !maker.invocation.optional.is_empty();
+    if is_open || branches::could_change(&maker.invocation, &flags) {
+        return None;
+    }
     let (given, absent): (Vec<&Flag>, Vec<&Flag>) =
         flags.iter().partition(|flag| flag.origin.is_some());
     let culprit = given.iter().find(|flag| flag.is_users());

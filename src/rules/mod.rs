@@ -4,6 +4,7 @@
 //! host's own grammar have nothing else: only the reader of that grammar can word them.
 
 mod blame;
+mod branches;
 mod breach;
 mod config_cycle;
 mod conflicting_options;
@@ -106,6 +107,9 @@ fn check_fact(subject: Subject, fact: &Fact) -> Option<Finding> {
     if subject.written.context.medium == Medium::Log
         && log_damage::could_explain(subject.written, fact)
     {
+        return None;
+    }
+    if branches::could_mend(subject.written, fact) {
         return None;
     }
     match fact {

@@ -11,13 +11,16 @@ use crate::source::Text;
 static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x)
-        (?:releases\.bazel\.build/ | bazel/releases/download/ | Build\ label:\ | Starting\ local\ Bazel\ server\ \()(?<version>\d+\.\d+\.\d+)
+        (?:releases\.bazel\.build/ | bazel/releases/download/ | Build\ label:\ | Starting\ local\ Bazel\ server\ \()(?<version>[0-9]+\.[0-9]+\.[0-9]+)
         | (?<client>Options\ provided\ by\ the\ client)
         | (?<file>Reading\ rc\ options\ for)
         | (?:Reading\ )?'(?<command>[a-z-]+)'\ options(?:\ from\ .*?)?:\ (?<flags>.*)
-        | Found\ applicable\ config\ definition\ (?<config>\S+)\ in\ file\ .*?:\ (?<definition>.*)",
+        | Found\ applicable\ config\ definition\ (?<config>[^\ ]+)\ in\ file\ .*?:\ (?<definition>.*)",
     )
 });
+
+/// No rc file has more lines that apply to one command.
+const MOST_LINES: usize = 2048;
 
 #[derive(Default)]
 pub struct Announcements {
@@ -31,11 +34,10 @@ pub struct Announcements {
 impl Announcements {
     /// Whether the line was an announcement.
     pub fn read(&mut self, line: &Line, keep: impl Fn() -> Text) -> bool {
-        let Some(found) =
-            ANNOUNCEMENT.is_match(&line.text).then(|| ANNOUNCEMENT.captures(&line.text)).flatten()
-        else {
+        if self.lines.len() >= MOST_LINES || !ANNOUNCEMENT.is_match(&line.text) {
             return false;
-        };
+        }
+        let Some(found) = ANNOUNCEMENT.captures(&line.text) else { return false };
         if let Some(version) = found.name("version") {
             let pin = Version::parse(version.as_str()).zip(keep().slice(version.range()).span());
             self.version = pin.map(|(version, span)| Pin { version, span });

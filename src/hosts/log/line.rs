@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use anstream::adapter::strip_str;
 use regex::Regex;
 
 use crate::project::Project;
@@ -13,39 +12,60 @@ use crate::source::Text;
 /// GitHub cuts an annotation near 4,096 characters.
 const CUT_LENGTH: usize = 4000;
 
+/// What a terminal does not show: Jenkins's hidden notes, colours (also where a copy has lost
+/// their escape character), Buildkite's timestamps, and whatever a carriage return overwrites.
+static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x)section_(?:start|end):[^\r]*\r
+        | \x1b\[8mha:[^\x1b]* | \x1b\[[0-?]*[\x20-/]*[@-~] | (?:\^\[|␛|\x{fffd})?\[[0-9;]+m
+        | \x1b[\]_][^\x07\x1b]*(?:\x07|\x1b\\)? | \x1b\([A-Z] | \r",
+    )
+});
 /// What CI services put before a line: timestamps, BuildKit's step and time, a job's name.
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x)^(?:[^\t]*\t[^\t]*\t\x{feff}?)?(?:(?:
-        \[?(?:\d{4}-\d\d-\d\d[T\ ])?\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?(?:\ \d\d[OE]\+?)?
-        | \#\d+\ \d+\.\d+ | std(?:err|out): | \[[\w\ ./-]+\]\x20\x20? | \S+\ +\|
+        r"(?x)^\x{feff}?(?:(?:
+        \[?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}[T\ ])?[0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?Z?\]?
+            (?:\ [0-9]{2}[OE]\+? | [iWE\ ]?:\t\ ?)?
+        | \#[0-9]+\ [0-9]+\.[0-9]+ | std(?:err|out): | \[[A-Za-z0-9_\ ./-]+\]\x20 | [!-~]+\ +\|\x20
     )\ ?)*",
     )
 });
+/// `gh run view --log` names the job and the step before the timestamp.
+static COLUMNS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[^\t]+\t[^\t]+\t\x{feff}?[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z ?"));
 static OPENER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x)^\s*(?:
-        (?<traced>\++\ )
-        | (?<echoed>\[command\] | (?:PS\ )?[A-Z]:\\[^>]*>\ ?)
-        | (?<prompted>(?:\S+@\S+)?\$\ )
-        | (?<step>\#\#\[group\]Run\ )
-        | (?<layer>(?:\#\d+\ \[[^\]]*\] | Step\ \d+/\d+\ :)\ RUN\ )
-        | (?<bare>(?:\S*/)?(?:cmake|ctest|bazel|bazelisk|python[\d.]*)(?:\ \S+)*?\ -)
-    )",
+        r#"(?x)^[\ \t]*(?:
+        (?<traced>\++\  | \+[^\ ]+:[0-9]+>\ )
+        | (?<prompted>(?:\([^\ ]+\)\ )?(?:[^\ ]+@[^\ ]+[$\#] | \$)\ )
+        | (?<powershell>PS(?:\ [^>]+)?>\  | DEBUG:\ +[0-9]+\+\ +>>>>\ )
+        | (?<echoed>(?:\#\#)?\[command\] | [A-Z]:\\[^>]*>\ ?)
+        | (?<step>(?:\#\#\[group\])?Run\ )
+        | (?<layer>(?:\#[0-9]+\ \[[^\]]*\] | (?:Step|STEP)\ [0-9]+/[0-9]+\ ?:)\ RUN\ (?:--[^\ ]+\ +)*)
+        | (?<said>(?:Running|Executing)(?:\ command)?:\ )?(?<bare>(?:"[^"]*[/\\] | [^\ ]*[/\\])?(?:
+            (?:cmake|ctest)3?(?:\.exe)?"?\ +(?:-[-A-Za-z] | \\$ | [^\ ]*[./][^\ ]*\ +(?:-[-A-Z] | \\$))
+            | bazel(?:isk)?(?:\.exe)?"?\ +(?:--[^\ ]+\ +)*(?:build|test|run|coverage|[ac]?query)\ +[-/@\\]
+            | python[0-9.]*(?:\.exe)?"?\ +(?:-[A-Za-z]\ +)*(?:[^\ ]+\.py"?|pip\ [a-z]+)\x20
+        ))
+    )"#,
     )
 });
 /// Where lines were run together, a trace ends at the next trace or at the next line of output.
 static NEXT_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?x)\ (?:(?<traced>\++\ ) | \[?\d{4}-\d\d-\d\d[T\ ]\d\d:\d\d | [A-Z][A-Za-z]+:\  | \[\w+\]\  | --\ [A-Z] | Traceback\ )",
+        r"(?x)\ (?:\++\  | \[?[0-9]{4}-[0-9]{2}-[0-9]{2}[T\ ][0-9]{2}:[0-9]{2} | [A-Z][A-Za-z]+:\x20
+        | \[[A-Za-z0-9_]+\]\  | --\ [A-Z] | Traceback\ )",
     )
 });
 
 pub struct Line<'a> {
     number: usize,
     raw: &'a str,
-    /// Without terminal escapes.
+    /// As a terminal shows it.
     pub text: Cow<'a, str>,
+    /// Where the text goes on after the CI service's prefix.
+    pub start: usize,
 }
 
 /// How a log shows a command.
@@ -55,22 +75,23 @@ pub enum Form {
     Traced { is_cut: bool },
     /// Printed by a CI agent or by `cmd`, with its words expanded.
     Echoed { is_cut: bool },
-    /// Shell text after `$ `.
+    /// Shell text, after `$ ` or alone on its line.
     Prompted,
-    /// The script of a GitHub step, which follows its title.
-    Step { is_open: bool },
+    /// After PowerShell's prompt.
+    PowerShell,
+    /// The title of a GitHub step.
+    Step,
     /// Shell text after `RUN`, in an unknown folder.
     ImageLayer,
 }
 
 impl<'a> Line<'a> {
     pub fn new(number: usize, raw: &'a str) -> Self {
-        let text = if raw.contains('\x1b') {
-            Cow::Owned(strip_str(raw).collect())
-        } else {
-            Cow::Borrowed(raw)
-        };
-        Self { number, raw, text }
+        let has_hidden =
+            memchr::memchr2(0x1b, b'\r', raw.as_bytes()).is_some() || raw.contains("[0m");
+        let text = if has_hidden { HIDDEN.replace_all(raw, "") } else { Cow::Borrowed(raw) };
+        let prefix = COLUMNS.find(&text).or_else(|| PREFIX.find(&text));
+        Self { number, raw, start: prefix.map_or(0, |prefix| prefix.end()), text }
     }
 
     /// Makes the line a source that findings can point at, and gives its `text` with origins.
@@ -80,43 +101,42 @@ impl<'a> Line<'a> {
         if matches!(self.text, Cow::Borrowed(_)) {
             return whole;
         }
-        let mut stripped = whole.slice(0..0);
-        strip_str(&whole).for_each(|part| stripped.push(&whole.part(part)));
-        stripped
-    }
-
-    pub fn content_start(&self) -> usize {
-        PREFIX.find(&self.text).map_or(0, |prefix| prefix.end())
+        let mut shown = whole.slice(0..0);
+        HIDDEN.split(&whole).for_each(|part| shown.push(&whole.part(part)));
+        shown
     }
 
     pub fn content(&self) -> &str {
-        &self.text[self.content_start()..]
+        &self.text[self.start..]
     }
 
     pub fn commands(&self) -> Vec<(Range<usize>, Form)> {
-        let (start, end) = (self.content_start(), self.text.len());
-        let Some(opener) = OPENER
-            .is_match(&self.text[start..])
-            .then(|| OPENER.captures(&self.text[start..]))
-            .flatten()
+        let (content, end) = (self.content(), self.text.len());
+        // A search without groups is much faster, and most lines are output.
+        let Some(opener) = OPENER.is_match(content).then(|| OPENER.captures(content)).flatten()
         else {
             // An annotation may begin with output, and hold traces further on.
-            return if self.text[..start].contains("stderr:") {
-                self.traces(start, false)
-            } else {
-                Vec::new()
-            };
+            let is_annotation = self.text[..self.start].contains("stderr:");
+            return if is_annotation { self.traces(self.start, false) } else { Vec::new() };
         };
-        let after = start + opener.get_match().end();
+        let after = self.start + opener.get_match().end();
         let is_cut = end >= CUT_LENGTH;
         let is = |name| opener.name(name).is_some();
-        let command = match () {
-            () if is("traced") => return self.traces(after, true),
-            () if is("echoed") => (after..end, Form::Echoed { is_cut }),
-            () if is("prompted") => (after..end, Form::Prompted),
-            () if is("step") => (end..end, Form::Step { is_open: true }),
-            () if is("layer") => (after..end, Form::ImageLayer),
-            () => (start..end, Form::Echoed { is_cut }),
+        let command = match opener.name("bare") {
+            // A tool's usage text.
+            Some(_) if content.contains(" <") || content.contains(" [") => return Vec::new(),
+            Some(bare) => {
+                let is_expanded = is("said") || content.trim_end_matches('\\').contains('\\');
+                let form =
+                    if is_expanded || is_cut { Form::Echoed { is_cut } } else { Form::Prompted };
+                (self.start + bare.start()..end, form)
+            }
+            None if is("traced") => return self.traces(after, true),
+            None if is("echoed") => (after..end, Form::Echoed { is_cut }),
+            None if is("prompted") => (after..end, Form::Prompted),
+            None if is("powershell") => (after..end, Form::PowerShell),
+            None if is("step") => (after..end, Form::Step),
+            None => (after..end, Form::ImageLayer),
         };
         vec![command]
     }
@@ -124,48 +144,24 @@ impl<'a> Line<'a> {
     fn traces(&self, from: usize, starts_in_trace: bool) -> Vec<(Range<usize>, Form)> {
         let mut traces = Vec::new();
         let mut open = starts_in_trace.then_some(from);
-        for next in NEXT_LINE.captures_iter(&self.text[from..]) {
-            let boundary = next.get_match();
+        let (mut scanned, mut is_quoted) = (from, false);
+        for boundary in NEXT_LINE.find_iter(&self.text[from..]) {
+            let end = from + boundary.start();
             if let Some(start) = open {
-                let trace = start..from + boundary.start();
-                if self.text[trace.clone()].matches('\'').count() % 2 == 1 {
+                is_quoted ^= self.text[scanned.max(start)..end].matches('\'').count() % 2 == 1;
+                scanned = end;
+                if is_quoted {
                     continue;
                 }
-                traces.push((trace, Form::Traced { is_cut: false }));
+                traces.push((start..end, Form::Traced { is_cut: false }));
             }
-            open = next.name("traced").map(|_| from + boundary.end());
+            open = boundary.as_str().starts_with(" +").then_some(from + boundary.end());
         }
         let is_cut = self.text.len() >= CUT_LENGTH
             || self.text.ends_with(['…'])
             || self.text.ends_with(" ...");
         traces.extend(open.map(|start| (start..self.text.len(), Form::Traced { is_cut })));
         traces
-    }
-}
-
-impl Form {
-    /// Whether `line` goes on with the command whose text so far is `text`.
-    pub fn continues_in(self, line: &Line, text: &str) -> bool {
-        match self {
-            Self::Step { is_open } => {
-                is_open
-                    && !["shell: ", "with:", "env:", "##["]
-                        .iter()
-                        .any(|end| line.content().starts_with(end))
-            }
-            Self::Prompted => text.ends_with('\\'),
-            _ => false,
-        }
-    }
-
-    pub fn is_open(self) -> bool {
-        self == Self::Step { is_open: true }
-    }
-
-    pub fn close(&mut self) {
-        if let Self::Step { is_open } = self {
-            *is_open = false;
-        }
     }
 }
 

@@ -2,27 +2,35 @@
 
 mod bazel;
 mod line;
+mod logged;
 mod replay;
 mod trace;
 
+use std::cell::Cell;
 use std::io::{BufRead, Read};
 use std::sync::Arc;
 
-use crate::model::{Finding, Job, Severity, Step};
+use crate::model::{Context, Finding, Job, Medium, Severity, Step};
 use crate::project::Project;
 use crate::schema::LogNote;
-use crate::source::{ReadError, Text};
+use crate::source::{Origin, ReadError, Text};
 use line::{Form, Line};
+use logged::Logged;
+use trace::Role;
 
 /// The rest of a longer line is read as further lines.
 const LONGEST_LINE: u64 = 16 << 20;
 /// Each command looks back over the earlier ones of its job, so a long log is cut into several.
 const COMMANDS_IN_A_JOB: usize = 256;
+/// Bounds the memory that any log can take.
+const MOST_KEPT_MIB: usize = 64;
+/// What a kept line costs beside its text, once it is a command.
+const BYTES_A_LINE: usize = 1024;
+const MOST_NOTES: usize = 64;
 
 pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
     let mut stream = project.sources.files.stream(path)?;
-    let mut reader =
-        Reader { project, path, entries: Vec::new(), jobs: Vec::new(), notes: Vec::new() };
+    let mut reader = Reader::new(project, path);
     let notes: Vec<_> = project.schemas.log_notes().collect();
     let mut number = 1;
     let mut bytes = Vec::new();
@@ -34,6 +42,10 @@ pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
         }
         let text = String::from_utf8_lossy(&bytes);
         let line = Line::new(number, text.trim_end_matches(['\r', '\n']));
+        if reader.lines.kept.get() > MOST_KEPT_MIB << 20 {
+            reader.give_up(&line);
+            return Ok(reader.finish());
+        }
         reader.read(&line);
         notes.iter().for_each(|note| reader.explain(note, &line));
         number += usize::from(bytes.ends_with(b"\n"));
@@ -41,12 +53,22 @@ pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
 }
 
 struct Reader<'a> {
-    project: &'a Project,
-    path: &'a str,
+    lines: Lines<'a>,
+    /// Stands in for the place of a command that no finding can point at.
+    nowhere: Origin,
     /// Kept until the job ends, since Bazel announces its version and rc lines after the command.
     entries: Vec<Entry>,
+    /// Where the next job starts.
+    context: Context,
     jobs: Vec<Job>,
     notes: Vec<Step>,
+}
+
+/// Turns lines into sources, and counts what that takes.
+struct Lines<'a> {
+    project: &'a Project,
+    path: &'a str,
+    kept: Cell<usize>,
 }
 
 enum Entry {
@@ -55,66 +77,74 @@ enum Entry {
     Other,
 }
 
-struct Logged {
-    text: Text,
-    form: Form,
-    announcements: bazel::Announcements,
+impl Lines<'_> {
+    fn keep(&self, line: &Line) -> Text {
+        self.kept.set(self.kept.get() + line.text.len() + BYTES_A_LINE);
+        line.keep(self.project, self.path)
+    }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(project: &'a Project, path: &'a str) -> Self {
+        Self {
+            lines: Lines { project, path, kept: Cell::new(0) },
+            nowhere: Origin::user(project.sources.add_excerpt(path, 1, String::new()).span(0..0)),
+            entries: Vec::new(),
+            context: Context { directory_is_guess: true, ..Context::at_root(Medium::Log) },
+            jobs: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
     fn read(&mut self, line: &Line) {
         let last = self.entries.iter_mut().rev().find_map(|entry| match entry {
             Entry::Command(logged) => Some(logged),
             Entry::Other => None,
         });
-        let keep = || line.keep(self.project, self.path);
-        if let Some(last) = last {
-            if last.form.continues_in(line, &last.text) {
-                let kept = keep();
-                if let Some(origin) = kept.origin_of(0..0) {
-                    last.text.push_str("\n", origin);
-                }
-                last.text.push(&kept.slice(line.content_start()..kept.len()));
-                return;
-            }
-            last.form.close();
-            if last.announcements.read(line, keep) {
-                return;
-            }
+        if last.is_some_and(|last| last.read(line, || self.lines.keep(line))) {
+            return;
         }
         let mut kept = None;
         for (range, form) in line.commands() {
-            if form.is_open() || trace::matters(&line.text[range.clone()]) {
-                let text =
-                    kept.get_or_insert_with(|| line.keep(self.project, self.path)).slice(range);
-                self.add(Logged { text, form, announcements: bazel::Announcements::default() });
-            } else if !trace::is_harmless(&line.text[range])
-                && !matches!(self.entries.last(), Some(Entry::Other))
-            {
-                self.entries.push(Entry::Other);
+            let command = &line.text[range.clone()];
+            let is_group = form == Form::Step && line.content().starts_with('#');
+            let text = match trace::role(self.lines.project, command) {
+                _ if is_group => self.lines.keep(line).slice(range),
+                Role::Checked => kept.get_or_insert_with(|| self.lines.keep(line)).slice(range),
+                Role::Setting => Text::new(command, self.nowhere.clone()),
+                Role::Other if !matches!(self.entries.last(), Some(Entry::Other)) => {
+                    self.entries.push(Entry::Other);
+                    continue;
+                }
+                Role::Other | Role::Harmless => continue,
+            };
+            if self.entries.len() >= COMMANDS_IN_A_JOB {
+                self.end_job();
             }
+            self.entries.push(Entry::Command(Box::new(Logged::new(text, form, line))));
         }
-    }
-
-    fn add(&mut self, logged: Logged) {
-        if self.entries.len() >= COMMANDS_IN_A_JOB {
-            self.end_job();
-        }
-        self.entries.push(Entry::Command(Box::new(logged)));
     }
 
     fn explain(&mut self, note: &LogNote, line: &Line) {
+        if self.notes.len() >= MOST_NOTES || !note.pattern.is_match(&line.text) {
+            return;
+        }
         let Some(found) = note.pattern.captures(&line.text) else { return };
         let mut message = String::new();
         found.expand(&note.message, &mut message);
         let is_said = |step: &Step| matches!(step, Step::Fault(said) if said.message == message);
-        let span = || line.keep(self.project, self.path).slice(found.get_match().range()).span();
         if !self.notes.iter().any(is_said)
-            && let Some(span) = span()
+            && let Some(span) = self.lines.keep(line).slice(found.get_match().range()).span()
         {
             let finding = Finding::new(note.rule, Severity::Note, span, message);
             self.notes.push(Step::Fault(Arc::new(Finding { help: note.help.clone(), ..finding })));
         }
+    }
+
+    fn give_up(&mut self, line: &Line) {
+        let reason = format!("the log's commands take more than the limit of {MOST_KEPT_MIB} MiB");
+        let span = self.lines.keep(line).span().unwrap_or(self.nowhere.span);
+        self.notes.push(Step::Unchecked { span, reason: reason.into() });
     }
 
     fn finish(mut self) -> Vec<Job> {
@@ -124,6 +154,12 @@ impl Reader<'_> {
     }
 
     fn end_job(&mut self) {
-        self.jobs.push(replay::job(self.project, std::mem::take(&mut self.entries)));
+        let entries = std::mem::take(&mut self.entries);
+        let steps = replay::steps(self.lines.project, entries, &mut self.context);
+        if steps.iter().any(|step| matches!(step, Step::Run(_))) {
+            self.jobs.push(Job { name: String::new(), steps });
+        }
+        // What the earlier job made is still there.
+        self.entries.push(Entry::Other);
     }
 }

@@ -4,14 +4,18 @@ use std::sync::Arc;
 
 use super::line::Form;
 use super::{Entry, Logged, trace};
-use crate::hosts::script::{self, Dialect, Flow, Way};
-use crate::model::{Context, Invocation, Job, Medium, Step};
+use crate::hosts::script::{self, Flow, Way};
+use crate::model::{Context, Invocation, Medium, Step};
 use crate::project::Project;
 use crate::source::Text;
 
-pub fn job(project: &Project, entries: Vec<Entry>) -> Job {
+/// A log that shows more clones than this loses track of the earlier ones.
+const MOST_MOUNTS: usize = 64;
+
+/// Starts in `context`, and leaves in it what the following commands need to know.
+pub fn steps(project: &Project, entries: Vec<Entry>, context: &mut Context) -> Vec<Step> {
     let start = Way::new(Context { directory_is_guess: true, ..Context::at_root(Medium::Log) });
-    let mut way = start.clone();
+    let mut way = Way::new(context.clone());
     let mut steps = Steps::default();
     for entry in entries {
         let Entry::Command(logged) = entry else {
@@ -27,31 +31,48 @@ pub fn job(project: &Project, entries: Vec<Entry>) -> Job {
             steps.add(step, &logged);
         }
     }
-    Job { name: String::new(), steps: steps.steps }
+    *context = Context { written: Arc::default(), removed: Arc::default(), ..way.context };
+    let forgotten = context.mounts.len().saturating_sub(MOST_MOUNTS);
+    Arc::make_mut(&mut context.mounts).drain(1..=forgotten);
+    context.environment = Arc::default();
+    steps.steps
 }
 
-/// A log shows one way through its scripts, so only the plainest is followed.
+/// A log shows one way through its scripts, so only one is followed.
 fn run(project: &Project, logged: &Logged, mut way: Way, start: &Way) -> Way {
+    way.renew_budget();
     let before = way.clone();
+    let run_script = |way| match logged.dialect {
+        Some(dialect) => script::run(project, dialect, &trace::unmask(&logged.script()), vec![way]),
+        None => Vec::new(),
+    };
     let ways = match logged.form {
         Form::Traced { is_cut } | Form::Echoed { is_cut } => {
-            let words = trace::words(&logged.text, is_cut);
+            let words = trace::words(&trace::unmask(&logged.text), is_cut);
             let span = logged.text.span();
-            span.map(|span| script::run_command(project, words, span, way)).unwrap_or_default()
+            span.map(|span| script::run_logged(project, &words, span, way)).unwrap_or_default()
         }
-        Form::Prompted => script::run(project, Dialect::Shell, &logged.text, vec![way]),
-        Form::Step { .. } => {
+        Form::Prompted | Form::PowerShell => run_script(way),
+        Form::Step => {
             way.resume(start);
-            script::run(project, Dialect::Shell, &logged.text, vec![way])
+            for (name, value) in &logged.environment {
+                way.export(name, trace::unmask(value));
+            }
+            run_script(way)
         }
         Form::ImageLayer => {
             way.context.directories.clear();
-            let mut ways = script::run(project, Dialect::Shell, &logged.text, vec![way]);
+            let mut ways = run_script(way);
             ways.iter_mut().for_each(|way| way.resume(&before));
             ways
         }
     };
-    let mut way = ways.into_iter().next().unwrap_or(before);
+    let busiest = ways.into_iter().rev().max_by_key(Way::builds);
+    let mut way = busiest.unwrap_or_else(|| {
+        let mut way = before;
+        way.push(Step::Opaque);
+        way
+    });
     way.flow = Flow::Running;
     way
 }

@@ -6,27 +6,62 @@ use regex::Regex;
 
 use super::line::pattern;
 use crate::model::Word;
-use crate::source::Text;
+use crate::project::Project;
+use crate::source::{Text, UNKNOWN, path};
 
-/// Whether a command can be a build, use an artifact, or change the folder.
-pub fn matters(command: &str) -> bool {
-    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"cmake|ctest|bazel|(?i:build)\S*\.(?:py|sh|bat)|\.whl|^(?:cd|pushd|popd|rm|git clone|pip3?|python[\d.]*)(?: |$)|CMAKE_ARGS|BAZEL",
-        )
-    });
-    SIGNS.is_match(command)
+/// What a command means for the checks.
+pub enum Role {
+    /// It may be a build command, use an artifact or pin a version.
+    Checked,
+    /// It changes where later commands run, or what they find.
+    Setting,
+    /// It may make anything.
+    Other,
+    Harmless,
 }
 
-/// Whether a command that does not matter certainly makes no artifact either.
-pub fn is_harmless(command: &str) -> bool {
+pub fn role(project: &Project, command: &str) -> Role {
+    /// What a build runs by the thousand, with flags that nobody wrote.
+    static INTERNAL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"cmake(?:\.exe)?"? (?:-E|-P|--regenerate-during-build) |--check-build-system"#)
+    });
+    static BUILD: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"(?x)(?:^|[\ /\\"'])(?:cmake3?|ctest3?|bazel|bazelisk)(?:\.exe)?(?:["'\ =]|$)
+            | [Bb]uild[^\ /]*\.py | \.whl | CMAKE_ARGS= | USE_BAZEL_VERSION= | ^(?:[^\ ]+\ -m\ )?pip3?\ (?:install|wheel)\ .*\."#,
+        )
+    });
     let program = command.split(' ').next().unwrap_or_default();
-    program.contains('=')
-        || [
-            "echo", "export", "set", "ls", "cat", "[", "[[", "test", "mkdir", "pwd", "ccache",
-            "true",
-        ]
-        .contains(&program)
+    let is_driver = |driver: &String| command.contains(path::file_name(driver));
+    match program {
+        "echo" | "set" | "cat" | "[" | "[[" | "test" | "mkdir" | "pwd" | "ccache" | "true" => {
+            Role::Harmless
+        }
+        _ if INTERNAL.is_match(command) && (program == "cd" || !command.contains("&&")) => {
+            Role::Other
+        }
+        _ if BUILD.is_match(command) || project.config.drivers.iter().any(is_driver) => {
+            Role::Checked
+        }
+        "cd" | "pushd" | "popd" | "rm" => Role::Setting,
+        "git" if command.starts_with("git clone") => Role::Setting,
+        "ls" | "export" => Role::Harmless,
+        _ if program.contains('=') && program == command => Role::Harmless,
+        _ => Role::Other,
+    }
+}
+
+/// CI services print `***` for a secret.
+pub fn unmask(text: &Text) -> Text {
+    let mut unmasked = Text::default();
+    for (index, shown) in text.split("***").enumerate() {
+        let shown = text.part(shown.trim_start_matches(|it| it == '*' && index > 0));
+        if let Some(origin) = shown.origin_of(0..0).filter(|_| index > 0) {
+            unmasked.push_str(&UNKNOWN.to_string(), origin);
+        }
+        unmasked.push(&shown);
+    }
+    unmasked
 }
 
 /// Backslashes stay as they are: a trace quotes with `'`, and an agent prints Windows paths.
@@ -34,19 +69,28 @@ pub fn words(command: &Text, is_cut: bool) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
     let mut word: Option<Word> = None;
     let mut quote = None;
-    for (offset, character) in command.char_indices() {
-        let is_quote =
-            quote == Some(character) || (quote.is_none() && matches!(character, '\'' | '"'));
-        if is_quote {
-            quote = quote.xor(Some(character));
-            word.get_or_insert_with(|| command.slice(offset + 1..offset + 1));
-        } else if character.is_whitespace() && quote.is_none() {
-            words.extend(word.take());
-        } else {
-            word.get_or_insert_default().push_slice(command, offset..offset + character.len_utf8());
+    let mut start = 0;
+    let marks = command.match_indices([' ', '\t', '\'', '"']).chain([(command.len(), " ")]);
+    for (at, mark) in marks {
+        let is_blank = matches!(mark, " " | "\t");
+        // A trace writes a quote within quotes as `'\''`.
+        let is_escaped = quote.is_none() && command[..at].ends_with("'\\") && mark == "'";
+        if is_escaped {
+            start = at;
+        } else if quote.is_none() || quote == Some(mark) || at == command.len() {
+            if start < at || !is_blank {
+                word.get_or_insert_default().push_slice(command, start..at);
+            }
+            if is_blank {
+                words.extend(word.take());
+            } else {
+                quote = quote.xor(Some(mark));
+            }
+            start = at + 1;
         }
     }
-    words.extend(word);
+    let is_operator = |word: &Word| matches!(word.as_str(), "&&" | "||" | "|" | ">" | "2>&1" | "&");
+    words.truncate(words.iter().position(is_operator).unwrap_or(words.len()));
     if (is_cut || quote.is_some())
         && let Some(last) = words.last_mut()
         && let Some(span) = last.span()

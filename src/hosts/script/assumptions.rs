@@ -177,8 +177,11 @@ impl Way {
         let Some(default) = self.default_of(name).and_then(Text::span) else { return };
         self.spend_on(self.variables.0.len() * 16);
         let replacement = self.assumed_value(name).unwrap_or_else(|| Text::unknown(default));
-        let holds_default =
-            |text: &Text| text.pieces().any(|(_, origin)| default.contains(origin.span));
+        // Unknown values from one place, such as an option's argument, need not be the same.
+        let is_known = self.default_of(name).is_some_and(|value| !has_unknown(value));
+        let holds_default = |text: &Text| {
+            is_known && text.pieces().any(|(_, origin)| default.contains(origin.span))
+        };
         for (other, variable) in self.variables.0.clone().iter() {
             if **other == *name {
                 self.change(name, |variable| {

@@ -13,6 +13,10 @@ const LONGEST_PATH: usize = 4096;
 /// A written file that outgrows this becomes unknown.
 const LONGEST_WRITTEN_FILE: usize = 1 << 18;
 
+pub fn is_project_folder(project: &Project, tree_path: &str) -> bool {
+    PROJECT_FILES.iter().any(|name| project.sources.is_file(&path::join(tree_path, name)))
+}
+
 impl Way {
     /// The start of a script or document that nobody calls: in its own folder or in the root,
     /// with unknown arguments.
@@ -21,8 +25,7 @@ impl Way {
         let mut context = Context::at_root(medium);
         context.directory_is_guess = true;
         if !folder.is_empty() {
-            let is_project =
-                PROJECT_FILES.iter().any(|name| project.sources.is_file(&path::join(folder, name)));
+            let is_project = is_project_folder(project, folder);
             context.directories.insert(usize::from(!is_project), path::from_tree(folder));
         }
         let mut way = Self::new(context).with_unknown_arguments(file.span(0..0));

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::arms::Alternatives;
 use super::way::Status;
 use super::{Flow, Way};
 use crate::model::{Job, Step};
@@ -23,16 +24,34 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
     if ways.len() < 2 {
         return ways;
     }
-    ways.sort_by_key(|way| way.detours);
-    let mut ways = unite_equal(ways);
-    let mut needed = covering(ways.iter());
-    if needed.iter().filter(|needed| **needed).count() > MOST_PLAIN_WAYS {
-        let busiest_first = std::iter::once(&ways[0]).chain(ways[1..].iter().rev());
-        needed = covering(busiest_first);
-        needed[1..].reverse();
+    // A way that has ended for good is only compared once more, for its job.
+    if ways.iter().any(|way| way.is_retired) {
+        let retired: Vec<_> = ways.extract_if(.., |way| way.is_retired).collect();
+        ways = merge(ways);
+        ways.extend(retired);
+        return ways;
     }
-    let mut needed = needed.into_iter();
-    ways.retain(|_| needed.next() == Some(true));
+    ways.sort_by_key(|way| way.detours);
+    ways[0].spend_on(ways.len() * 64);
+    let mut ways = unite_equal(ways);
+    let differing = differing_variables(&ways);
+    let mut news = covering(ways.iter(), &differing);
+    if news.iter().filter(|news| **news != News::Nothing).count() > MOST_PLAIN_WAYS {
+        let busiest_first = std::iter::once(&ways[0]).chain(ways[1..].iter().rev());
+        news = covering(busiest_first, &differing);
+        news[1..].reverse();
+    }
+    let mut followed = 0;
+    for (way, news) in ways.iter_mut().zip(&news) {
+        if *news == News::PastSteps && way.is_running() {
+            followed += 1;
+            if followed > way.spare_ways() {
+                way.retire();
+            }
+        }
+    }
+    let mut news = news.into_iter();
+    ways.retain(|_| news.next() != Some(News::Nothing));
     if ways.len() > MOST_WAYS {
         ways.truncate(MOST_WAYS);
         note_limit(&mut ways[0]);
@@ -42,10 +61,11 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
 
 /// The jobs of ways that have come to their end, without those that check nothing new.
 pub fn into_jobs(mut ways: Vec<Way>, name: &str) -> Vec<Job> {
-    ways.sort_by_key(|way| (way.flow == Flow::Failed, way.detours));
+    ways.sort_by_key(|way| (way.flow == Flow::Failed && !way.is_retired, way.detours));
     let mut seen = Features::default();
     ways.retain(|way| seen.add_steps(way) && way.steps().any(is_worth_checking));
-    ways.into_iter().map(|way| way.into_job(name.to_owned())).collect()
+    let alternatives = Alternatives::of(&ways);
+    ways.into_iter().map(|way| alternatives.job(way, name)).collect()
 }
 
 /// Sums up a way's steps, given the sum of those before `step`.
@@ -113,9 +133,16 @@ fn unite_equal(ways: Vec<Way>) -> Vec<Way> {
     united
 }
 
-/// The variables in which two ways differ, if the plainer way's values can stand for both as
-/// defaults: the other's are unknown, or reach no build command.
-fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Rc<str>>> {
+/// A variable in which two ways differ, although one way can stand for both.
+enum Loose {
+    /// The other way does not know its value, so the plainer way's is a default.
+    Default(Rc<str>),
+    /// It reaches no build command. It becomes unknown, which is safe even if it does.
+    Idle(Rc<str>),
+}
+
+/// `None` if the ways differ in a variable that matters.
+fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Loose>> {
     let (ours, theirs) = (&plain.variables.0, &other.variables.0);
     if Rc::ptr_eq(ours, theirs) || plain.flow == Flow::Failed {
         return Some(Vec::new());
@@ -127,21 +154,22 @@ fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Rc<str>>> {
         while let Some((only_theirs, _)) = theirs.next_if(|(other, _)| *other < name) {
             plain.is_idle(only_theirs).then_some(())?;
         }
-        let their_variable = theirs.next_if(|(other, _)| *other == name).map(|(_, it)| it);
-        if their_variable != Some(variable) {
-            let adds_nothing = their_variable.is_none_or(|it| {
-                it.elements == variable.elements
-                    || matches!(&it.elements[..], [only] if is_unknown(only))
-            });
-            (adds_nothing || plain.is_idle(name)).then_some(())?;
-            loose.push(name.clone());
+        match theirs.next_if(|(other, _)| *other == name).map(|(_, it)| it) {
+            Some(same) if same == variable => {}
+            Some(it)
+                if it.elements != variable.elements
+                    && !matches!(&it.elements[..], [only] if is_unknown(only)) =>
+            {
+                loose.push(plain.is_idle(name).then(|| Loose::Idle(name.clone()))?);
+            }
+            _ => loose.push(Loose::Default(name.clone())),
         }
     }
     theirs.all(|(name, _)| plain.is_idle(name)).then_some(loose)
 }
 
 /// Makes `plain` stand for both ways. It assumes only what both did.
-fn absorb(plain: &mut Way, other: &Way, loose: &[Rc<str>]) {
+fn absorb(plain: &mut Way, other: &Way, loose: &[Loose]) {
     if other.steps().next() == Some(&Step::Opaque) {
         plain.push(Step::Opaque);
     }
@@ -158,8 +186,14 @@ fn absorb(plain: &mut Way, other: &Way, loose: &[Rc<str>]) {
     };
     let more = shared(other, plain);
     plain.assumptions = shared(plain, other);
-    for name in loose {
-        plain.change(name, |variable| variable.is_default = true);
+    for variable in loose {
+        match variable {
+            Loose::Default(name) => plain.change(name, |variable| variable.is_default = true),
+            Loose::Idle(name) => plain.forget(name),
+        }
+    }
+    if plain.arms != other.arms {
+        Rc::make_mut(&mut plain.arms).retain(|arm| other.arms.contains(arm));
     }
     for assumption in more {
         if plain.decides(&assumption.subject, &assumption.claim).is_none() {
@@ -171,7 +205,6 @@ fn absorb(plain: &mut Way, other: &Way, loose: &[Rc<str>]) {
 fn same_state(left: &Way, right: &Way) -> bool {
     (left.flow, left.status) == (right.flow, right.status)
         && left.fingerprint() == right.fingerprint()
-        && left.is_retired == right.is_retired
         && left.output == right.output
         && left.functions == right.functions
         && left.arguments == right.arguments
@@ -183,10 +216,61 @@ fn same_state(left: &Way, right: &Way) -> bool {
         && left.context.written == right.context.written
 }
 
-/// For each way, whether it shows anything that those before it do not.
-fn covering<'a>(ways: impl Iterator<Item = &'a Way>) -> Vec<bool> {
+/// What a way shows that those before it do not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum News {
+    Nothing,
+    /// Only what later steps expect of these steps is left to check on it.
+    PastSteps,
+    State,
+}
+
+/// The variables that matter and that not all the ways share.
+fn differing_variables(ways: &[Way]) -> FxHashSet<Rc<str>> {
+    let mut differing = FxHashSet::default();
+    let Some((first, others)) = ways.split_first() else { return differing };
+    for other in others.iter().filter(|other| other.flow != Flow::Failed) {
+        let mut ours = first.variables.0.iter().peekable();
+        let is_shared = Rc::ptr_eq(&first.variables.0, &other.variables.0);
+        for (name, variable) in other.variables.0.iter().take_while(|_| !is_shared) {
+            while ours.next_if(|(own, _)| !Rc::ptr_eq(own, name) && *own < name).is_some() {}
+            let is_same = ours.peek().is_some_and(|(_, own)| Rc::ptr_eq(own, variable));
+            if !is_same && !other.is_idle(name) {
+                differing.insert(name.clone());
+            }
+        }
+    }
+    differing
+}
+
+fn covering<'a>(ways: impl Iterator<Item = &'a Way>, differing: &FxHashSet<Rc<str>>) -> Vec<News> {
     let mut seen = Features::default();
-    ways.map(|way| seen.add(way)).collect()
+    ways.map(|way| seen.add(way, differing)).collect()
+}
+
+/// Each piece of a step, as a hash.
+pub(super) fn features(step: &Step) -> Vec<u64> {
+    match step {
+        Step::Run(invocation) => {
+            let context = &invocation.context;
+            let command = hash((invocation.span, &invocation.callers));
+            let place = hash((command, &context.directories, context.os, &context.versions));
+            pieces(command, &invocation.words).chain([place]).collect()
+        }
+        Step::Needs(need) => vec![hash(need)],
+        Step::Fault(fault) => vec![hash((fault.primary.span, &fault.message))],
+        // A limit is named once, wherever each way met it.
+        Step::Unchecked { span, reason } if reason.contains("limit") => {
+            vec![hash((span.file, reason))]
+        }
+        Step::Unchecked { span, .. } => vec![hash(span)],
+        Step::Makes(_) | Step::Opaque => Vec::new(),
+    }
+}
+
+fn pieces(owner: u64, texts: &[Text]) -> impl Iterator<Item = u64> {
+    let all = texts.iter().flat_map(Text::pieces);
+    all.map(move |(piece, origin)| hash((owner, piece, origin.span)))
 }
 
 /// What the ways so far show: each piece of each command and variable, and each outcome.
@@ -194,59 +278,58 @@ fn covering<'a>(ways: impl Iterator<Item = &'a Way>) -> Vec<bool> {
 struct Features {
     hashes: FxHashSet<u64>,
     /// Shared parts that need no second look.
-    visited: FxHashSet<(Option<(Flow, Status)>, *const ())>,
+    visited: FxHashSet<(Ending, *const ())>,
     /// Of the way being added. A way that has ended covers nothing for one that goes on.
-    ending: Option<(Flow, Status)>,
+    ending: Ending,
 }
 
+type Ending = Option<(Flow, Status)>;
+
 impl Features {
-    fn add(&mut self, way: &Way) -> bool {
+    fn add(&mut self, way: &Way, variables: &FxHashSet<Rc<str>>) -> News {
         self.ending = Some((way.flow, way.status));
+        let has_new_steps = self.add_steps(way);
         let before = self.hashes.len();
         self.note(());
-        self.add_steps(way);
         if way.flow != Flow::Failed {
-            self.add_state(way);
+            self.add_state(way, variables);
         }
-        self.hashes.len() > before
+        match (self.hashes.len() > before, has_new_steps) {
+            (true, _) => News::State,
+            (false, true) => News::PastSteps,
+            (false, false) => News::Nothing,
+        }
     }
 
     fn add_steps(&mut self, way: &Way) -> bool {
         let before = self.hashes.len();
         let mut next = way.last_step.as_ref();
         while let Some(taken) = next.filter(|taken| self.is_unvisited(Rc::as_ptr(taken))) {
-            match &taken.step {
-                Step::Run(invocation) => {
-                    let context = &invocation.context;
-                    let command = hash((invocation.span, &invocation.callers));
-                    self.note((command, &context.directories, context.os, &context.versions));
-                    self.note_texts(command, &invocation.words);
-                }
-                Step::Needs(need) => self.note(need),
-                Step::Fault(fault) => self.note((fault.primary.span, &fault.message)),
-                Step::Unchecked { span, .. } => self.note(span),
-                Step::Makes(_) | Step::Opaque => {}
-            }
+            taken.features.iter().for_each(|feature| self.note_hash(*feature));
             next = taken.earlier.as_ref();
         }
         self.hashes.len() > before
     }
 
-    fn add_state(&mut self, way: &Way) {
+    fn add_state(&mut self, way: &Way, variables: &FxHashSet<Rc<str>>) {
         let context = &way.context;
         self.note(&context.directories);
         self.note((context.os, &context.versions));
-        self.note_texts(0, &way.arguments);
+        if self.is_unvisited(way.arguments.as_ptr()) {
+            self.note_texts(0, &way.arguments);
+        }
         self.note_texts(1, way.output.as_slice());
-        for assumption in way.assumptions.iter().filter(|it| !way.is_idle(&it.subject)) {
-            self.note((&assumption.subject, assumption.claim.as_str(), assumption.outcome));
+        for assumption in &way.assumptions {
+            if self.is_unvisited(Rc::as_ptr(assumption)) && !way.is_idle(&assumption.subject) {
+                self.note((&assumption.subject, assumption.claim.as_str(), assumption.outcome));
+            }
         }
         self.add_written(way);
-        if self.is_unvisited(Rc::as_ptr(&way.variables.0)) {
-            for (name, variable) in way.variables.0.iter() {
-                if self.is_unvisited(Rc::as_ptr(variable)) && !way.is_idle(name) {
-                    self.note_texts(hash(name), &variable.elements);
-                }
+        for name in variables {
+            if let Some(variable) = way.variables.get(name)
+                && self.is_unvisited(Rc::as_ptr(variable))
+            {
+                self.note_texts(hash(name), &variable.elements);
             }
         }
     }
@@ -260,12 +343,14 @@ impl Features {
     }
 
     fn note_texts(&mut self, owner: u64, texts: &[Text]) {
-        for (piece, origin) in texts.iter().flat_map(Text::pieces) {
-            self.note((owner, piece, origin.span));
-        }
+        pieces(owner, texts).for_each(|piece| self.note_hash(piece));
     }
 
     fn note(&mut self, feature: impl Hash) {
+        self.note_hash(hash(feature));
+    }
+
+    fn note_hash(&mut self, feature: u64) {
         self.hashes.insert(hash((self.ending, feature)));
     }
 

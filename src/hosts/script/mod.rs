@@ -3,6 +3,7 @@
 //! A script is run on a set of [`Way`]s. A condition that cannot be decided splits a way, and
 //! [`merge`] keeps as few as cover every branch.
 
+mod arms;
 mod artifacts;
 mod assumptions;
 mod commands;
@@ -10,6 +11,7 @@ mod folders;
 mod images;
 mod merge;
 mod patterns;
+mod reach;
 mod shell;
 mod variables;
 mod way;
@@ -19,12 +21,16 @@ use crate::model::{Context, Job, Medium, Word};
 use crate::project::Project;
 use crate::source::{Span, Text, path};
 
+pub use arms::Arm;
 pub use artifacts::need;
 pub use assumptions::{Claim, Split};
-pub use commands::{mentions_build, run_command};
+pub use commands::{enter_call, is_own_name, run_command, run_logged};
+pub use folders::is_project_folder;
 pub use images::apply_image;
 pub use merge::{into_jobs, merge};
-pub use way::{Flow, Way};
+pub use reach::{mentions_build, reaches_build};
+pub use shell::as_code;
+pub use way::{Flow, Way, too_deep};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -54,7 +60,7 @@ fn starts_like_shell(head: &str) -> bool {
 pub fn jobs(project: &Project, path: &str) -> Reading {
     Dialect::of_file(project, path).filter(|dialect| *dialect == Dialect::Shell)?;
     Some(project.sources.load(path).map(|file| {
-        if !mentions_build(project, &file.text) {
+        if !reaches_build(project, &file) {
             return Vec::new();
         }
         into_jobs(
@@ -73,7 +79,7 @@ pub fn typed_jobs(project: &Project, words: Vec<Word>, span: Span, context: Cont
 pub fn run(project: &Project, dialect: Dialect, script: &Text, ways: Vec<Way>) -> Vec<Way> {
     let (running, mut ended): (Vec<_>, Vec<_>) = ways.into_iter().partition(Way::is_running);
     ended.extend(match dialect {
-        Dialect::Shell => shell::run(project, script, running),
+        Dialect::Shell => shell::run(project, script, shell::Scope::Own, running),
         Dialect::PowerShell => windows::run_powershell(project, script, running),
         Dialect::Batch => windows::run_batch(project, script, running),
     });

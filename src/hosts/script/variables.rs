@@ -102,6 +102,9 @@ impl Way {
     /// Assigns a value that holds unless whoever starts the script chooses another, as `ARG` and
     /// `${X:-v}` give. Commands use it, while [`Way::split`] also tries the other outcome.
     pub fn set_default(&mut self, name: &str, value: Text) {
+        if let Some(written) = value.span() {
+            self.note_default(written);
+        }
         self.set(name, value);
         self.change(name, |variable| variable.is_default = true);
     }

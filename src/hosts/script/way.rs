@@ -4,18 +4,19 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
+use super::arms::Arm;
 use super::assumptions::Assumption;
 use super::commands::Container;
 use super::merge;
-use super::shell::Functions;
+use super::shell::{Functions, Relevance};
 use super::variables::Variables;
 use crate::model::{Context, Finding, Job, Step, Word};
-use crate::source::{Span, Text, UNKNOWN_WORDS};
+use crate::source::{MAX_NESTING, Span, Text, UNKNOWN_WORDS};
 
 /// The commands that all the ways from one start may run together.
 const COMMAND_BUDGET: usize = 200_000;
+const THRIFTY_AFTER: usize = 4_000;
+const MOST_SPARE_WAYS: usize = 16;
 /// A command that handles this many bytes counts twice.
 const BYTES_A_COMMAND: usize = 256;
 /// Captured output that outgrows this becomes unknown.
@@ -35,6 +36,10 @@ pub struct Way {
     pub script: Option<Rc<str>>,
     /// The innermost conditional code being run. What is assigned in it gets a branch hop.
     pub branch: Option<Span>,
+    /// The arms that the way has taken, the latest first.
+    pub(super) arms: Rc<Vec<Arm>>,
+    /// Where the defaults that the way has used are written.
+    pub(super) defaults: Rc<Vec<Span>>,
     pub(super) variables: Variables,
     pub(super) assumptions: Vec<Rc<Assumption>>,
     /// How often this way left the plainest path at a condition that could not be decided.
@@ -48,8 +53,8 @@ pub struct Way {
     pub(super) is_tolerant: bool,
     /// Where `cd -` leads.
     pub(super) previous_directories: Option<Vec<String>>,
-    /// The variables of the running script that cannot reach a build command.
-    pub(super) idle_variables: Option<Arc<FxHashSet<Box<str>>>>,
+    /// Which variables of the running script can reach a build command, if that is known.
+    pub(super) relevance: Option<Arc<Relevance>>,
     /// The way has shown what it could, and others go on in its place.
     pub(super) is_retired: bool,
     pub(super) functions: Functions,
@@ -99,8 +104,25 @@ pub(super) struct Taken {
     pub earlier: Option<Rc<Taken>>,
     /// The same for ways whose steps so far are the same, apart from opaque ones.
     pub fingerprint: u64,
+    /// What tells the step from others.
+    pub features: Vec<u64>,
     /// How many of the steps so far are build commands.
     pub builds: usize,
+}
+
+impl Drop for Taken {
+    /// Unlinks the steps in a loop, since a long way would overflow the stack.
+    fn drop(&mut self) {
+        while let Some(mut earlier) = self.earlier.take().and_then(Rc::into_inner) {
+            self.earlier = earlier.earlier.take();
+        }
+    }
+}
+
+/// Says that a script was not read beyond `span`.
+pub fn too_deep(span: Span) -> Step {
+    let reason = format!("the script is nested deeper than the limit of {MAX_NESTING} levels");
+    Step::Unchecked { span, reason: reason.into() }
 }
 
 impl Way {
@@ -114,13 +136,15 @@ impl Way {
             arguments: Rc::new([]),
             script: None,
             branch: None,
+            arms: Rc::default(),
+            defaults: Rc::default(),
             assumptions: Vec::new(),
             detours: 0,
             directory_stack: Vec::new(),
             has_read_guess: false,
             has_other_projects: false,
             is_tolerant: false,
-            idle_variables: None,
+            relevance: None,
             is_retired: false,
             previous_directories: None,
             functions: Functions::default(),
@@ -155,6 +179,8 @@ impl Way {
         self.script.clone_from(&process.script);
         self.branch = process.branch;
         self.functions = process.functions.clone();
+        self.relevance.clone_from(&process.relevance);
+        self.previous_directories.clone_from(&process.previous_directories);
     }
 
     /// Runs `child` in a process of its own, whose failure becomes the way's status.
@@ -196,8 +222,9 @@ impl Way {
         }
         let fingerprint = merge::fingerprint(self.fingerprint(), &step);
         let builds = self.builds() + usize::from(matches!(step, Step::Run(_)));
+        let features = merge::features(&step);
         let earlier = self.last_step.take();
-        self.last_step = Some(Rc::new(Taken { step, earlier, fingerprint, builds }));
+        self.last_step = Some(Rc::new(Taken { step, earlier, fingerprint, features, builds }));
     }
 
     pub(super) fn fingerprint(&self) -> u64 {
@@ -205,7 +232,7 @@ impl Way {
     }
 
     /// How many build commands the way has run.
-    pub(super) fn builds(&self) -> usize {
+    pub fn builds(&self) -> usize {
         self.last_step.as_ref().map_or(0, |taken| taken.builds)
     }
 
@@ -214,7 +241,7 @@ impl Way {
     }
 
     pub(super) fn is_idle(&self, variable: &str) -> bool {
-        self.idle_variables.as_ref().is_some_and(|idle| idle.contains(variable))
+        self.relevance.as_ref().is_some_and(|relevance| relevance.is_idle(variable))
     }
 
     /// Pays for handling a long text.
@@ -229,6 +256,12 @@ impl Way {
 
     pub(super) fn with_same_budget(&self, other: Self) -> Self {
         Self { budget: self.budget.clone(), ..other }
+    }
+
+    /// How many ways may go on only for what later steps expect of their past ones. A script that
+    /// has already taken much work gets none.
+    pub(super) fn spare_ways(&self) -> usize {
+        if self.budget.get() > COMMAND_BUDGET - THRIFTY_AFTER { MOST_SPARE_WAYS } else { 0 }
     }
 
     pub(super) fn has_budget(&self) -> bool {

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use super::Reading;
 use super::script::{self, Dialect, Flow, Way};
-use crate::model::{Medium, Os, Step};
+use crate::model::{Medium, Os};
 use crate::project::Project;
-use crate::source::{MAX_NESTING, Span, Text, path};
+use crate::source::{Span, Text, path};
 
 pub use batch::run as run_batch;
 pub use powershell::run as run_powershell;
@@ -24,7 +24,7 @@ pub fn jobs(project: &Project, path: &str) -> Reading {
         return None;
     };
     Some(project.sources.load(path).map(|file| {
-        if !script::mentions_build(project, &file.text) || !may_build(project, &file.text) {
+        if !script::reaches_build(project, &file) {
             return Vec::new();
         }
         let mut way = Way::for_file(project, &file, Medium::Script);
@@ -43,20 +43,6 @@ fn environment_name(way: &Way, name: &str) -> String {
     set.cloned().unwrap_or_else(|| name.to_ascii_uppercase())
 }
 
-/// Runs one arm of a condition, so that what it assigns is marked as conditional.
-fn in_branch(mut ways: Vec<Way>, arm: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
-    let Some(outer) = ways.first().map(|way| way.branch) else { return ways };
-    ways.iter_mut().for_each(|way| way.branch = Some(arm));
-    let mut ways = run(ways);
-    ways.iter_mut().for_each(|way| way.branch = outer);
-    ways
-}
-
-fn too_deep(span: Span) -> Step {
-    let reason = format!("the script is nested deeper than the limit of {MAX_NESTING} levels");
-    Step::Unchecked { span, reason: reason.into() }
-}
-
 /// The place of a command or expression, from its first byte to its last.
 fn span_in(script: &Text, range: Range<usize>) -> Option<Span> {
     let first = script.origin_of(range.clone())?;
@@ -66,25 +52,6 @@ fn span_in(script: &Text, range: Range<usize>) -> Option<Span> {
         last.filter(|last| last.span.start >= first.span.start)
             .map_or(first.span, |last| first.span.cover(last.span)),
     )
-}
-
-/// Whether a line that is neither a comment nor a message names a tool, a driver or a script.
-/// Most scripts that speak of a build do not, and have many branches.
-fn may_build(project: &Project, text: &str) -> bool {
-    const INERT: [&str; 5] = ["#", "::", "rem ", "echo ", "write-host "];
-    let is_sign = |word: &str| {
-        ["cmake", "ctest", "bazel"].iter().any(|tool| word.contains(tool))
-            || matches!(path::extension(word), "ps1" | "psm1" | "bat" | "cmd" | "sh")
-            || word == "call"
-            || project.config.is_driver(word)
-    };
-    let text = text.to_ascii_lowercase();
-    let lines = text.lines().map(|line| line.trim_start().trim_start_matches('@'));
-    lines
-        .filter(|line| {
-            !INERT.iter().any(|start| line.starts_with(start)) && !line.contains("call :")
-        })
-        .any(|line| line.split([' ', '\t', '"', '\'', '(', ')']).any(is_sign))
 }
 
 /// Sorts ways by a key, so that those which are alike go through a loop or a call together.
@@ -112,23 +79,18 @@ fn advance(mut ways: Vec<Way>, span: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way
 
 /// Runs the body of a call at `span`, and comes back from it.
 fn in_call(mut ways: Vec<Way>, span: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
-    /// Recursion is followed this often, and then taken to end.
-    const MOST_RECURSIONS: usize = 3;
-    let callers = ways.first().map_or(&[][..], |way| &way.callers);
-    if callers.len() >= MAX_NESTING {
-        ways.iter_mut().for_each(|way| way.push(too_deep(span)));
-        return ways;
-    } else if callers.iter().filter(|caller| **caller == span).count() >= MOST_RECURSIONS {
-        ways.iter_mut().for_each(|way| way.push(Step::Opaque));
-        return ways;
+    let entering: Vec<_> = ways.extract_if(.., |way| script::enter_call(way, span)).collect();
+    let refused = ways;
+    if entering.is_empty() {
+        return refused;
     }
-    ways.iter_mut().for_each(|way| way.callers.push(span));
-    let mut ways = run(ways);
+    let mut ways = run(entering);
     for way in &mut ways {
         way.callers.pop();
         if way.flow == Flow::Returned {
             way.flow = Flow::Running;
         }
     }
+    ways.extend(refused);
     ways
 }

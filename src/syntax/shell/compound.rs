@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::words::Until;
-use super::{Command, ErrorKind, Kind, List, Parsed, Parser, Range, Word};
+use super::{CaseArm, Command, ErrorKind, Kind, List, Parsed, Parser, Range, Word, ends_word};
+
+/// Of a function.
+const LONGEST_NAME: usize = 1024;
 
 impl Parser<'_> {
     pub(super) fn command(&mut self) -> Parsed<Command> {
@@ -57,12 +60,17 @@ impl Parser<'_> {
                 self.eat_empty_parentheses();
                 self.function(name)?
             }
-            _ if !token.contains(['=', '$', '"', '\'']) && self.eat_empty_parentheses() => {
-                self.function(opener)?
-            }
             _ => {
-                self.at = opener.start;
-                return Ok(None);
+                let rest = self.rest().bytes().take(LONGEST_NAME);
+                self.at += rest.take_while(|byte| !ends_word(*byte) && byte.is_ascii()).count();
+                let name = opener.start..self.at;
+                if self.text[name.clone()].contains(['=', '$', '"', '\''])
+                    || !self.eat_empty_parentheses()
+                {
+                    self.at = opener.start;
+                    return Ok(None);
+                }
+                self.function(name)?
             }
         }))
     }
@@ -145,8 +153,10 @@ impl Parser<'_> {
             if self.peek().is_none() || self.token() == "esac" {
                 break;
             }
-            arms.push((self.patterns(opener)?, self.list()?));
-            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
+            let (patterns, body) = (self.patterns(opener)?, self.list()?);
+            let falls_through = self.eat(";&");
+            arms.push(CaseArm { patterns, body, falls_through });
+            if !(falls_through || self.eat(";;&") || self.eat(";;")) {
                 break;
             }
         }

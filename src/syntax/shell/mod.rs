@@ -9,8 +9,8 @@ mod tree;
 mod words;
 
 pub use tree::{
-    Assignment, Command, Cut, CutKind, Error, ErrorKind, Joiner, Kind, List, Operation, Parameter,
-    Part, PartKind, Range, Redirection, Script, Simple, Value, Word,
+    Assignment, CaseArm, Command, Cut, CutKind, Error, ErrorKind, Joiner, Kind, List, Operation,
+    Parameter, Part, PartKind, Range, Redirection, Script, Simple, Value, Word,
 };
 
 use crate::source::MAX_NESTING;

@@ -69,7 +69,7 @@ pub enum Kind {
     Count(List),
     Case {
         subject: Word,
-        arms: Vec<(Vec<Word>, List)>,
+        arms: Vec<CaseArm>,
     },
     Function {
         name: Range,
@@ -79,6 +79,14 @@ pub enum Kind {
     Test(Vec<Word>),
     /// The text between `((` and `))`.
     Arithmetic(Range),
+}
+
+#[derive(Debug)]
+pub struct CaseArm {
+    pub patterns: Vec<Word>,
+    pub body: List,
+    /// It ends in `;&`.
+    pub falls_through: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

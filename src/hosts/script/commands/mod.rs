@@ -3,6 +3,7 @@
 mod backends;
 mod containers;
 mod files;
+mod filters;
 mod options;
 mod packages;
 mod printing;
@@ -20,6 +21,7 @@ use crate::project::Project;
 use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, has_unknown, path};
 
 pub(super) use containers::Container;
+pub use repositories::is_own_name;
 pub(super) use scripts::{SHELLS, source};
 
 /// Scripts, functions and `eval` within each other.
@@ -34,23 +36,6 @@ const HARMLESS: &str = "awk ccache chmod chown clang-format clear cut date df dp
     sccache set sha256sum shasum sleep sort sw_vers sysctl tail tput tree true uniq wc whoami \
     write-host write-output xcode-select";
 
-/// Whether a text names a build tool, a packaging tool or a script. One that does not cannot
-/// reach a build command, and need not be parsed.
-pub fn mentions_build(project: &Project, text: &str) -> bool {
-    const TOOLS: [&str; 6] = ["cmake", "bazel", "ctest", "CMAKE", "BAZEL", "cibuildwheel"];
-    const SCRIPTS: [&str; 7] = [".sh", "./", ".bat", ".ps1", ".cmd", ".bash", "bash "];
-    let drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
-    let calls_script = |line: &str| {
-        let is_remark = ["#", "echo ", "rem ", "REM ", "::"]
-            .iter()
-            .any(|start| line.trim_start().starts_with(start));
-        !is_remark && (SCRIPTS.iter().any(|sign| line.contains(sign)) || line.contains("/build"))
-    };
-    TOOLS.into_iter().chain(drivers).any(|sign| text.contains(sign))
-        || (text.contains(".py") && (text.contains("build") || text.contains("Build")))
-        || text.lines().any(calls_script)
-}
-
 /// Runs one command. A script that it calls may add ways.
 pub fn run_command(project: &Project, words: Vec<Word>, span: Span, way: Way) -> Vec<Way> {
     let mut ways = dispatch(project, &words, span, way);
@@ -58,7 +43,15 @@ pub fn run_command(project: &Project, words: Vec<Word>, span: Span, way: Way) ->
     ways
 }
 
-/// The same, but leaves it to the caller what a failure means.
+/// Runs a command as a trace shows it: after `export`, or after the variables that it sets.
+pub fn run_logged(project: &Project, words: &[Word], span: Span, mut way: Way) -> Vec<Way> {
+    let is_export = words.first().is_some_and(|first| first.as_str() == "export");
+    let words = &words[usize::from(is_export)..];
+    let settings = words.iter().take_while(|word| wrappers::export_setting(word, &mut way)).count();
+    if is_export { vec![way] } else { run_command(project, words[settings..].to_vec(), span, way) }
+}
+
+/// Runs one command, and leaves it to the caller what a failure means.
 pub(super) fn dispatch(project: &Project, words: &[Word], span: Span, mut way: Way) -> Vec<Way> {
     way.status = Status::LikelySuccess;
     let mut words = words;
@@ -75,7 +68,7 @@ pub(super) fn dispatch(project: &Project, words: &[Word], span: Span, mut way: W
 }
 
 /// Notes a call of a script or function. Refuses one that would never end.
-pub(super) fn enter_call(way: &mut Way, span: Span) -> bool {
+pub fn enter_call(way: &mut Way, span: Span) -> bool {
     let is_recursive = way.callers.iter().filter(|caller| **caller == span).count() > 2;
     if is_recursive {
         way.push(Step::Opaque);
@@ -116,7 +109,9 @@ impl Call<'_> {
         let follows = |ways: fn(Self, Way) -> Vec<Way>, mut way: Way| {
             if way.spend(self.span) && enter_call(&mut way, self.span) {
                 let mut ways = ways(self, way);
-                ways.iter_mut().for_each(|way| drop(way.callers.pop()));
+                for way in &mut ways {
+                    way.callers.pop();
+                }
                 return ways;
             }
             vec![way]
@@ -127,7 +122,11 @@ impl Call<'_> {
                     Some(origin) => Text::new(self.name, origin),
                     None => self.program.clone(),
                 };
-            self.build(tool, program, self.arguments.to_vec(), &mut way);
+            let mut words = self.arguments.to_vec();
+            if tool == Tool::Cmake {
+                repositories::recognise_sources(self.project, &mut words, &mut way);
+            }
+            self.build(tool, program, words, &mut way);
             return vec![way];
         }
         match self.name {
@@ -139,6 +138,7 @@ impl Call<'_> {
             name if SHELLS.contains(&name) => follows(scripts::interpreter, way),
             name if python::is_interpreter(name) => python::run(self, way),
             _ if scripts::is_script(self, &way) => follows(scripts::run, way),
+            _ if wrappers::start_of_build(self).is_some() => follows(wrappers::unknown, way),
             _ => {
                 self.run_plain(&mut way);
                 vec![way]
@@ -232,21 +232,39 @@ fn program_name(project: &Project, program: &Word) -> String {
     let name = path::file_name(program).to_ascii_lowercase();
     if let Some(span) = program.span().filter(|_| name.chars().count() == 1 && has_unknown(&name)) {
         let file = project.sources.get(span.file);
-        let variable = file.text.get(span.range()).unwrap_or_default();
-        let variable =
-            variable.trim_matches(['$', '{', '}', '(', ')', '%', '"', ' ']).to_ascii_lowercase();
-        let (stem, suffix) = variable.split_once('_').unwrap_or((&variable, "bin"));
-        if is_among(stem, "cmake ctest bazel python python3 docker")
-            && is_among(suffix, "bin binary cmd command exe executable")
-        {
-            return stem.to_owned();
-        }
-        return UNKNOWN_WORDS.to_string();
+        let variable = tool_of_variable(file.text.get(span.range()).unwrap_or_default());
+        return variable.map_or_else(|| UNKNOWN_WORDS.to_string(), str::to_owned);
     }
-    name.strip_suffix(".exe").map(str::to_owned).unwrap_or(name)
+    let name = name.strip_suffix(".exe").unwrap_or(&name);
+    tool_of_name(name).unwrap_or(name).to_owned()
+}
+
+/// The program that a variable such as `${PYTHON_EXE}` is named after.
+pub(super) fn tool_of_variable(written: &str) -> Option<&'static str> {
+    const TOOLS: [&str; 7] = ["cmake", "ctest", "bazel", "bazelisk", "python", "python3", "docker"];
+    const SUFFIXES: &str = "bin binary cmd command exe exec executable path program";
+    let variable = written.trim_matches(['$', '{', '}', '(', ')', '%', '!', '"', ' ']);
+    let variable = variable.to_ascii_lowercase();
+    let variable = variable.strip_prefix("env:").unwrap_or(&variable);
+    let (stem, suffix) = variable.split_once('_').unwrap_or((variable, "bin"));
+    TOOLS.into_iter().find(|tool| *tool == stem && is_among(suffix, SUFFIXES))
+}
+
+/// The usual name of a build tool, also of a release of Bazel as it is downloaded.
+pub(super) fn tool_of_name(name: &str) -> Option<&str> {
+    let name = name.strip_suffix(".exe").unwrap_or(name);
+    let (stem, platform) = name.split_once('-').unwrap_or((name, ""));
+    let is_release = is_among(stem, "bazel bazelisk")
+        && ["-amd64", "-arm64", "-x86_64"].iter().any(|processor| platform.ends_with(processor));
+    Some(if is_release { stem } else { name }).filter(|name| Tool::of_program(name).is_some())
+}
+
+/// Whether a program leaves nothing behind.
+pub(super) fn is_harmless(name: &str) -> bool {
+    is_among(name, HARMLESS) || is_among(name, QUESTIONS) || is_among(name, printing::PRINTERS)
 }
 
 /// `names` has a blank between each two.
-fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|listed| listed == name) && !name.is_empty()
+pub(super) fn is_among(name: &str, names: &str) -> bool {
+    names.contains(name) && names.split(' ').any(|listed| listed == name) && !name.is_empty()
 }

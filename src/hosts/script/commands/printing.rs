@@ -1,12 +1,15 @@
 //! Programs whose output is known.
 
 use super::options::Options;
-use super::{Call, join};
+use super::{Call, filters, join};
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Way, shell};
 use crate::model::{Os, Place, Word};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 
+/// Those that are run here, and write to no file by themselves.
+pub(super) const PRINTERS: &str = "arch basename cat command dirname echo getconf mktemp nproc \
+    printf pwd readlink realpath sed tr uname which";
 /// Azure Pipelines reads such a line as a command.
 const RUNNER_COMMAND: &str = "##vso[";
 
@@ -15,6 +18,13 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
     let options = Options::anywhere(call.arguments, "");
     let first = options.operands.first().copied();
     let line = match call.name {
+        "awk" | "cut" | "sed" | "tr"
+            if let Some(text) =
+                way.input.as_ref().and_then(|input| filters::apply(call, input)) =>
+        {
+            way.print(&text);
+            return true;
+        }
         "echo" | "printf" | "cat" | "tee" | "tr" => {
             let text =
                 stream(call, &options, way).unwrap_or_else(|| Text::unknown_words(call.span));
@@ -93,23 +103,11 @@ fn stream(call: Call, options: &Options, way: &mut Way) -> Option<Text> {
                 .for_each(|file| way.save_output(file, &text, options.has("-a --append")));
             Some(text)
         }
-        _ => {
-            let change = match call.arguments {
-                [from, _] if matches!(from.as_str(), "[:upper:]" | "A-Z" | "[A-Z]") => {
-                    str::to_lowercase
-                }
-                [from, _] if matches!(from.as_str(), "[:lower:]" | "a-z" | "[a-z]") => {
-                    str::to_uppercase
-                }
-                _ => return None,
-            };
-            let input = input?;
-            Some(Text::new(change(&input), input.origin()?))
-        }
+        _ => None,
     }
 }
 
-/// `printf` with `%s` and `%d` only.
+/// `printf` with `%s`, `%d` and `%q` only.
 fn format(call: Call) -> Option<Text> {
     const MOST_ROUNDS: usize = 256;
     let words = call.arguments;
@@ -122,10 +120,18 @@ fn format(call: Call) -> Option<Text> {
         text.push(&template.part(pieces.next()?));
         for piece in pieces {
             if let Some((value, rest)) = values.split_first() {
-                text.push(value);
+                let is_special = |it: char| !it.is_alphanumeric() && !"-_=./:,+".contains(it);
+                let needs_quotes = piece.starts_with('q') && value.contains(is_special);
+                let quote = call.computed(if needs_quotes && !value.starts_with(UNKNOWN_WORDS) {
+                    "'"
+                } else {
+                    ""
+                });
+                (!needs_quotes || !value.contains('\'')).then_some(())?;
+                [&quote, value, &quote].into_iter().for_each(|part| text.push(part));
                 values = rest;
             }
-            text.push(&template.part(piece.strip_prefix(['s', 'd'])?));
+            text.push(&template.part(piece.strip_prefix(['s', 'd', 'q'])?));
         }
         if values.is_empty() || !template.contains('%') {
             return Some(text);

@@ -4,7 +4,7 @@ use super::Call;
 use super::options::Options;
 use crate::hosts::script::Way;
 use crate::hosts::script::way::Status;
-use crate::model::{Medium, Place, Step};
+use crate::model::{Medium, Place, Step, Word};
 use crate::project::Project;
 use crate::source::{Text, has_unknown, path};
 
@@ -45,34 +45,79 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
     true
 }
 
-/// A folder that bears the project's name and that nothing else explains is the project:
-/// `cd name` in its documents, `cd $SRC/name` in a script.
 fn enter(project: &Project, folder: &str, way: &mut Way) {
-    let is_explained = |folder: &str| {
-        let is_mounted =
-            |absolute: &String| way.context.mounts.iter().any(|mount| mount.at == *absolute);
-        way.absolute_paths(folder).iter().any(is_mounted)
-            || way.context.candidates(folder).any(|(_, place)| matches!(place, Place::Tree(found) if project.sources.is_folder(&found)))
-    };
-    let (first, below) = match folder.split_once('/') {
-        Some((unknown, rest)) if has_unknown(unknown) && unknown.chars().count() == 1 => {
-            rest.split_once('/').unwrap_or((rest, ""))
+    match own_folder(project, folder, way) {
+        Some(tree_path) if path::is_absolute(folder) => {
+            way.mount(&folder[..folder.len() - tree_path.len()], Some(""));
+            way.change_directory(folder);
         }
-        _ if way.context.medium != Medium::Docs => ("", ""),
-        split => split.unwrap_or((folder, "")),
+        Some(tree_path) => {
+            way.change_directory(&path::from_tree(tree_path));
+            way.context.directory_is_guess = true;
+        }
+        None => way.change_directory(folder),
+    }
+}
+
+/// Follows the paths on a CMake command that lead into the project by its name.
+pub(super) fn recognise_sources(project: &Project, words: &mut [Word], way: &mut Way) {
+    let mut is_build_folder = false;
+    for word in words {
+        let folder = word.strip_prefix("-S").or(word.strip_prefix("-H")).unwrap_or(word);
+        let is_candidate = !is_build_folder && (has_unknown(folder) || path::is_absolute(folder));
+        is_build_folder = matches!(word.as_str(), "-B" | "--build" | "--install" | "--prefix");
+        if is_candidate
+            && let Some(tree_path) = own_folder(project, folder, way)
+            && project.sources.is_file(&path::join(tree_path, "CMakeLists.txt"))
+            && let Some(origin) = word.part(folder).origin()
+        {
+            if path::is_absolute(folder) {
+                way.mount(&folder[..folder.len() - tree_path.len()], Some(""));
+                continue;
+            }
+            let mut own = word.slice(0..word.len() - folder.len());
+            own.push_str(&path::from_tree(tree_path), origin);
+            *word = own;
+        }
+    }
+}
+
+/// A folder that bears the project's name and that nothing else explains is the project: `name` in
+/// its documents, `$SRC/name` or `/src/name` anywhere. Gives the tree path that `folder` leads to.
+fn own_folder<'a>(project: &Project, folder: &'a str, way: &Way) -> Option<&'a str> {
+    let split = |rest: &'a str| rest.split_once('/').unwrap_or((rest, ""));
+    let is_explained = |folder: &str| {
+        let is_mounted = |at: &String| way.context.mounts.iter().any(|mount| mount.at == *at);
+        way.absolute_paths(folder).iter().any(is_mounted)
     };
-    let is_at_start = has_unknown(folder)
-        || way.context.directories.iter().any(|directory| directory == path::ROOT);
-    if !first.is_empty()
+    let is_subfolder = |name: &str| project.sources.is_folder(name);
+    if path::is_absolute(folder) {
+        let is_mounted = |at: &str| path::below(folder, at).is_some();
+        if way.has_other_projects || way.context.mounts.iter().any(|it| is_mounted(&it.at)) {
+            return None;
+        }
+        // A runner checks the project out into `name/name`.
+        let mut tails = folder.match_indices(['/', '\\']).map(|(at, _)| split(&folder[at + 1..]));
+        let (_, below) = tails.find(|(name, _)| is_own_name(project, name))?;
+        let (next, further) = split(below);
+        let is_doubled = way.context.medium == Medium::Log && is_own_name(project, next);
+        return Some(if is_doubled { further } else { below });
+    }
+    let (first, rest) = split(folder);
+    if has_unknown(first) && first.chars().count() == 1 {
+        let (name, below) = split(rest);
+        // Where the project has a folder of its own name, the unknown may be the project.
+        let is_inner = !below.is_empty() && is_subfolder(&path::join(name, below));
+        return (is_own_name(project, name) && !is_inner).then_some(below);
+    }
+    let is_at_start = way.context.directories.iter().any(|directory| directory == path::ROOT);
+    let is_in_tree = |(_, place)| matches!(place, Place::Tree(found) if is_subfolder(&found));
+    (way.context.medium == Medium::Docs
         && is_at_start
         && is_own_name(project, first)
-        && (has_unknown(folder) || !is_explained(first))
-    {
-        way.change_directory(&path::from_tree(below));
-        way.context.directory_is_guess = true;
-    } else {
-        way.change_directory(folder);
-    }
+        && !is_explained(first)
+        && !way.context.candidates(first).any(is_in_tree))
+    .then_some(rest)
 }
 
 fn git(call: Call, way: &mut Way) {
@@ -81,6 +126,7 @@ fn git(call: Call, way: &mut Way) {
     match subcommand.as_str() {
         "clone" if !global.has("-C") => clone(call, &Options::anywhere(words, CLONE_VALUED), way),
         "clean" => way.remove_path("."),
+        "checkout" | "switch" if !global.has("-C") => check_out(words, way),
         "apply" | "lfs" | "clone" => way.push(Step::Opaque),
         "diff" | "describe" | "rev-parse" | "ls-remote" | "show-ref" | "grep" => {
             way.status = Status::Unknown
@@ -94,11 +140,7 @@ fn clone(call: Call, options: &Options, way: &mut Way) {
     let name = address.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
     let name = name.strip_suffix(".git").unwrap_or(name);
     let folder = options.operands.get(1).map_or(name, |folder| folder.as_str());
-    // An earlier release of the project has other options.
-    let is_release = options
-        .value("-b --branch")
-        .is_some_and(|branch| branch.contains(|it: char| it.is_ascii_digit()));
-    let is_own = is_own_name(call.project, name) && !is_release;
+    let is_own = is_own_name(call.project, name) && !options.values("-b --branch").any(is_release);
     way.has_other_projects |= !is_own;
     if way.context.directories.is_empty() && !path::is_absolute(folder) && !has_unknown(folder) {
         way.change_directory("/UNKNOWN_FOLDER");
@@ -106,8 +148,24 @@ fn clone(call: Call, options: &Options, way: &mut Way) {
     way.mount(folder, is_own.then_some(""));
 }
 
+/// A clone of the project that is moved to a release no longer shows the tree.
+fn check_out(words: &[Word], way: &mut Way) {
+    let options = Options::anywhere(words, "-b -B -c");
+    let is_clone = way.context.directories.iter().any(|directory| {
+        directory != path::ROOT && way.context.mounts.iter().any(|mount| mount.at == *directory)
+    });
+    if is_clone && matches!(options.operands[..], [revision] if is_release(revision)) {
+        way.mount(".", None);
+    }
+}
+
+/// An earlier release of the project has other options.
+fn is_release(revision: &Word) -> bool {
+    revision.contains(|character: char| character.is_ascii_digit())
+}
+
 /// Whether a repository or package of that name is this project.
-pub(super) fn is_own_name(project: &Project, name: &str) -> bool {
+pub fn is_own_name(project: &Project, name: &str) -> bool {
     let names = project.learnt.get(OwnNames, || {
         let declared = [
             ("CMakeLists.txt", "project("),
@@ -120,7 +178,7 @@ pub(super) fn is_own_name(project: &Project, name: &str) -> bool {
         let known = project.sources.files.repository_names().iter().map(|name| fold(name));
         known.chain(declared).collect::<Vec<_>>()
     });
-    names.contains(&fold(name))
+    !name.is_empty() && names.contains(&fold(name))
 }
 
 /// The first name after `opening`, or after the `name =` that follows it.

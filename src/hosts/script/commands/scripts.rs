@@ -1,9 +1,9 @@
 //! Scripts that a command calls: files of the repository, `bash -c`, and standard input.
 
 use super::options::Options;
-use super::{Call, enter_call, is_among, join, mentions_build};
+use super::{Call, enter_call, is_among, join};
 use crate::hosts::script::merge::retire_detours;
-use crate::hosts::script::shell::{self, Functions, as_code, is_build_tool};
+use crate::hosts::script::shell::{self, Functions, Scope, as_code, is_build_tool};
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{self, Dialect, Flow, Way};
 use crate::model::{Medium, Step, Word};
@@ -104,8 +104,10 @@ pub(in crate::hosts::script) fn source(
     let outer =
         (!arguments.is_empty()).then(|| std::mem::replace(&mut way.arguments, arguments.into()));
     let mut ways = match (written, file) {
-        (None, Some(file)) => shell::run_file(project, &file, way),
-        (text, _) => shell::run(project, &as_code(text.unwrap_or_default()), vec![way]),
+        (None, Some(file)) => shell::run_file(project, &file, Scope::Shared, way),
+        (text, _) => {
+            shell::run(project, &as_code(text.unwrap_or_default()), Scope::Shared, vec![way])
+        }
     };
     for way in &mut ways {
         way.callers.pop();
@@ -126,7 +128,7 @@ fn run_file(
 ) -> Vec<Way> {
     if let Some(code) = way.written_text(name) {
         return in_new_process(way, arguments, None, |way| {
-            shell::run(project, &as_code(code), vec![way])
+            shell::run(project, &as_code(code), Scope::Own, vec![way])
         });
     }
     let found = find(project, name, &way).and_then(|(tree_path, own)| {
@@ -139,16 +141,19 @@ fn run_file(
         };
     };
     way.settle_on(name, &file.path);
-    let talks_to_runner = ["GITHUB_", "##vso["].iter().any(|sign| file.text.contains(sign));
+    // What it writes for the CI runner or for Bazel reaches later commands.
+    let leaves_settings = ["GITHUB_ENV", "GITHUB_OUTPUT", "##vso[", "bazelrc"]
+        .iter()
+        .any(|sign| file.text.contains(sign));
 
-    if !(talks_to_runner
-        || mentions_build(project, &file.text)
+    if !(leaves_settings
+        || script::reaches_build(project, &file)
         || arguments.iter().any(|word| is_build_tool(word)))
     {
         return unfollowed(file.span(0..0), way);
     }
     in_new_process(way, arguments, Some(path::from_tree(&file.path)), |way| match dialect {
-        Dialect::Shell => shell::run_file(project, &file, way),
+        Dialect::Shell => shell::run_file(project, &file, Scope::Own, way),
         _ => script::run(project, dialect, &Text::whole_file(&file), vec![way]),
     })
 }
@@ -182,6 +187,7 @@ fn in_new_process(
         way.assumptions.retain(|it| all.get(&it.subject).is_none_or(|variable| variable.exported));
         way.forget_assumptions_on_arguments();
         way.functions = Functions::default();
+        way.relevance = None;
         way.directory_stack.clear();
         way.arguments = arguments.into();
         way.script = script.map(Into::into);

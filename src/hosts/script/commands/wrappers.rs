@@ -18,7 +18,7 @@ const PLAIN: [(&str, &str, usize); 9] = [
     ("xcrun", "--sdk -sdk", 0),
     ("xvfb-run", "-s -n", 0),
     ("scan-build", "-o --use-cc --use-analyzer --exclude -enable-checker -disable-checker", 0),
-    ("timeout gtimeout taskset flock setarch", "-k -s --signal", 1),
+    ("timeout gtimeout taskset flock setarch gosu su-exec", "-k -s --signal", 1),
 ];
 /// Those that do the same with their subcommand `run`.
 const RUNNERS: &str = "conda hatch mamba micromamba pdm pipenv pipx pixi poetry uv";
@@ -58,6 +58,37 @@ pub(super) fn wrapped(call: Call<'_>) -> Option<&[Word]> {
     }
 }
 
+/// Where a build command starts among the arguments of a program that is not known.
+pub(super) fn start_of_build(call: Call) -> Option<usize> {
+    const TAKE_NAMES: &str = "echo printf which type grep rg man help whereis apt apt-get brew \
+        choco conda dnf pip pip3 yum cp mv ln find git tar write-host log info warn error die";
+    const FURTHEST: usize = 8;
+    let starts_build = |[program, first]: &[Word; 2]| match Tool::of_program(program) {
+        Some(Tool::Bazel) => is_among(first, "build test run coverage"),
+        Some(Tool::Cmake) => {
+            ["-S", "-B", "-D", "-G", "--build", "--preset"].iter().any(|it| first.starts_with(it))
+        }
+        _ => false,
+    };
+    let start = call.arguments.array_windows().take(FURTHEST).position(starts_build)?;
+    (!is_among(call.name, TAKE_NAMES) && !call.name.starts_with(['-', '#'])).then_some(start)
+}
+
+/// A wrapper that is not known may add flags, and one that takes arguments may go elsewhere.
+pub(super) fn unknown(call: Call, way: Way) -> Vec<Way> {
+    let start = start_of_build(call).unwrap_or(call.arguments.len());
+    let (own, command) = call.arguments.split_at(start);
+    let words = [command, &[Text::unknown_words(call.span)]].concat();
+    way.in_child_process(|mut way| {
+        let is_plain = |word: &Word| word.starts_with('-') || word.parse::<u32>().is_ok();
+        if !own.iter().all(is_plain) {
+            way.context.directories.clear();
+        }
+        way.context.expected_to_fail |= call.name.contains("fail") || call.name == "not";
+        call.forward(&words, way)
+    })
+}
+
 /// `env` and `sudo`.
 pub(super) fn with_environment(call: Call, way: Way) -> Vec<Way> {
     let (options, mut words) = Options::leading(call.arguments, "-u -g -C --chdir --unset --user");
@@ -67,6 +98,9 @@ pub(super) fn with_environment(call: Call, way: Way) -> Vec<Way> {
                 || (word.as_str().chars().eq([UNKNOWN_WORDS]) && !rest.is_empty()))
         {
             words = rest;
+        }
+        for name in options.values("-u --unset").filter(|_| call.name == "env") {
+            way.unset(name);
         }
         if let Some(folder) = options.value("-C --chdir") {
             way.change_directory(folder);

@@ -1,13 +1,16 @@
 //! `if`, `case`, `&&`, `||` and `!`.
 
 use super::Shell;
+use crate::hosts::script::arms::with_setting;
 use crate::hosts::script::way::Status;
-use crate::hosts::script::{Claim, Split, Way, merge};
-use crate::syntax::shell::{Command, Joiner, Kind, List, Word};
+use crate::hosts::script::{Arm, Claim, Split, Way, merge};
+use crate::source::Span;
+use crate::syntax::shell::{CaseArm, Command, Joiner, Kind, List, Word};
 
 impl Shell<'_> {
     pub(super) fn conditional(
         self,
+        whole: Span,
         arms: &[(List, List)],
         otherwise: &[Command],
         mut ways: Vec<Way>,
@@ -17,24 +20,25 @@ impl Shell<'_> {
             let is_negated = matches!(condition.last(), Some(Command { kind: Kind::Not(_), .. }));
             let on_success = if is_negated { otherwise } else { body };
             let tested = if self.always_fails(on_success) {
-                self.expecting_failure(ways, |ways| self.sequence(condition, true, ways))
+                expecting_failure(ways, |ways| self.sequence(condition, true, ways))
             } else if self.always_fails(if is_negated { body } else { otherwise }) {
                 self.sequence(condition, true, ways)
             } else {
                 tolerating(ways, |ways| self.sequence(condition, true, ways))
             };
             let split = self.outcomes(condition.last(), tested, &mut done);
-            done.extend(self.arm(body, split.yes));
+            done.extend(self.arm(Some(whole), body, split.yes));
             ways = merge(split.no);
         }
-        done.extend(self.arm(otherwise, ways));
+        done.extend(self.arm(Some(whole), otherwise, ways));
         done
     }
 
     pub(super) fn case(
         self,
+        whole: Span,
         subject: &Word,
-        arms: &[(Vec<Word>, List)],
+        arms: &[CaseArm],
         ways: Vec<Way>,
     ) -> Vec<Way> {
         let mut entering = vec![Vec::new(); arms.len()];
@@ -42,7 +46,7 @@ impl Shell<'_> {
         for mut way in ways {
             let operand = self.operand(subject, &mut way);
             let mut unmatched = vec![way];
-            for ((patterns, _), entering) in arms.iter().zip(&mut entering) {
+            for (CaseArm { patterns, .. }, entering) in arms.iter().zip(&mut entering) {
                 for pattern in patterns {
                     for way in std::mem::take(&mut unmatched) {
                         let split = self.matches(&operand, pattern, way);
@@ -51,11 +55,16 @@ impl Shell<'_> {
                     }
                 }
             }
-            done.extend(self.arm(&[], unmatched));
+            done.extend(self.arm(None, &[], unmatched));
         }
-        for ((_, body), ways) in arms.iter().zip(entering) {
-            done.extend(self.arm(body, merge(ways)));
+        let mut falling = Vec::new();
+        for (arm, mut ways) in arms.iter().zip(entering) {
+            ways.append(&mut falling);
+            ways = self.arm(Some(whole), &arm.body, merge(ways));
+            falling.extend(ways.extract_if(.., |way| arm.falls_through && way.is_running()));
+            done.extend(ways);
         }
+        done.extend(falling);
         done
     }
 
@@ -70,7 +79,7 @@ impl Shell<'_> {
         });
         let mut ways = match links.first() {
             Some((Joiner::And, next)) if self.always_fails(std::slice::from_ref(next)) => {
-                self.expecting_failure(ways, |ways| self.command(first, ways))
+                expecting_failure(ways, |ways| self.command(first, ways))
             }
             _ if is_tolerated => tolerating(ways, |ways| self.command(first, ways)),
             _ => self.command(first, ways),
@@ -98,7 +107,7 @@ impl Shell<'_> {
                 Joiner::Or => (split.no, split.yes),
             };
             ways = if is_conditional {
-                self.arm(next, entering)
+                self.arm(None, next, entering)
             } else {
                 self.command(command, entering)
             };
@@ -146,36 +155,18 @@ impl Shell<'_> {
         split
     }
 
-    /// Runs code that only some ways may reach.
-    fn arm(self, body: &[Command], mut ways: Vec<Way>) -> Vec<Way> {
+    /// Runs code that only some ways may reach, as one arm of `choice` or by itself.
+    fn arm(self, choice: Option<Span>, commands: &[Command], mut ways: Vec<Way>) -> Vec<Way> {
         ways.iter_mut().for_each(|way| way.status = Status::Success);
-        let (Some(first), Some(last), Some(way)) = (body.first(), body.last(), ways.first()) else {
-            return ways;
-        };
-        let outer = way.branch;
-        let span = self.span(&(first.range.start..last.range.end));
-        ways.iter_mut().for_each(|way| way.branch = Some(span));
-        ways = self.list(body, ways);
-        ways.iter_mut().for_each(|way| way.branch = outer);
-        ways
+        let (Some(first), Some(last)) = (commands.first(), commands.last()) else { return ways };
+        let body = self.span(&(first.range.start..last.range.end));
+        Arm { choice: choice.unwrap_or(body), body }.run(ways, |ways| self.list(commands, ways))
     }
 
     fn is_question(self, command: &Command) -> bool {
         let program = self.source(&command.range).split(' ').next();
         !matches!(command.kind, Kind::Simple(_))
             || matches!(program, Some("[" | "test" | "command"))
-    }
-
-    pub(super) fn expecting_failure(
-        self,
-        mut ways: Vec<Way>,
-        run: impl FnOnce(Vec<Way>) -> Vec<Way>,
-    ) -> Vec<Way> {
-        let outer = ways.first().is_some_and(|way| way.context.expected_to_fail);
-        ways.iter_mut().for_each(|way| way.context.expected_to_fail = true);
-        ways = run(ways);
-        ways.iter_mut().for_each(|way| way.context.expected_to_fail = outer);
-        ways
     }
 
     /// Whether a command ends the script if the one before it succeeded.
@@ -226,12 +217,15 @@ impl Shell<'_> {
     }
 }
 
-fn tolerating(mut ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
-    let outer = ways.first().is_some_and(|way| way.is_tolerant);
-    ways.iter_mut().for_each(|way| way.is_tolerant = true);
-    ways = run(ways);
-    ways.iter_mut().for_each(|way| way.is_tolerant = outer);
-    ways
+pub(super) fn expecting_failure(
+    ways: Vec<Way>,
+    run: impl FnOnce(Vec<Way>) -> Vec<Way>,
+) -> Vec<Way> {
+    with_setting(ways, |way| &mut way.context.expected_to_fail, true, run)
+}
+
+fn tolerating(ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+    with_setting(ways, |way| &mut way.is_tolerant, true, run)
 }
 
 impl Split {

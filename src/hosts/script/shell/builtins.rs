@@ -1,6 +1,6 @@
 //! The builtins that change a script's own state.
 
-use super::{Shell, as_code, set_arguments, with_status};
+use super::{Scope, Shell, as_code, set_arguments, with_status};
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Flow, Way, commands};
 use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, has_unknown};
@@ -40,7 +40,9 @@ impl Shell<'_> {
                     .for_each(|name| way.unset(name));
                 Status::Success
             }
-            "read" | "mapfile" | "readarray" | "let" => assign_unknown(arguments, span, &mut way),
+            "read" | "mapfile" | "readarray" => read_array(program, arguments, &mut way)
+                .unwrap_or_else(|| assign_unknown(arguments, span, &mut way)),
+            "let" => assign_unknown(arguments, span, &mut way),
             "printf" if arguments.first().is_some_and(|word| word.as_str() == "-v") => {
                 assign_unknown(&arguments[1..arguments.len().min(2)], span, &mut way)
             }
@@ -68,8 +70,12 @@ impl Shell<'_> {
         if !commands::enter_call(&mut way, span) {
             return vec![way];
         }
-        let mut ways =
-            super::run(self.project, &as_code(commands::join(arguments, span)), vec![way]);
+        let mut ways = super::run(
+            self.project,
+            &as_code(commands::join(arguments, span)),
+            Scope::Shared,
+            vec![way],
+        );
         for way in &mut ways {
             way.callers.pop();
         }
@@ -128,6 +134,23 @@ fn assign_unknown(arguments: &[Text], span: Span, way: &mut Way) -> Status {
         way.set(name, Text::unknown_words(span));
     }
     Status::Unknown
+}
+
+/// `read -ra NAME` and `mapfile -t NAME`, where the input is known.
+fn read_array(builtin: &str, arguments: &[Text], way: &mut Way) -> Option<Status> {
+    let input = as_code(Text::clone(way.input.as_ref()?));
+    let (name, options) = arguments.split_last()?;
+    let letters: String = options.iter().map(|option| option.trim_start_matches('-')).collect();
+    let elements = match (builtin, letters.as_str()) {
+        ("read", "a" | "ra") if !input.contains('\\') => {
+            let fields = input.lines().next()?.split(|it| way.separators().contains(it));
+            fields.filter(|field| !field.is_empty()).map(|field| input.part(field)).collect()
+        }
+        ("mapfile" | "readarray", "t") => input.lines().map(|line| input.part(line)).collect(),
+        _ => return None,
+    };
+    way.set_elements(name, elements);
+    Some(Status::Success)
 }
 
 /// `getopts`.

@@ -31,12 +31,8 @@ impl Shell<'_> {
                 |it| matches!(it, Segment::Bare(text) if text.contains('{') && text.contains(',')),
             );
             let start = fields.len();
-            let separators = way.variable("IFS");
-            split(
-                segments,
-                separators.as_ref().and_then(Text::known).unwrap_or(BLANKS),
-                &mut fields,
-            );
+            let separators = way.separators();
+            split(segments, separators, &mut fields);
             if has_braces {
                 let unexpanded = fields.split_off(start);
                 fields.extend(
@@ -118,6 +114,13 @@ impl Shell<'_> {
     }
 }
 
+impl Way {
+    /// The characters at which the shell splits.
+    pub(super) fn separators(&self) -> &str {
+        self.elements("IFS").and_then(<[Text]>::first).and_then(Text::known).unwrap_or(BLANKS)
+    }
+}
+
 impl Segment {
     /// The value of a substitution.
     pub(super) fn of(part: &Part, value: Text) -> Self {
@@ -175,7 +178,7 @@ fn swap(text: Text, from: char, to: char) -> Text {
 }
 
 /// The text where it will be split or parsed again, so that an unknown piece may be many words.
-pub(in crate::hosts::script) fn as_code(text: Text) -> Text {
+pub fn as_code(text: Text) -> Text {
     swap(text, UNKNOWN, UNKNOWN_WORDS)
 }
 

@@ -1,13 +1,16 @@
 //! Faults in the text of a script.
 
 use super::Shell;
-use crate::hosts::script::Way;
+use crate::hosts::script::{Way, too_deep};
 use crate::model::{Finding, Fix, Medium, Rule, Severity, Step};
-use crate::source::{MAX_NESTING, Span, Text, has_unknown, printable};
+use crate::source::{Span, Text, has_unknown, path, printable};
 use crate::syntax::shell::{Cut, CutKind, Error, ErrorKind, Range, Simple};
 
 /// The longest part of a word that a message quotes.
 const LONGEST_QUOTE: usize = 80;
+
+/// A file that holds one of these is filled in before a shell reads it.
+const TEMPLATE_SIGNS: [&str; 6] = ["{{", "{% ", "{%-", "<%", "%(", "%{"];
 
 /// Whether a text seems to hold a build command itself.
 pub(super) fn names_build_tool(text: &str) -> bool {
@@ -29,15 +32,18 @@ impl Shell<'_> {
         let text = &self.script.text;
         let span = self.span(&error.range);
         let token = printable(self.source(&error.range));
-        if !names_build_tool(text) {
+        // A transcript is there to be read, and a template to be filled in.
+        let is_transcript = text[error.command_start..].starts_with("$ ");
+        let is_template = self.script.path.as_deref().is_some_and(|path| {
+            ["template", ".tpl.", ".tmpl.", ".in."]
+                .iter()
+                .any(|sign| path::file_name(path).contains(sign))
+        });
+        if !names_build_tool(text) || is_transcript || is_template {
             return way.push(Step::Opaque);
         }
         let (message, flag) = match error.kind {
-            ErrorKind::TooDeep => {
-                let reason =
-                    format!("the script is nested deeper than the limit of {MAX_NESTING} levels");
-                return way.push(Step::Unchecked { span, reason: reason.into() });
-            }
+            ErrorKind::TooDeep => return way.push(too_deep(span)),
             ErrorKind::UnclosedQuote => {
                 let before = text[..error.range.start]
                     .rsplit(char::is_whitespace)
@@ -55,7 +61,8 @@ impl Shell<'_> {
         };
         // Text from a CI file may be meant for another shell, or be completed by a template.
         let is_bash = self.script.path.is_some()
-            && !text.lines().next().is_some_and(|line| line.contains("zsh"));
+            && !text.lines().next().is_some_and(|line| line.contains("zsh"))
+            && !TEMPLATE_SIGNS.iter().any(|sign| text.contains(sign));
         if !is_bash
             && (error.kind != ErrorKind::UnclosedQuote || has_unknown(&text[error.range.start..]))
         {

@@ -23,8 +23,8 @@ pub(in crate::hosts::script) struct Functions {
 
 #[derive(Clone, Debug)]
 pub(super) struct Function {
-    script: Arc<Parsed>,
-    body: Arc<Command>,
+    pub script: Arc<Parsed>,
+    pub body: Arc<Command>,
 }
 
 impl PartialEq for Function {
@@ -68,7 +68,7 @@ impl Function {
         let outer_hidden = way.functions.hidden.replace(BTreeMap::new());
         set_arguments(&mut way, arguments.into());
         let shell = Shell { project, script: &self.script };
-        let mut ways = shell.entered(vec![way], |ways| shell.command(&self.body, ways));
+        let mut ways = shell.command(&self.body, vec![way]);
         for way in &mut ways {
             let hidden = std::mem::replace(&mut way.functions.hidden, outer_hidden.clone());
             for (name, variable) in hidden.into_iter().flatten() {
@@ -113,6 +113,7 @@ pub(super) fn call_unused(project: &Project, file: &SourceFile, ways: &[Way]) ->
         }
         let mut way = last.with_same_budget(Way::for_file(project, file, last.context.medium));
         way.context.directories.clear();
+        way.relevance = function.script.relevance();
         way.functions.defined = last.functions.defined.clone();
         let opening = Span { end: span.start + 1, ..span };
         called.extend(function.call(project, &[Text::unknown_words(opening)], opening, way));

@@ -26,6 +26,9 @@ impl Shell<'_> {
         let mut done = Vec::new();
         let mut ways = vec![way];
         for value in values {
+            if ways.is_empty() {
+                break;
+            }
             let turn = |mut way: Way| {
                 let is_pattern =
                     value.contains(['*', '?']) || value.contains("..") && value.contains('{');

@@ -7,6 +7,7 @@ mod conditions;
 mod expansion;
 mod faults;
 mod functions;
+mod inert;
 mod loops;
 mod parameters;
 mod relevance;
@@ -14,10 +15,9 @@ mod simple;
 mod streams;
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
-
+use super::arms::with_setting;
 use super::way::Status;
 use super::{Way, merge};
 use crate::model::Medium;
@@ -25,11 +25,14 @@ use crate::project::Project;
 use crate::source::{Origin, SourceFile, Span, Text, path};
 use crate::syntax::shell::{self, Command, Kind, Range, Script};
 
-pub(super) use expansion::{as_code, split_words};
+pub use expansion::as_code;
+pub(super) use expansion::split_words;
 pub(super) use faults::stray_line;
 pub(super) use functions::Functions;
 pub(super) use parameters::replace;
-pub(super) use relevance::is_build_tool;
+pub(super) use relevance::{Relevance, is_build_tool};
+
+use branches::expecting_failure;
 
 /// A script's text with its tree.
 #[derive(Debug)]
@@ -40,17 +43,28 @@ struct Parsed {
     path: Option<String>,
     /// Stands in for a part that has no place of its own.
     origin: Origin,
-    idle_variables: Arc<FxHashSet<Box<str>>>,
+    relevance: OnceLock<Arc<Relevance>>,
 }
 
 impl Parsed {
     fn new(text: Text, path: Option<String>, origin: Origin) -> Self {
-        let tree = shell::parse(&text);
-        let branches = tree.commands.iter().any(|command| !matches!(command.kind, Kind::Simple(_)));
-        let idle =
-            if branches { relevance::idle_variables(&text, &tree) } else { FxHashSet::default() };
-        Self { text, tree, path, origin, idle_variables: Arc::new(idle) }
+        Self { tree: shell::parse(&text), text, path, origin, relevance: OnceLock::new() }
     }
+
+    /// `None` for a script with no branches, whose ways never need it.
+    fn relevance(&self) -> Option<Arc<Relevance>> {
+        let branches = self.tree.commands.iter().any(|it| !matches!(it.kind, Kind::Simple(_)));
+        let find = || Arc::new(Relevance::of(&self.text, &self.tree));
+        branches.then(|| self.relevance.get_or_init(find).clone())
+    }
+}
+
+/// Whether a script has its variables to itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    Own,
+    /// It is sourced or evaluated, and its caller may read whatever it sets.
+    Shared,
 }
 
 /// Runs the commands of one script.
@@ -60,16 +74,16 @@ struct Shell<'a> {
     script: &'a Arc<Parsed>,
 }
 
-pub(super) fn run(project: &Project, text: &Text, ways: Vec<Way>) -> Vec<Way> {
+pub(super) fn run(project: &Project, text: &Text, scope: Scope, ways: Vec<Way>) -> Vec<Way> {
     let Some(origin) = text.origin() else { return ways };
     if let Some(way) = ways.first() {
         way.spend_on(text.len());
     }
     let script = Parsed::new(text.clone(), None, origin);
-    Shell { project, script: &Arc::new(script) }.whole(ways)
+    Shell { project, script: &Arc::new(script) }.whole(scope, ways)
 }
 
-pub(super) fn run_file(project: &Project, file: &SourceFile, way: Way) -> Vec<Way> {
+pub(super) fn run_file(project: &Project, file: &SourceFile, scope: Scope, way: Way) -> Vec<Way> {
     let script = project.parsed.get(file.id, || {
         Parsed::new(
             Text::whole_file(file),
@@ -77,18 +91,18 @@ pub(super) fn run_file(project: &Project, file: &SourceFile, way: Way) -> Vec<Wa
             Origin::user(file.span(0..0)),
         )
     });
-    Shell { project, script: &script }.whole(vec![way])
+    Shell { project, script: &script }.whole(scope, vec![way])
 }
 
 /// Runs a script that nobody calls, and then the functions that it only defines.
 pub(super) fn run_uncalled(project: &Project, file: &SourceFile, way: Way) -> Vec<Way> {
-    let mut ways = run_file(project, file, way);
+    let mut ways = run_file(project, file, Scope::Own, way);
     ways.extend(functions::call_unused(project, file, &ways));
     ways
 }
 
 impl<'a> Shell<'a> {
-    fn whole(self, mut ways: Vec<Way>) -> Vec<Way> {
+    fn whole(self, scope: Scope, mut ways: Vec<Way>) -> Vec<Way> {
         let mut commands = self.script.tree.commands.as_slice();
         let is_script = ways.first().is_some_and(|way| way.context.medium == Medium::Script);
         let error = self.script.tree.errors.first().filter(|_| is_script);
@@ -96,26 +110,32 @@ impl<'a> Shell<'a> {
             commands =
                 &commands[..commands.partition_point(|it| it.range.start < error.command_start)];
         }
-        ways = self.entered(ways, |ways| self.list(commands, ways));
+        let run = |ways| self.list(commands, ways);
+        ways = match scope {
+            Scope::Own => {
+                with_setting(ways, |way| &mut way.relevance, self.script.relevance(), run)
+            }
+            Scope::Shared => self.joining(ways, run),
+        };
         for way in &mut ways {
             way.heed_failure();
             way.status =
                 if way.status == Status::Success { Status::LikelySuccess } else { way.status };
-            if let Some(error) = error {
+            // What follows an `exit`, such as an archive, is never parsed.
+            if let Some(error) = error.filter(|_| way.is_running()) {
                 self.report_syntax_error(error, way);
             }
         }
         ways
     }
 
-    /// Runs a part of this script on ways that come from another.
-    fn entered(self, mut ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
-        let outer = ways.first().and_then(|way| way.idle_variables.clone());
-        ways.iter_mut()
-            .for_each(|way| way.idle_variables = Some(self.script.idle_variables.clone()));
-        ways = run(ways);
-        ways.iter_mut().for_each(|way| way.idle_variables.clone_from(&outer));
-        ways
+    /// Runs this script in the process of another. From then on, the variables of both count.
+    fn joining(self, mut ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+        if let Some(outer) = ways.first().and_then(|way| way.relevance.clone()) {
+            let joint = Arc::new(outer.with(&self.script.text, &self.script.tree));
+            ways.iter_mut().for_each(|way| way.relevance = Some(joint.clone()));
+        }
+        run(ways)
     }
 
     /// Runs commands in a row. The ways keep the status of the last.
@@ -127,15 +147,26 @@ impl<'a> Shell<'a> {
     fn sequence(self, commands: &[Command], is_condition: bool, mut ways: Vec<Way>) -> Vec<Way> {
         let mut ended = Vec::new();
         for (index, command) in commands.iter().enumerate() {
+            let is_last = index + 1 == commands.len();
+            let next = commands.get(index + 1);
+            // The status of a last command may be what a caller tests.
+            let is_tested = is_condition
+                || (is_last
+                    && !matches!(
+                        command.kind,
+                        Kind::If { .. } | Kind::Case { .. } | Kind::For { .. } | Kind::While { .. }
+                    ));
+            if !is_tested && self.pass_over(command, &mut ways) {
+                continue;
+            }
             let count = ways.len();
             let is_assertion = matches!(command.kind, Kind::Not(_)) && !is_condition;
-            ways = if is_assertion || self.checks_for_failure(commands.get(index + 1)) {
-                self.expecting_failure(ways, |ways| self.command(command, ways))
+            ways = if is_assertion || self.checks_for_failure(next) {
+                expecting_failure(ways, |ways| self.command(command, ways))
             } else {
                 self.command(command, ways)
             };
-            let has_branched = ways.len() > count || !matches!(command.kind, Kind::Simple(_));
-            let is_last = index + 1 == commands.len();
+            let has_branched = ways.len() > count;
             if !is_last {
                 ways.iter_mut().for_each(Way::heed_failure);
                 ways.iter_mut()
@@ -183,8 +214,8 @@ impl<'a> Shell<'a> {
             Kind::Subshell(commands) => {
                 each(ways, |way| way.in_child_process(|way| self.list(commands, vec![way])))
             }
-            Kind::If { arms, otherwise } => self.conditional(arms, otherwise, ways),
-            Kind::Case { subject, arms } => self.case(subject, arms, ways),
+            Kind::If { arms, otherwise } => self.conditional(span, arms, otherwise, ways),
+            Kind::Case { subject, arms } => self.case(span, subject, arms, ways),
             Kind::While { condition, body, until } => {
                 each(ways, |way| self.while_loop(condition, body, *until, way))
             }
@@ -198,6 +229,9 @@ impl<'a> Shell<'a> {
                 each(ways, |way| self.arithmetic_command(expression, way))
             }
         };
+        if matches!(command.kind, Kind::While { .. } | Kind::For { .. } | Kind::Count(_)) {
+            ways.iter_mut().for_each(|way| way.forget_arms_within(span));
+        }
         ways.extend(ended);
         ways
     }

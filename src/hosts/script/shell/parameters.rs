@@ -28,6 +28,9 @@ impl Shell<'_> {
         let word = match (&parameter.operation, &values) {
             (Operation::Default { word, colon, assign }, _) => {
                 self.default(name, values.as_deref(), word, *colon, way).inspect(|word| {
+                    if values.is_none() {
+                        way.note_default(self.span(&word.range));
+                    }
                     if *assign {
                         let value = self.joined(word, way);
                         if values.is_some() {
@@ -74,8 +77,7 @@ impl Shell<'_> {
         for (position, value) in values.into_iter().enumerate() {
             if position > 0 {
                 let stays_one_word = part.quoted && selector == "*";
-                let separator =
-                    way.variable("IFS").and_then(|all| all.chars().next()).unwrap_or(' ');
+                let separator: String = way.separators().chars().take(1).collect();
                 segments.push(if stays_one_word {
                     Segment::Quoted(self.computed(separator, &part.range))
                 } else {

@@ -3,58 +3,44 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::Tool;
+use crate::hosts::script::commands::{is_among, tool_of_name};
 use crate::source::path;
 use crate::syntax::shell::{Command, Kind, Script, Simple};
 
 /// Programs that decide where, how or whether a later build command runs.
-const STEERING: [&str; 15] = [
-    ".",
-    "bash",
-    "break",
-    "cd",
-    "cibuildwheel",
-    "continue",
-    "docker",
-    "eval",
-    "exec",
-    "pip",
-    "pip3",
-    "pushd",
-    "sh",
-    "source",
-    "uv",
-];
+const STEERING: &str =
+    ". bash break cd cibuildwheel continue docker eval exec git pip pip3 podman pushd sh source uv";
 /// Variables that tools read from their environment start with one of these.
 const TOOLS_VARIABLES: [&str; 6] = ["CMAKE", "CUDA", "SKBUILD", "CIBW", "USE_BAZEL", "OPTIND"];
 
-pub(super) fn idle_variables(text: &str, tree: &Script) -> FxHashSet<Box<str>> {
-    let mut graph = Graph { text, ..Graph::default() };
-    graph.add_all(&tree.commands, None, None);
-    let mut pending = std::mem::take(&mut graph.seeds);
-    if graph.calls_scripts {
-        pending.append(&mut graph.exports);
+/// The names in the scripts of one process, each with whether it can reach a build command.
+#[derive(Debug, Default)]
+pub(in crate::hosts::script) struct Relevance(FxHashMap<Box<str>, bool>);
+
+impl Relevance {
+    pub(super) fn of(text: &str, tree: &Script) -> Self {
+        Self::default().with(text, tree)
     }
-    let mut idle: FxHashSet<_> = graph.nodes.iter().flat_map(|node| names(node.source)).collect();
-    let mut is_reached = vec![false; graph.nodes.len()];
-    while let Some(index) = pending.pop() {
-        if std::mem::replace(&mut is_reached[index], true) {
-            continue;
+
+    /// Adds a script, whose assignments also count if the scripts so far read them.
+    pub(super) fn with(&self, text: &str, tree: &Script) -> Self {
+        let mut graph = Graph { text, ..Graph::default() };
+        graph.add_all(&tree.commands, None, None);
+        let mut relevant = graph.relevant_names(|name| self.0.get(name) == Some(&true));
+        let mut all = self.0.clone();
+        for name in graph.nodes.iter().flat_map(|node| names(node.source)) {
+            if relevant.remove(name) {
+                all.insert(name.into(), true);
+            } else if !all.contains_key(name) {
+                all.insert(name.into(), false);
+            }
         }
-        let node = &graph.nodes[index];
-        pending.extend(node.guard);
-        pending.extend(
-            node.function.and_then(|name| graph.callers.remove(name)).into_iter().flatten(),
-        );
-        for name in names(node.source).chain(node.function) {
-            idle.remove(name);
-            pending.extend(graph.givers.remove(name).into_iter().flatten());
-        }
+        Self(all)
     }
-    idle.into_iter()
-        .filter(|name| !name.starts_with(|first: char| first.is_ascii_digit()))
-        .map(Box::from)
-        .collect()
+
+    pub(in crate::hosts::script) fn is_idle(&self, name: &str) -> bool {
+        self.0.get(name) == Some(&false) && !name.starts_with(|first: char| first.is_ascii_digit())
+    }
 }
 
 /// A simple command, or the head of a branch or loop.
@@ -76,9 +62,47 @@ struct Graph<'a> {
     callers: FxHashMap<&'a str, Vec<usize>>,
     exports: Vec<usize>,
     calls_scripts: bool,
+    sources_scripts: bool,
 }
 
 impl<'a> Graph<'a> {
+    /// Follows the values and conditions back from the commands that matter.
+    fn relevant_names(&mut self, is_wanted: impl Fn(&str) -> bool) -> FxHashSet<&'a str> {
+        let mut pending = std::mem::take(&mut self.seeds);
+        if self.calls_scripts {
+            pending.append(&mut self.exports);
+        }
+        // A sourced script may read what this one only sets, and define what it only calls.
+        let mut read = FxHashSet::default();
+        if self.sources_scripts {
+            read.extend(self.text.split('$').skip(1).filter_map(|rest| names(rest).next()));
+            let defined: FxHashSet<_> = self.nodes.iter().filter_map(|it| it.function).collect();
+            let is_foreign = |name: &str| name.contains(['_', ':']) && !defined.contains(name);
+            let calls = self.callers.iter().filter(|(name, _)| is_foreign(name));
+            pending.extend(calls.flat_map(|(_, nodes)| nodes));
+        }
+        for (name, givers) in &self.givers {
+            if is_wanted(name) || (self.sources_scripts && !read.contains(name)) {
+                pending.extend(givers);
+            }
+        }
+        let mut relevant = FxHashSet::default();
+        let mut is_reached = vec![false; self.nodes.len()];
+        while let Some(index) = pending.pop() {
+            if std::mem::replace(&mut is_reached[index], true) {
+                continue;
+            }
+            let Node { source, guard, function } = self.nodes[index];
+            pending.extend(guard);
+            pending.extend(function.and_then(|it| self.callers.remove(it)).into_iter().flatten());
+            for name in names(source).chain(function) {
+                relevant.insert(name);
+                pending.extend(self.givers.remove(name).into_iter().flatten());
+            }
+        }
+        relevant
+    }
+
     fn add_all(
         &mut self,
         commands: &'a [Command],
@@ -132,7 +156,7 @@ impl<'a> Graph<'a> {
             }
             Kind::Case { subject, arms } => {
                 guard = Some(self.node(&text[subject.range.clone()], guard, function));
-                arms.iter().for_each(|(_, body)| self.add_all(body, guard, function));
+                arms.iter().for_each(|arm| self.add_all(&arm.body, guard, function));
             }
             Kind::While { condition, body, .. } => {
                 self.add_all(condition, guard, function);
@@ -171,17 +195,18 @@ impl<'a> Graph<'a> {
         let mut matters = false;
         for name in simple.assignments.iter().map(|assignment| &text[assignment.name.clone()]) {
             self.give(Some(name), node);
-            matters |=
-                TOOLS_VARIABLES.iter().any(|start| name.starts_with(start)) || holds_flags(source);
+            matters |= TOOLS_VARIABLES.iter().any(|start| name.starts_with(start))
+                || source.split_ascii_whitespace().skip(1).any(is_build_tool);
         }
         self.callers.entry(program).or_default().push(node);
         match program {
             "export" => self.exports.push(node),
-            "read" | "unset" | "getopts" => {
+            "read" | "mapfile" | "readarray" | "unset" | "getopts" => {
                 words.iter().for_each(|name| self.give(Some(name), node))
             }
             "return" | "[" | "test" => self.give(function, node),
             "echo" | "printf" if source.contains("##vso[") => matters = true,
+            "printf" if words.get(1) == Some(&"-v") => self.give(words.get(2).copied(), node),
             "echo" | "printf" if holds_flags(source) => self.give(function, node),
             "echo" | "printf" => {}
             "exit" => matters = words.get(1).is_none_or(|code| *code == "0"),
@@ -189,11 +214,17 @@ impl<'a> Graph<'a> {
             _ => {
                 let calls_script = words
                     .iter()
-                    .any(|word| matches!(path::extension(word), "sh" | "bash" | "bat" | "ps1"));
+                    .any(|word| matches!(path::extension(word), "sh" | "bash" | "bat" | "ps1"))
+                    || (program.contains('/') && path::extension(program).is_empty());
+                self.sources_scripts |= matches!(program, "source" | ".");
                 self.calls_scripts |= calls_script || program == "docker";
                 matters |= calls_script
-                    || STEERING.contains(&program)
+                    || words.iter().take(3).any(|word| {
+                        is_among(word, STEERING) && (*word == program || word.len() > 1)
+                    })
                     || is_variable(program)
+                    || is_among(program, "make ninja rm")
+                    || source.contains(".whl")
                     || words.iter().any(|word| is_build_tool(word));
             }
         }
@@ -205,7 +236,7 @@ impl<'a> Graph<'a> {
 
 pub(in crate::hosts::script) fn is_build_tool(word: &str) -> bool {
     let name = path::file_name(word.trim_matches(['"', '\'', '(', '$', '{', '}']));
-    Tool::of_program(&name.to_ascii_lowercase()).is_some()
+    tool_of_name(&name.to_ascii_lowercase()).is_some()
         || (name.ends_with(".py") && name.contains("build"))
 }
 
@@ -213,12 +244,12 @@ fn is_variable(program: &str) -> bool {
     program.starts_with('$') && !program.contains('/')
 }
 
-/// Such a value may be meant for a script that sources this one.
+/// A function that prints such a text may be asked for flags.
 fn holds_flags(source: &str) -> bool {
     ["-D", "--config"].iter().any(|flag| source.contains(flag))
 }
 
-fn names(source: &str) -> impl Iterator<Item = &str> {
+pub(super) fn names(source: &str) -> impl Iterator<Item = &str> {
     source
         .split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
         .filter(|name| !name.is_empty())

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::branches::expecting_failure;
 use super::{Shell, each};
 use crate::hosts::script::Way;
 use crate::hosts::script::way::Status;
@@ -63,11 +64,7 @@ impl Shell<'_> {
             && earlier.iter().any(|command| self.source(&command.range).ends_with("2>&1"));
         for command in earlier {
             let feed_all = |ways| crate::hosts::script::merge(each(ways, |way| feed(command, way)));
-            ways = if searches_errors {
-                self.expecting_failure(ways, feed_all)
-            } else {
-                feed_all(ways)
-            };
+            ways = if searches_errors { expecting_failure(ways, feed_all) } else { feed_all(ways) };
         }
         ways = each(ways, |way| run(last, way));
         ways.iter_mut().for_each(|way| way.input.clone_from(&outer_input));

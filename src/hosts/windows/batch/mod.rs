@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{advance, environment_name, group, in_branch, too_deep};
-use crate::hosts::script::{Claim, Flow, Split, Way, merge};
+use super::{advance, environment_name, group};
+use crate::hosts::script::{Arm, Claim, Flow, Split, Way, merge, too_deep};
 use crate::project::Project;
 use crate::source::{Span, Text, has_unknown};
 use crate::syntax::batch::{self, Statement, Test};
@@ -114,8 +114,11 @@ impl Interpreter<'_> {
             }
             Statement::If { negated, test, then, otherwise } => {
                 let span = self.span(test.range());
-                let run =
-                    |arm, ways| in_branch(ways, span, |ways| self.statement(arm, scope, ways));
+                let choice = self.extent(statement).map_or(span, |arms| span.cover(arms));
+                let run = |arm, ways| {
+                    let body = self.extent(arm).unwrap_or(span);
+                    Arm { choice, body }.run(ways, |ways| self.statement(arm, scope, ways))
+                };
                 advance(ways, span, |ways| {
                     let mut split = Split::default();
                     ways.into_iter().for_each(|way| split.extend(self.test(test, scope, way)));
@@ -173,6 +176,12 @@ impl Interpreter<'_> {
             }
             Test::Other(range) => way.split(text(range).trim(), Claim::Holds(String::new())),
         }
+    }
+
+    /// From the first command of a statement to its last.
+    fn extent(&self, statement: &Statement) -> Option<Span> {
+        let commands = statement.commands();
+        Some(self.span(commands.first()?.first()?.start..commands.last()?.last()?.end))
     }
 
     fn span(&self, range: Range<usize>) -> Span {

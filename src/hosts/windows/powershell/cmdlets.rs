@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::calls::Passed;
 use super::value::Value;
 use super::{Interpreter, faults};
-use crate::hosts::script::Way;
+use crate::hosts::script::{Way, as_code};
 use crate::hosts::windows::{advance, group, in_call, native};
 use crate::model::Word;
-use crate::source::{Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+use crate::source::{Origin, Span, Text, has_unknown, path};
 use crate::syntax::batch;
 use crate::syntax::powershell::{self, Command, Kind, Node, Trap};
 
@@ -237,11 +237,7 @@ impl Interpreter<'_> {
 
     fn evaluate(&self, operands: &Operands, way: Way) -> Vec<Way> {
         let code = operands.get(&["command"], 0).or_else(|| operands.input.clone());
-        let mut script = Text::default();
-        for (piece, origin) in code.unwrap_or(Value::NULL).into_text(operands.span).pieces() {
-            script
-                .push_str(&piece.replace(UNKNOWN, UNKNOWN_WORDS.encode_utf8(&mut [0; 4])), origin);
-        }
+        let script = as_code(code.unwrap_or(Value::NULL).into_text(operands.span));
         let parsed = powershell::parse(&script);
         let code = self.entering(Rc::new(script), operands.span);
         in_call(vec![way], operands.span, |ways| code.statements(&parsed.body.statements, ways))

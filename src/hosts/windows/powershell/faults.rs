@@ -1,8 +1,8 @@
 //! The faults in a script's own text.
 
 use super::Interpreter;
-use crate::hosts::script::Way;
-use crate::hosts::windows::{native, too_deep};
+use crate::hosts::script::{Way, too_deep};
+use crate::hosts::windows::native;
 use crate::model::{Finding, Fix, Medium, Rule, Severity, Step, Tool};
 use crate::source::{Text, has_unknown, path};
 use crate::syntax::powershell::{Command, Error, Trap};

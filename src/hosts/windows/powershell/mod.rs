@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{advance, group, in_branch, span_in};
-use crate::hosts::script::{Flow, Split, Way, merge};
+use super::{advance, group, span_in};
+use crate::hosts::script::{Arm, Flow, Split, Way, merge};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text};
 use crate::syntax::powershell::{Body, Jump, Kind, Node};
@@ -36,11 +36,14 @@ pub fn run(project: &Project, script: &Text, ways: Vec<Way>) -> Vec<Way> {
     ways
 }
 
+/// A body, with the text that it is written in.
+type Function = (Rc<Text>, Arc<Body>);
+
 /// What a script shares with those that it sources.
 struct Session<'a> {
     project: &'a Project,
     /// Also script blocks, by the variable that holds them.
-    functions: RefCell<FxHashMap<String, (Rc<Text>, Arc<Body>)>>,
+    functions: RefCell<FxHashMap<String, Function>>,
     /// For each running function, the variables that it has assigned.
     locals: RefCell<Vec<BTreeSet<String>>>,
 }
@@ -62,7 +65,12 @@ impl Interpreter<'_> {
     }
 
     fn statement(&self, node: &Node, ways: Vec<Way>) -> Vec<Way> {
-        advance(ways, self.span(node), |ways| self.step(node, ways))
+        let span = self.span(node);
+        let mut ways = advance(ways, span, |ways| self.step(node, ways));
+        if matches!(node.kind, Kind::ForEach { .. } | Kind::Loop(_) | Kind::Pipeline(_)) {
+            ways.iter_mut().for_each(|way| way.forget_arms_within(span));
+        }
+        ways
     }
 
     fn step(&self, node: &Node, mut ways: Vec<Way>) -> Vec<Way> {
@@ -74,10 +82,12 @@ impl Interpreter<'_> {
             Kind::Assign { target, operator, value } => self.assign(target, *operator, value, ways),
             Kind::If { clauses, otherwise } => {
                 let arms = clauses.iter().map(|(condition, arm)| (condition, arm));
-                self.choose(arms, otherwise.as_deref(), ways, |node, way| self.test(node, way))
+                self.choose(self.span(node), arms, otherwise.as_deref(), ways, |node, way| {
+                    self.test(node, way)
+                })
             }
             Kind::Switch { subject, is_plain, clauses } => {
-                self.switch(subject, *is_plain, clauses, ways)
+                self.switch(self.span(node), subject, *is_plain, clauses, ways)
             }
             Kind::ForEach { variable, items, body } => {
                 let groups = group(ways, |way| self.value(items, way).into_items());
@@ -114,12 +124,15 @@ impl Interpreter<'_> {
     /// Runs the first arm whose condition holds.
     fn choose<'n>(
         &self,
+        choice: Span,
         arms: impl Iterator<Item = (&'n Node, &'n Node)>,
         otherwise: Option<&Node>,
         ways: Vec<Way>,
         test: impl Fn(&Node, Way) -> Split,
     ) -> Vec<Way> {
-        let run = |arm, ways| in_branch(ways, self.span(arm), |ways| self.statement(arm, ways));
+        let run = |arm, ways| {
+            Arm { choice, body: self.span(arm) }.run(ways, |ways| self.statement(arm, ways))
+        };
         let (mut undecided, mut done) = (ways, Vec::new());
         for (condition, arm) in arms {
             let mut split = Split::default();
@@ -136,6 +149,7 @@ impl Interpreter<'_> {
 
     fn switch(
         &self,
+        choice: Span,
         subject: &Node,
         is_plain: bool,
         clauses: &[(Option<Node>, Node)],
@@ -143,7 +157,7 @@ impl Interpreter<'_> {
     ) -> Vec<Way> {
         let arms = clauses.iter().filter_map(|(pattern, arm)| Some((pattern.as_ref()?, arm)));
         let otherwise = clauses.iter().find(|(pattern, _)| pattern.is_none()).map(|(_, arm)| arm);
-        leave_loop(self.choose(arms, otherwise, ways, |pattern, way| {
+        leave_loop(self.choose(choice, arms, otherwise, ways, |pattern, way| {
             if is_plain { self.equals(subject, pattern, way) } else { Split::undecided(way) }
         }))
     }

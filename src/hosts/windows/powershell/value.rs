@@ -14,8 +14,10 @@ pub enum Value {
     Table(Vec<Text>),
 }
 
+type Maker = fn(Vec<Text>) -> Value;
+
 /// A way holds each kind of value under the variable's name with another sign before it.
-const SIGNS: [(char, fn(Vec<Text>) -> Value); 3] =
+const SIGNS: [(char, Maker); 3] =
     [('$', Value::from_items), ('@', Value::Array), ('%', Value::Table)];
 
 impl Value {

@@ -1,0 +1,140 @@
+//! Tells from its words alone whether a text can lead to a build command. Most scripts cannot,
+//! and are never parsed.
+
+use rustc_hash::FxHashSet;
+
+use super::Dialect;
+use super::commands::{is_among, tool_of_name, tool_of_variable};
+use crate::project::Project;
+use crate::source::{FileId, SourceFile, path};
+
+/// Lines that run nothing, in any dialect and in lower case.
+const REMARKS: [&str; 5] = ["#", "::", "rem ", "echo ", "write-host "];
+/// Packaging tools take CMake's flags from these.
+const PACKAGING: [&str; 6] =
+    ["CMAKE_ARGS", "SKBUILD_", "cibuildwheel", "cmake.define", "cmake.args", "setup.py"];
+
+/// Whether a text names a build tool, a packaging tool or a script.
+pub fn mentions_build(project: &Project, text: &str) -> bool {
+    const TOOLS: [&str; 6] = ["cmake", "bazel", "ctest", "CMAKE", "BAZEL", "cibuildwheel"];
+    const SCRIPTS: [&str; 8] = [".sh", "./", ".bat", ".ps1", ".cmd", ".bash", "bash ", "/build"];
+    let drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
+    TOOLS.into_iter().chain(drivers).any(|sign| text.contains(sign))
+        || (text.contains(".py") && (text.contains("build") || text.contains("Build")))
+        || code_lines(text).any(|line| SCRIPTS.iter().any(|sign| line.contains(sign)))
+}
+
+/// Whether a script names a build tool, or a script of the project that leads to one.
+pub fn reaches_build(project: &Project, file: &SourceFile) -> bool {
+    let scan = |file: &SourceFile| project.parsed.get(Key(file.id), || Scan::of(project, file));
+    let mut pending = vec![(file.path.clone(), scan(file))];
+    let mut seen = FxHashSet::default();
+    while let Some((caller, found)) = pending.pop() {
+        if found.names_tool {
+            return true;
+        }
+        for name in &found.scripts {
+            match locate(project, &caller, name) {
+                // Where it lies depends on what the caller does first.
+                None if !path::extension(name).is_empty() => return true,
+                Some(callee) if seen.insert(callee.clone()) => {
+                    let file = Some(&callee)
+                        .filter(|it| {
+                            !path::extension(it).is_empty()
+                                || Dialect::of_file(project, it).is_some()
+                        })
+                        .and_then(|it| project.sources.load(it).ok());
+                    pending.extend(file.map(|file| (callee, scan(&file))));
+                }
+                _ => {}
+            }
+        }
+    }
+    false
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key(FileId);
+
+#[derive(Default)]
+struct Scan {
+    names_tool: bool,
+    /// The known ends of the paths that may be scripts.
+    scripts: FxHashSet<String>,
+}
+
+impl Scan {
+    fn of(project: &Project, file: &SourceFile) -> Self {
+        let mut scan = Self::default();
+        let is_separator = |it: char| it.is_ascii_whitespace() || "\"'`();|&=,<>".contains(it);
+        let is_batch = Dialect::of_file(project, &file.path) == Some(Dialect::Batch);
+        for line in code_lines(&file.text) {
+            let mut previous = "";
+            for word in line.split(is_separator).filter(|word| !word.is_empty()) {
+                if names_tool(project, word) {
+                    return Self { names_tool: true, ..scan };
+                }
+                let is_called = is_batch && previous.eq_ignore_ascii_case("call");
+                let end = known_end(word);
+                match path::extension(end) {
+                    _ if word.contains("://") || end.is_empty() || end.starts_with(':') => {}
+                    "" if is_called => scan.scripts.extend([format!("{end}.bat")]),
+                    "" if !word.contains('/') || word.starts_with('/') => {}
+                    "" | "sh" | "bash" | "bat" | "cmd" | "ps1" | "psm1" => {
+                        scan.scripts.insert(end.to_owned());
+                    }
+                    _ => {}
+                }
+                previous = word;
+            }
+        }
+        scan
+    }
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(|line| line.trim_start().trim_start_matches('@')).filter(|line| {
+        let starts = |it: &&str| line.get(..it.len()).is_some_and(|at| at.eq_ignore_ascii_case(it));
+        !REMARKS.iter().any(starts) || (!line.starts_with('#') && line.contains(['&', '|', ';']))
+    })
+}
+
+fn names_tool(project: &Project, word: &str) -> bool {
+    // The default of `${CMAKE:-cmake}`.
+    let name = path::file_name(word).rsplit(":-").next().unwrap_or_default().trim_end_matches('}');
+    if name.ends_with(".py") || !project.config.drivers.is_empty() {
+        let drivers = project.config.drivers.iter();
+        if project.config.is_driver(name)
+            || drivers.map(|it| path::file_name(it)).any(|it| it == name)
+        {
+            return true;
+        }
+    }
+    let starts =
+        |tool: &str| name.get(..tool.len()).is_some_and(|it| it.eq_ignore_ascii_case(tool));
+    let is_variable = word.starts_with(['$', '%', '!']);
+    (["cmake", "ctest", "bazel"].into_iter().any(starts)
+        && tool_of_name(&name.to_ascii_lowercase()).is_some())
+        || (is_variable
+            && tool_of_variable(word).is_some_and(|it| is_among(it, "cmake ctest bazel bazelisk")))
+        || (word.len() > 7 && PACKAGING.iter().any(|sign| word.contains(sign)))
+}
+
+/// What follows the last variable in a path.
+fn known_end(word: &str) -> &str {
+    let Some(variable) = word.rfind(['$', '%', '}', '!']) else { return word };
+    match word[variable..].strip_prefix("%~dp0") {
+        Some(rest) => rest,
+        None => word[variable..].find(['/', '\\']).map_or("", |slash| &word[variable + slash..]),
+    }
+}
+
+/// The file that a path leads to from the caller's folder, or from one above it.
+fn locate(project: &Project, caller: &str, name: &str) -> Option<String> {
+    let name = name.trim_start_matches(['/', '\\']);
+    let mut folders = std::iter::successors(Some(path::parent(caller)), |folder| {
+        (folder.len() > 1 || folder.starts_with(|it| it != '/')).then(|| path::parent(folder))
+    });
+    folders
+        .find_map(|folder| Some(path::join(folder, name)).filter(|it| project.sources.is_file(it)))
+}
