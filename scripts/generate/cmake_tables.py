@@ -170,7 +170,9 @@ def commands(installations: list[Installation]) -> Table:
     for program, signature, body in manual_options(newest):
         if program == "cmake-E" and signature[0].islower():
             tools.add(signature.split()[0])
-        elif program in MODES and not NOT_FLAGS.fullmatch(signature.split()[0]):
+        elif program in MODES and (
+            program == "ctest" or not NOT_FLAGS.fullmatch(signature.split()[0])
+        ):
             flag = describe_flag(signature, body)
             if not any(
                 flag["names"][-1] in known["names"] for known in flags[MODES[program]].values()

@@ -18,7 +18,7 @@ endif()
 "#;
 
 /// A project whose `CMakeLists.txt` goes on with `code`.
-fn project(code: &str, others: &[(&str, &str)]) -> Tree {
+pub fn project(code: &str, others: &[(&str, &str)]) -> Tree {
     let tree = Tree::new(others);
     tree.write("CMakeLists.txt", format!("{HEAD}{code}"));
     tree
@@ -35,7 +35,7 @@ fn typed(tree: &Tree, options: &[&str], command: &str) -> Vec<String> {
 
 /// Each row is the flags after `cmake -B build`, and the one finding, or none if that is empty.
 #[track_caller]
-fn assert_configures(tree: &Tree, rows: &[(&str, &str)]) {
+pub fn assert_configures(tree: &Tree, rows: &[(&str, &str)]) {
     for (flags, expected) in rows {
         let found = typed(tree, &[], &format!("cmake -B build {flags}"));
         assert_eq!(found.join("\n"), *expected, "{flags}");

@@ -1,1 +1,9 @@
-//! Tests of cmake_language.
+//! The evaluation of CMake code, and the inventory of its names.
+
+mod guards;
+mod inventory;
+mod limits;
+mod overrides;
+mod values;
+
+use crate::cmake::{assert_configures, project};

@@ -38,7 +38,9 @@ pub(super) fn output(project: &Project, setup: &Setup, learnt: Option<&Learnt>) 
 }
 
 fn products(inventory: &Inventory, outcome: &Outcome) -> IndexMap<Artifact, Presence> {
-    let is_complete = outcome.exhausted.is_none() && refusal(outcome).is_none();
+    let is_astray =
+        outcome.lost_includes.iter().any(|span| inventory.followed_includes.contains(span));
+    let is_complete = outcome.has_ended && !is_astray && refusal(outcome).is_none();
     let unmade = if is_complete { Presence::Absent } else { Presence::Maybe };
     let computed: Vec<_> = (outcome.targets.iter())
         .flat_map(|target| [Some(&target.name), target.output_name.as_ref()])

@@ -79,7 +79,7 @@ pub fn may_appear(project: &Project, file: &str) -> bool {
     in_submodule || project.sources.files.is_ignored(file)
 }
 
-/// Whether any CMake file of the tree spells the name, also one that no project was seen to read.
+/// Whether any CMake file or template of the tree spells the name, also one that no project was seen to read.
 pub fn is_spelt_anywhere(project: &Project, name: &str) -> bool {
     #[derive(PartialEq, Eq, Hash)]
     struct Spelt(String);
@@ -87,7 +87,9 @@ pub fn is_spelt_anywhere(project: &Project, name: &str) -> bool {
         |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
     *project.learnt.get(Spelt(name.to_owned()), || {
         let finder = memmem::Finder::new(name);
-        let is_cmake = |file: &&String| file.ends_with("CMakeLists.txt") || file.contains(".cmake");
+        let is_cmake = |file: &&String| {
+            file.ends_with("CMakeLists.txt") || file.contains(".cmake") || file.ends_with(".in")
+        };
         let files = project.sources.files.all().iter().filter(is_cmake);
         files.filter_map(|file| project.learn_from(file).ok()).any(|file| {
             let bytes = file.text.as_bytes();
@@ -95,7 +97,7 @@ pub fn is_spelt_anywhere(project: &Project, name: &str) -> bool {
                 let before = &file.text[file.line_range_at(start).start..start];
                 !is_part(before.as_bytes().last())
                     && !is_part(bytes.get(start + name.len()))
-                    && !before.contains('#')
+                    && (!before.contains('#') || before.contains("define"))
             })
         })
     })

@@ -18,7 +18,8 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
         let language = learnt.outcome.languages.iter().find(|(language, _)| language == "CUDA");
         language
             .map(|(_, presence)| *presence)
-            .or(learnt.outcome.is_open.then_some(Presence::Maybe))
+            .or((!learnt.outcome.has_ended || !learnt.outcome.openings.is_empty())
+                .then_some(Presence::Maybe))
     });
     let (Some(learnt), Some(enabled)) = (learnt, enabled) else { return Vec::new() };
     let in_force = match learnt.outcome.values.get(ARCHITECTURES) {

@@ -33,14 +33,25 @@ pub(super) fn all(command: Command, setup: &Setup, learnt: Option<&Learnt>) -> V
     facts
 }
 
-/// A wrong value that the project also refuses or replaces is one fault. The finding that can
-/// suggest the right value stays, and takes over the project's words.
+/// A wrong name or value that the project also refuses or replaces is one fault. The finding that
+/// can suggest the right one stays, and takes over the project's words.
 fn is_absorbed(fact: &Fact, earlier: &mut [Fact]) -> bool {
     let flag = match fact {
         Fact::Refusal(guard) if guard.flags.len() == 1 => &guard.flags[0],
         Fact::Forced(forced) => &forced.flag,
         _ => return false,
     };
+    let unknown = earlier.iter_mut().find_map(|other| match other {
+        Fact::UnknownName(unknown) if unknown.flag.origin == flag.origin => Some(unknown),
+        _ => None,
+    });
+    if let Some(unknown) = unknown.filter(|it| it.flag.name == flag.name && it.suggestion.is_some())
+    {
+        if matches!(fact, Fact::Refusal(_)) {
+            unknown.severity = Severity::Error;
+        }
+        return true;
+    }
     let same = earlier.iter_mut().find_map(|other| match other {
         Fact::WrongValue(wrong) if wrong.flag.origin == flag.origin => Some(wrong),
         _ => None,

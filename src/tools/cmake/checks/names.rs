@@ -92,9 +92,15 @@ impl<'a> World<'a> {
             !matches!(lookup, Lookup::Found(_))
                 && known.is_none_or(|known| known.chains.as_ref().is_some_and(chains))
         };
-        let is_open = learnt.outcome.is_open && !inventory.openings.is_empty()
+        let opens = |kind: OpeningKind| {
+            kind != OpeningKind::Generated
+                && (!learnt.outcome.has_ended
+                    || learnt.outcome.openings.contains(&kind)
+                    || kind == OpeningKind::Limit)
+        };
+        let is_open = inventory.openings.iter().any(|opening| opens(opening.kind))
             || setup.hooks.iter().any(is_unseen)
-            || setup.is_adopted
+            || setup.is_adopted && !is_evidently_meant(setup, inventory)
             || setup.context.shared_with_other_projects;
         // The same memo keeps the inventory alive, so its address identifies it.
         let derived =
@@ -112,7 +118,11 @@ impl<'a> World<'a> {
         let is_unknown = if typo.is_some() {
             true
         } else if self.inventory.knows(name) {
-            return None;
+            // A computed name covers much, but hardly a declared option in another case.
+            slip.filter(|meant| {
+                meant.eq_ignore_ascii_case(name) && self.inventory.declarations.contains_key(*meant)
+            })?;
+            true
         } else if let Some(dependency) = packages::overridden_dependency(name) {
             // A dependency may fetch further ones.
             dependency != dependency.to_uppercase() || slip.is_some() || !self.is_open
@@ -122,7 +132,7 @@ impl<'a> World<'a> {
         } else if self.is_open {
             self.is_unknown_when_open(name, slip)
         } else {
-            self.is_unknown_when_closed(name, slip)
+            self.is_unknown_when_closed(name, slip) && !self.may_be_in_unread_file(name)
         };
         let without_d = name
             .strip_prefix('D')
@@ -206,6 +216,15 @@ impl<'a> World<'a> {
                 declared().find(|known| without_prefix(known) == Some(rest))
             })
     }
+}
+
+/// Whether so many flags are the project's options that the command can be for no other project.
+fn is_evidently_meant(setup: &Setup, inventory: &Inventory) -> bool {
+    let names = setup.cache.fresh().map(|definition| definition.name.as_str());
+    let names = names.filter(|name| !is_builtin(name) && !builtins::is_module_input(name));
+    let (own, other): (Vec<_>, Vec<_>) =
+        names.partition(|name| inventory.declarations.contains_key(*name));
+    own.len() >= 3 && own.len() >= 3 * other.len()
 }
 
 fn without_prefix(name: &str) -> Option<&str> {

@@ -119,8 +119,16 @@ fn is_assignment(word: &str) -> bool {
 }
 
 fn lost_its_quotes(before: &Definition, word: &str) -> bool {
-    let is_compilers = !word.starts_with("--") || before.value.starts_with(['"', '\'']);
+    let is_compilers = !word.starts_with("--")
+        || before.value.starts_with(['"', '\''])
+        || before.name.contains("FLAGS") && !resembles_flag(word);
     is_compilers && before.holds_arguments() && before.value.starts_with(['-', '"', '\''])
+}
+
+/// Whether a word is, or nearly is, a flag of some mode.
+fn resembles_flag(word: &str) -> bool {
+    let names = OTHER_MODES.iter().flat_map(|mode| mode.flags()).flat_map(|option| &option.names);
+    nearest(name_of(word), names.map(String::as_str).chain(["--build", "--install"])).is_some()
 }
 
 fn split_value(word: &Word, before: &Definition, severity: Severity) -> Option<Fact> {

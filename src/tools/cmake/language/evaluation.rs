@@ -19,11 +19,11 @@ const ALWAYS_REPORTED: [&str; 3] =
 pub fn run(project: &Project, request: &Request) -> Outcome {
     let top = path::join(&request.source, "CMakeLists.txt");
     let Some((_, start)) = Code::load(project, &top) else {
-        return Outcome { may_make_more: true, is_open: true, ..Outcome::default() };
+        return Outcome { may_make_more: true, ..Outcome::default() };
     };
     let mut machine = Machine::new(project, request, None, start);
     let has_ended = machine.include_file(&top, false) == Flow::Next && machine.exhausted.is_none();
-    let is_open = machine.world.is_open || !has_ended;
+    let is_open = !machine.world.openings.is_empty() || !has_ended;
     let unread =
         machine.inputs.given.iter().enumerate().filter(|(_, input)| !input.is_touched && !is_open);
     let unread = unread.map(|(position, _)| position).collect();
@@ -47,7 +47,9 @@ pub fn run(project: &Project, request: &Request) -> Outcome {
         tests: tests.map(|(added, enabled)| if added == enabled { added } else { Presence::Maybe }),
         languages: build.languages,
         required_packages: build.required_packages,
-        is_open,
+        has_ended,
+        openings: machine.world.openings,
+        lost_includes: machine.world.lost_includes,
         exhausted,
     }
 }
@@ -87,12 +89,21 @@ fn find_override(machine: &mut Machine, entry: usize) -> Option<Override> {
     let binding: Binding = inner.unwrap_or_else(|| machine.resolve(&name));
     let (Source::Line(kind, span), causes) = (binding.source, binding.causes) else { return None };
     let value = binding.into_text();
-    if has_unknown(&value) || keeps_meaning(given, &value) {
+    if has_unknown(&value) {
         return None;
     }
+    let is_internal = !is_own && !name.starts_with("CMAKE_") && kind == OverrideKind::Shadowed;
     let mut because = machine.list_causes(causes, &[]);
     because.retain(|cause| *cause.name != *name);
-    Some(Override { entry, kind, value: value.to_string(), span, because })
+    // An equal value is a fault only where the variable is no option, and follows from another.
+    let follows = is_internal && because.iter().any(|cause| cause.entry.is_some());
+    (follows || !keeps_meaning(given, &value)).then(|| Override {
+        entry,
+        kind,
+        value: value.to_string(),
+        span,
+        because,
+    })
 }
 
 fn keeps_meaning(given: &str, value: &str) -> bool {

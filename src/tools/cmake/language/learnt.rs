@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Problem, Target, text};
 use crate::model::Version;
@@ -36,6 +36,8 @@ pub struct Inventory {
     pub has_tests: bool,
     /// Why other names may be read too. Empty in a closed world. Packages are not among them.
     pub openings: Vec<Opening>,
+    /// The `include` and `add_subdirectory` commands that lead to a file of the tree.
+    pub followed_includes: FxHashSet<Span>,
     /// Syntax errors.
     pub problems: Vec<Problem>,
 }
@@ -104,6 +106,8 @@ pub enum OpeningKind {
     Eval,
     /// A scan of `VARIABLES` or `CACHE_VARIABLES`.
     Scan,
+    /// Code or a template that the project writes itself, out of the files of the tree.
+    Generated,
     /// A limit was reached.
     Limit,
 }

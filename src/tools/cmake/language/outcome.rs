@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::OpeningKind;
 use crate::model::{Os, Presence, Value};
 use crate::source::Span;
 
@@ -52,8 +53,12 @@ pub struct Outcome {
     pub languages: Vec<(String, Presence)>,
     /// The packages for which a `find_package(REQUIRED)` is reached for certain.
     pub required_packages: Vec<(String, Span)>,
-    /// This run may read names that the inventory does not list.
-    pub is_open: bool,
+    /// The run comes to the end of the project.
+    pub has_ended: bool,
+    /// Why this run may read names that the inventory does not list.
+    pub openings: Vec<OpeningKind>,
+    /// The `include` and `add_subdirectory` commands that could not be followed.
+    pub lost_includes: Vec<Span>,
     /// The limit that ended the evaluation early, as a phrase for the user.
     pub exhausted: Option<&'static str>,
 }

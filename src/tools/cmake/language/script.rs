@@ -27,7 +27,7 @@ pub fn run(project: &Project, script: &str, request: &Request) -> ScriptOutcome 
     machine.script = Some(ScriptLog::default());
     machine.include_file(script, false);
     let ScriptLog { mut outcome, read } = machine.script.take().unwrap_or_default();
-    let is_open = machine.world.is_open;
+    let is_open = !machine.world.openings.is_empty();
     outcome.is_partial |= is_open;
     let cached: FxHashSet<String> = outcome.writes.iter().map(|write| write.name.clone()).collect();
     outcome.plain_sets.retain(|(name, _)| {

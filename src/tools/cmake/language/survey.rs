@@ -1,9 +1,10 @@
 //! Takes the inventory: one run with every option unknown, which also visits the dead branches.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::code::{Code, Command, Definition, Piece, Statement};
 use super::machine::{Causes, Machine, Node, Word};
@@ -15,19 +16,24 @@ use super::{
 use crate::project::Project;
 use crate::source::{Span, UNKNOWN, has_unknown};
 
-/// Stands for every name that a scan of the variables finds.
-const SCANNED: &str = "scanned\0";
 /// More patterns, choices or compared values than this say nothing.
 const MAX_LISTED: usize = 500;
 
 #[derive(Default)]
 pub struct Survey {
     pub inventory: Inventory,
+    /// As in the inventory, by names that are hashed already.
+    names: FxHashSet<Name>,
+    uses: FxHashMap<Name, Uses>,
     /// The addresses of the statements that have run.
     visited: FxHashSet<usize>,
+    /// The hashes of the loop bodies that have run, each with an item.
+    passes: FxHashSet<u64>,
     definitions: IndexMap<Span, (Arc<Definition>, Vec<Name>)>,
     /// The entries whose `STRINGS` are only partly known.
     open_choices: FxHashSet<Arc<str>>,
+    /// Whether all loops over scanned variables only report them. `None` without such a loop.
+    scans_only_report: Option<bool>,
 }
 
 /// Surveys the file `top` after the `extra` ones, all tree paths, from the tree folder `source`.
@@ -42,6 +48,11 @@ pub fn take(project: &Project, source: &str, top: &str, extra: &[String]) -> Inv
     let mut survey = machine.survey.take().unwrap_or_default();
     survey.note_uncalled_code();
     let mut inventory = survey.inventory;
+    inventory.uses = survey.uses.into_iter().map(|(name, uses)| (name.text(), uses)).collect();
+    // The text of a report may also be the command line of an inner build.
+    if survey.scans_only_report == Some(true) && !inventory.modules.contains("ExternalProject") {
+        inventory.openings.retain(|opening| opening.kind != OpeningKind::Scan);
+    }
     for name in &survey.open_choices {
         inventory
             .declarations
@@ -88,6 +99,10 @@ impl Survey {
         self.visited.contains(&std::ptr::from_ref(statement).addr())
     }
 
+    pub fn is_new_pass(&mut self, body: &[Statement], item: &str) -> bool {
+        self.passes.insert(FxBuildHasher.hash_one((body.as_ptr().addr(), item)))
+    }
+
     /// The build types in `$<CONFIG:Debug,Profile>`.
     fn note_configurations(&mut self, command: &Command) {
         for piece in command.arguments.iter().flat_map(|argument| &argument.pieces) {
@@ -108,7 +123,8 @@ impl Survey {
     pub fn note_name(&mut self, name: &Name, span: Span) {
         if has_unknown(name) {
             self.note_pattern(name);
-        } else if !self.inventory.names.contains_key(&**name) {
+        } else if !self.names.contains(name) {
+            self.names.insert(name.clone());
             self.inventory.names.insert(name.text(), span);
         }
     }
@@ -130,7 +146,7 @@ impl Survey {
     }
 
     pub fn uses_of(&mut self, name: &Name) -> &mut Uses {
-        self.inventory.uses.entry(name.text()).or_default()
+        self.uses.entry(name.clone()).or_default()
     }
 
     pub fn note_opening(&mut self, kind: OpeningKind, span: Span) {
@@ -138,6 +154,10 @@ impl Survey {
         if openings.len() < MAX_LISTED && !openings.contains(&opening) {
             openings.push(opening);
         }
+    }
+
+    pub fn note_scan_loop(&mut self, only_reports: bool) {
+        *self.scans_only_report.get_or_insert(true) &= only_reports;
     }
 
     pub fn note_package(&mut self, package: Package) {
@@ -286,19 +306,8 @@ impl Machine<'_> {
         let prefix = rest
             .split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
             .next();
-        self.blame.visit(causes, true, |node, _| {
-            if matches!(node, Node::Unset(name, _) if **name == *SCANNED) {
-                survey.note_pattern(&format!("{}{UNKNOWN}", prefix.unwrap_or(rest)));
-            }
-        });
-    }
-
-    /// The causes of a list of all variables.
-    pub fn note_scan(&mut self) -> Causes {
-        if self.survey.is_some() {
-            self.blame.add(Node::Unset(Name::new(SCANNED), None))
-        } else {
-            Causes::NONE
+        if self.blame.is_from_scan(causes) {
+            survey.note_pattern(&format!("{}{UNKNOWN}", prefix.unwrap_or(rest)));
         }
     }
 

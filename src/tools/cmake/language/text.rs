@@ -185,6 +185,11 @@ fn optional_elements(middles: [&str; 2]) -> String {
     if merged.is_empty() { UNKNOWN_TEXT.to_owned() } else { merged }
 }
 
+/// The same as [`either`] with nothing, which is most often this very text.
+pub fn or_empty(text: Arc<str>) -> Arc<str> {
+    if may_be_empty(&text) { text } else { either(&text, &Arc::default()) }
+}
+
 /// Compares dotted numbers as `VERSION_LESS` does: the first other character ends a version.
 pub fn compare_versions(left: &str, right: &str) -> Ordering {
     let [mut left, mut right] = [left, right];

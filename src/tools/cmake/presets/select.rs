@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::project::Project;
 use crate::schema::cmake::{OUTSIDE, PRESET_FORMAT, Release};
-use crate::source::{Flag, Origin, Stance, Text, path};
+use crate::source::{Flag, Origin, Passage, Stance, Text, path};
 use crate::syntax::json::{Json, Node};
 use crate::tools::cmake::command_line::{self, Definition, Item};
 use crate::tools::cmake::faults::{at_value, fault, replace};
@@ -154,7 +154,14 @@ impl Selection<'_> {
             return None;
         }
         let message = format!("no {kind} preset is named `{name}`");
-        let finding = at_value(Rule::UndefinedConfig, Severity::Error, self.flag, message)?;
+        let mut finding = at_value(Rule::UndefinedConfig, Severity::Error, self.flag, message)?;
+        // Of `linux-${{ matrix.backend }}`, the frame works for the other legs.
+        let origins = self.name.pieces().map(|(_, origin)| origin).filter(|it| it.is_users());
+        if let Some(leg) =
+            origins.filter(|it| it.hops().any(|hop| hop.passage == Passage::Matrix)).last()
+        {
+            finding.primary.span = leg.span;
+        }
         let other = Kind::ALL.into_iter().find_map(|kind| presets.get(kind, name));
         Some(match (other, nearest(name, presets.usable(self.kind))) {
             (Some(other), _) => finding

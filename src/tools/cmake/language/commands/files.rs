@@ -3,13 +3,13 @@
 use std::sync::{Arc, LazyLock};
 
 use globset::GlobBuilder;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::{after, has, keyword, known_texts, paths};
 use crate::project::Project;
 use crate::source::path::{self, ROOT};
 use crate::source::{EntryKind, FileId, SourceFile, UNKNOWN, has_unknown};
-use crate::tools::cmake::language::machine::{Machine, Purpose, Word};
+use crate::tools::cmake::language::machine::{Causes, Machine, Purpose, Word};
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::{OpeningKind, text};
 
@@ -77,7 +77,8 @@ impl Machine<'_> {
             "REAL_PATH" if words.len() == 3 => {
                 (2, Some(self.in_current_folder(&words[1])).filter(|real| real.starts_with(ROOT)))
             }
-            "GLOB_RECURSE" => (1, None),
+            "GLOB_RECURSE" => (1, self.glob_cmake_files(words.get(2..).unwrap_or_default())),
+            "WRITE" | "APPEND" => return self.note_written(keyword(words, 1)),
             "CONFIGURE" => {
                 return after(words, "CONTENT")
                     .iter()
@@ -165,6 +166,40 @@ impl Machine<'_> {
         (!found.is_empty()).then_some(found)
     }
 
+    /// Only a search for CMake code is worth a walk through the tree.
+    fn glob_cmake_files(&mut self, words: &[Word]) -> Option<String> {
+        #[derive(PartialEq, Eq, Hash)]
+        struct RecursiveGlobKey(String);
+
+        let ([pattern] | [_, pattern]) = words else { return None };
+        let pattern = self.in_current_folder(text::known(pattern)?);
+        let (folder, name) = (path::parent(&pattern), path::file_name(&pattern));
+        if !name.ends_with(".cmake") && !name.ends_with("CMakeLists.txt")
+            || words.len() == 2 && words[0] != "CONFIGURE_DEPENDS"
+        {
+            return None;
+        }
+        let folder = path::below(folder, ROOT)?;
+        let found = self.project.learnt.get(RecursiveGlobKey(pattern.clone()), || {
+            let matcher = GlobBuilder::new(name).build().ok()?.compile_matcher();
+            let files = self.project.sources.files.all().iter();
+            let files = files.filter(|file| {
+                (folder.is_empty() || path::below(file, folder).is_some())
+                    && matcher.is_match(path::file_name(file))
+            });
+            let mut found: Vec<_> = files.map(|file| path::from_tree(file)).collect();
+            found.sort();
+            (1..=MAX_MATCHES).contains(&found.len()).then(|| found.join(";"))
+        });
+        (*found).clone()
+    }
+
+    /// A file is often written under a temporary name first.
+    fn note_written(&mut self, file: &str) {
+        let names = text::known(path::file_name(file)).map(|name| name.trim_end_matches(".tmp"));
+        self.world.written_files.extend(names.map(str::to_owned));
+    }
+
     pub(super) fn configure_file(&mut self, words: &[Word]) {
         let Some(template) = words.first().filter(|_| !has(words, "COPYONLY")) else { return };
         let template = self.in_current_folder(template);
@@ -173,16 +208,46 @@ impl Machine<'_> {
         else {
             if has_unknown(&template) || template.starts_with(ROOT) {
                 self.expose_inputs(|_| true);
-                self.open_world(OpeningKind::UnreadCode);
+                self.open_world(OpeningKind::Generated);
             }
             return;
         };
+        self.note_written(keyword(words, 1));
         let names = self.project.parsed.get(TemplateKey(file.id), || template_names(&file.text));
         self.read_all(&names);
     }
 
     pub(super) fn configure_text(&mut self, template: &str) {
         self.read_all(&template_names(template));
+    }
+
+    /// What `string(CONFIGURE)` gives, and what that depends on.
+    pub(super) fn fill_template(
+        &mut self,
+        template: &str,
+        is_at_only: bool,
+    ) -> (Option<String>, Causes) {
+        let mut causes = Causes::NONE;
+        let is_plain = !has_unknown(template)
+            && !template.contains(['#', '\\'])
+            && template.len() < MAX_READ_BYTES;
+        if !is_plain {
+            return (None, causes);
+        }
+        let filled = TEMPLATE_REFERENCE.replace_all(template, |found: &Captures| {
+            let Some(name) = found.get(1).or(found.get(2).filter(|_| !is_at_only)) else {
+                return found[0].to_owned();
+            };
+            let value = self.read_word(&Name::new(name.as_str()));
+            causes = self.blame.both(causes, value.causes);
+            if self.spend_on_text(value.len()) {
+                value.flattened().to_string()
+            } else {
+                String::new()
+            }
+        });
+        // What is left is a nested reference, or one to the environment.
+        ((is_at_only || !filled.contains('$')).then(|| filled.into_owned()), causes)
     }
 
     fn read_all(&mut self, names: &[Name]) {

@@ -29,8 +29,9 @@ impl Machine<'_> {
             if let Some(file) = self.find_module(name) {
                 return self.include_file(&file, has_own_policies);
             }
-            if MODULES.contains_key(name) {
-                self.include_module(name);
+            // `FindCUDA/select_compute_arch` is a part of `FindCUDA`.
+            if let Some(module) = name.split('/').next().filter(|it| MODULES.contains_key(*it)) {
+                self.include_module(module);
                 return Flow::Next;
             }
         }
@@ -38,13 +39,22 @@ impl Machine<'_> {
         if let Some(file) = self.tree_file(&file) {
             return self.include_file(&file, has_own_policies);
         }
+        if let Some(module) = module_at(name) {
+            self.include_module(module);
+            return Flow::Next;
+        }
         if !has(words, "OPTIONAL") {
             self.log_missing_include(name, &file);
         }
         for file in self.candidates(&file) {
             self.run_when(None, |machine| machine.include_file(&file, has_own_policies));
         }
-        self.run_foreign(Foreign::Anything, OpeningKind::UnreadCode);
+        self.world.lost_includes.push(self.span);
+        let is_generated = self.world.written_files.contains(path::file_name(&file));
+        self.run_foreign(
+            Foreign::Anything,
+            if is_generated { OpeningKind::Generated } else { OpeningKind::UnreadCode },
+        );
         Flow::Next
     }
 
@@ -67,6 +77,9 @@ impl Machine<'_> {
         };
         if self.log_cycle(file, start) {
             return Flow::Dead;
+        }
+        if let Some(survey) = &mut self.survey {
+            survey.inventory.followed_includes.insert(self.span);
         }
         let policies = self.policies;
         let names = ["CMAKE_CURRENT_LIST_FILE", "CMAKE_CURRENT_LIST_DIR"];
@@ -109,6 +122,7 @@ impl Machine<'_> {
             for file in machine.candidates(&list_file) {
                 machine.run_when(None, |machine| machine.enter_folder(&file, binary));
             }
+            machine.world.lost_includes.push(machine.span);
             machine.run_foreign(Foreign::Dependencies, OpeningKind::UnreadCode);
             Flow::Next
         })
@@ -199,4 +213,10 @@ impl Machine<'_> {
             files.filter(|file| file.ends_with(".cmake") || file.ends_with("/CMakeLists.txt"));
         files.filter_map(|file| self.tree_file(file)).collect()
     }
+}
+
+/// The module in `${CMAKE_ROOT}/Modules/<module>.cmake`.
+fn module_at(file: &str) -> Option<&str> {
+    let in_modules = file.strip_prefix(text::UNKNOWN_TEXT)?.strip_prefix("/Modules/")?;
+    in_modules.strip_suffix(".cmake").filter(|module| MODULES.contains_key(*module))
 }

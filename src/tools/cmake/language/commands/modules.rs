@@ -75,6 +75,12 @@ impl Machine<'_> {
             _ if name.ends_with("_discover_tests") || name == "gtest_add_tests" => self.add_test(),
             _ if PASSIVE.contains(&name) => {}
             _ => {
+                if name.contains("test") {
+                    self.run_when(None, |machine| {
+                        machine.add_test();
+                        Flow::Next
+                    });
+                }
                 self.build.may_make_more |=
                     !name.starts_with("check_") && !name.starts_with("cmake_");
                 self.forget_named(words);

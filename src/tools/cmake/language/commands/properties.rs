@@ -3,7 +3,7 @@
 use super::{after, has, keyword};
 use crate::tools::cmake::language::machine::{Binding, Causes, Machine, Space, Word};
 use crate::tools::cmake::language::name::Name;
-use crate::tools::cmake::language::{OpeningKind, OverrideKind, text};
+use crate::tools::cmake::language::{OverrideKind, text};
 
 impl Machine<'_> {
     pub(super) fn set_property(&mut self, words: &[Word]) {
@@ -112,12 +112,6 @@ impl Machine<'_> {
         let Some(binding) = binding else { return self.assign_unknown(name) };
         let causes = binding.causes;
         self.assign(name, Word::new(binding.into_text(), causes));
-    }
-
-    fn scan_variables(&mut self, name: &Word) {
-        self.open_world(OpeningKind::Scan);
-        let causes = self.note_scan();
-        self.assign(name, Word::new(text::unknown(), causes));
     }
 }
 

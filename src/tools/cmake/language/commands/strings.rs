@@ -1,6 +1,6 @@
 //! The `string` command.
 
-use super::{after, keyword, known_texts, patterns};
+use super::{after, has, keyword, known_texts, patterns};
 use crate::tools::cmake::language::machine::{Machine, Node, Word};
 use crate::tools::cmake::language::text;
 
@@ -45,7 +45,7 @@ impl Machine<'_> {
     }
 
     fn compute_string(&mut self, operation: &str, words: &[Word]) {
-        let causes = self.causes_of(words);
+        let mut causes = self.causes_of(words);
         self.note_other_use(causes);
         let texts = known_texts(words);
         let (position, result) = match operation {
@@ -59,8 +59,11 @@ impl Machine<'_> {
             "COMPARE" => (3, texts.and_then(|texts| compare(&texts))),
             "REPEAT" => (2, texts.and_then(|texts| repeat(&texts))),
             "CONFIGURE" => {
-                self.configure_text(keyword(words, 0));
-                (1, None)
+                let template = keyword(words, 0);
+                self.configure_text(template);
+                let (result, read) = self.fill_template(template, has(words, "@ONLY"));
+                causes = self.blame.both(causes, read);
+                (1, result.filter(|_| !has(words, "ESCAPE_QUOTES")))
             }
             "ASCII" | "RANDOM" => (words.len().saturating_sub(1), None),
             _ => {

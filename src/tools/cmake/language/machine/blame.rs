@@ -15,6 +15,10 @@ pub enum Node {
     None,
     /// A position in the request's cache.
     Input(usize),
+    /// A list of all variables.
+    Scanned,
+    /// An input whose name a scan has found.
+    Found(usize),
     /// An option that the user left unset, with its default if it is declared.
     Unset(Name, Option<Arc<str>>),
     Both(Causes, Causes),
@@ -95,9 +99,12 @@ impl Blame {
             if !seen.insert(causes) {
                 continue;
             }
-            let (name, entry, default) = match &self.nodes[causes.0 as usize] {
-                Node::None => continue,
-                Node::Input(entry) => (entries[*entry].name.as_str().into(), Some(*entry), None),
+            let node = &self.nodes[causes.0 as usize];
+            let (name, entry, default) = match node {
+                Node::None | Node::Scanned => continue,
+                Node::Input(entry) | Node::Found(entry) => {
+                    (entries[*entry].name.as_str().into(), Some(*entry), None)
+                }
                 Node::Unset(name, None) if self.skipped_for(name, causes).next().is_some() => {
                     let skipped = self.skipped_for(name, causes);
                     pending.extend(skipped.map(|causes| (causes, through.or(Some(name)))));
@@ -120,6 +127,7 @@ impl Blame {
                 }
             };
             if listed.iter().all(|cause| cause.name != name) {
+                let through = through.filter(|_| !matches!(node, Node::Found(_)));
                 let through = through.map(Name::text).filter(|through| *through != name);
                 listed.push(Cause { name, entry, default: default.map(str::to_owned), through });
             }
@@ -133,6 +141,12 @@ impl Blame {
             .take_while(move |skipped| skipped.time <= read.0)
             .filter(move |skipped| skipped.sets.iter().any(|(set, is_on)| *is_on && set == name))
             .map(|skipped| skipped.causes)
+    }
+
+    pub fn is_from_scan(&self, causes: Causes) -> bool {
+        let mut is_found = false;
+        self.visit(causes, true, |node, _| is_found |= matches!(node, Node::Scanned));
+        is_found
     }
 
     /// Visits the nearest inputs and unset options, and whether their letter case was changed.

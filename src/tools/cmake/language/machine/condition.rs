@@ -149,9 +149,14 @@ impl Machine<'_> {
         }
         let Token::Word(left) = left else { return Some((3, Verdict::UNKNOWN)) };
         let left = self.operand(left, true);
+        let mut has_list = None;
         let right = match operator {
             "MATCHES" => right.clone(),
-            "IN_LIST" => self.read_word(&right.name()),
+            "IN_LIST" => {
+                let list = self.read(&right.name());
+                has_list = list.is_defined();
+                Word::new(list.clone().into_text(), list.causes)
+            }
             _ => self.operand(right, false),
         };
         let causes = self.blame.both(left.causes, right.causes);
@@ -160,6 +165,12 @@ impl Machine<'_> {
         let holds = match operator {
             "STREQUAL" => text::equal(&left, &right),
             "MATCHES" => self.match_pattern(&right, &left),
+            // To this test, a list that is set and empty holds one empty element.
+            "IN_LIST" if right.is_empty() => match text::equal(&left, "") {
+                Some(true) => has_list,
+                is_empty => is_empty.or(has_list.filter(|has_list| !has_list)),
+            },
+            "IN_LIST" if has_unknown(&right) && left.is_empty() => None,
             "IN_LIST" => text::contains_element(&right, &left),
             _ => text::known(&left)
                 .zip(text::known(&right))

@@ -32,6 +32,10 @@ impl Inputs {
         self.positions.contains_key(name)
     }
 
+    pub fn position(&self, name: &Name) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
     pub fn touch(&mut self, name: &Name) {
         if let Some(position) = self.positions.get(name) {
             self.given[*position].is_touched = true;

@@ -30,7 +30,8 @@ impl Machine<'_> {
     ) -> Flow {
         self.span = header.span;
         let words = self.expand(&header.arguments);
-        let (names, passes) = self.passes(&words);
+        let (names, mut passes) = self.passes(&words);
+        self.narrow_to_scan(&mut passes, body);
         let before: Vec<_> = names.iter().map(|name| self.store.variable(name).cloned()).collect();
         let run_pass = |machine: &mut Self, pass: &Pass| {
             for (name, value) in names.iter().zip(&pass.values) {
@@ -49,20 +50,19 @@ impl Machine<'_> {
         };
         let flow = self.catch(Exit::Break, |machine| {
             let mut shortcut = LoopShortcut::new(calculation, body);
-            let mut flows =
-                passes.iter().map(|pass| match pass.values.first().and_then(Option::as_deref) {
-                    _ if !machine.spend(1) => Flow::Dead,
-                    value if shortcut.skips(machine, value.unwrap_or_default(), pass.causes) => {
-                        Flow::Next
-                    }
-                    Some(text::UNKNOWN_TEXT) => {
-                        machine.repeat(names.len(), |machine| run_pass(machine, pass))
-                    }
-                    value => {
-                        let is_present = (!value.is_some_and(text::has_optional)).then_some(true);
-                        machine.run_when(is_present, |machine| run_pass(machine, pass))
-                    }
-                });
+            let mut flows = passes.iter().map(|pass| match pass.item() {
+                _ if !machine.spend(1) => Flow::Dead,
+                value if shortcut.skips(machine, value.unwrap_or_default(), pass.causes) => {
+                    Flow::Next
+                }
+                Some(text::UNKNOWN_TEXT) => {
+                    machine.repeat(names.len(), |machine| run_pass(machine, pass))
+                }
+                value => {
+                    let is_present = (!value.is_some_and(text::has_optional)).then_some(true);
+                    machine.run_when(is_present, |machine| run_pass(machine, pass))
+                }
+            });
             let flow = flows.find(|flow| *flow != Flow::Next).unwrap_or(Flow::Next);
             if passes.is_empty() && machine.is_unexplored(body) {
                 machine.run_aside(|machine| run_pass(machine, &Pass::unknown(names.len())));
@@ -74,6 +74,21 @@ impl Machine<'_> {
             self.store.set(self.store.scope(), name, binding);
         }
         flow
+    }
+
+    fn narrow_to_scan(&mut self, passes: &mut Vec<Pass>, body: &[Statement]) {
+        let Some(causes) =
+            passes.first().map(|pass| pass.causes).filter(|it| self.blame.is_from_scan(*it))
+        else {
+            return;
+        };
+        if self.only_reports_scan(body) {
+            passes.retain(|pass| pass.item().is_some_and(has_unknown));
+        }
+        for pass in passes {
+            pass.causes =
+                pass.item().and_then(|item| self.causes_of_scanned(item)).unwrap_or(causes);
+        }
     }
 
     /// Before CMP0124, a loop leaves a variable that was unset as an empty one.
@@ -182,6 +197,10 @@ impl Machine<'_> {
 }
 
 impl Pass {
+    fn item(&self) -> Option<&str> {
+        self.values.first()?.as_deref()
+    }
+
     fn unknown(variables: usize) -> Self {
         Self { values: vec![Some(text::unknown()); variables], causes: Causes::NONE }
     }

@@ -11,6 +11,7 @@ mod control;
 mod expand;
 mod inputs;
 mod loops;
+mod scans;
 mod shortcuts;
 mod store;
 mod variables;

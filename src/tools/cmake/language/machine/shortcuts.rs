@@ -27,16 +27,17 @@ impl<'c> LoopShortcut<'c> {
         let arms = machine.branching.arms;
         self.unsure_passes += usize::from(self.arms.take().is_some_and(|before| before < arms));
         // A survey keeps the names in a list, since options may be made of them later.
-        let may_name_option =
-            machine.survey.is_some() && text::is_identifier(item.trim_start_matches(OPTIONAL));
+        let item = item.trim_start_matches(OPTIONAL);
+        let may_name_option = text::is_identifier(item)
+            && machine.survey.as_mut().is_some_and(|survey| survey.is_new_pass(self.body, item));
         let is_hopeless = item == text::UNKNOWN_TEXT
             || self.unsure_passes >= MAX_UNSURE_PASSES && !may_name_option;
         if calculation.has_effect && !is_hopeless || machine.is_unexplored(self.body) {
             (self.arms, self.is_summed_up) = (Some(arms), false);
             return false;
         }
-        machine.note_other_use(causes);
         if !std::mem::replace(&mut self.is_summed_up, true) {
+            machine.note_other_use(causes);
             machine.sum_up(calculation);
         }
         true

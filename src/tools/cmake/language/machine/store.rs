@@ -83,9 +83,7 @@ impl Binding {
     /// What `${X}` gives.
     pub fn into_text(self) -> Arc<str> {
         match self.text {
-            Some(text) if self.may_be_unset && *text != *text::UNKNOWN_TEXT => {
-                text::either(&text, &Arc::default())
-            }
+            Some(text) if self.may_be_unset && *text != *text::UNKNOWN_TEXT => text::or_empty(text),
             text => text.unwrap_or_default(),
         }
     }

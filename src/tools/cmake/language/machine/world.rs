@@ -1,6 +1,9 @@
 //! What CMake itself, its modules and code that cannot be read may have set.
 
+use rustc_hash::FxHashSet;
+
 use super::{Binding, Machine, Source};
+use crate::source::Span;
 use crate::tools::cmake::language::OpeningKind;
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::text;
@@ -12,8 +15,12 @@ pub struct World {
     pub own_prefix: String,
     /// A module or package of CMake's has run.
     pub has_modules: bool,
-    /// Any name may have been read.
-    pub is_open: bool,
+    /// Why any name may have been read.
+    pub openings: Vec<OpeningKind>,
+    /// The names of the files that the code writes.
+    pub written_files: FxHashSet<String>,
+    /// The commands whose file could not be told.
+    pub lost_includes: Vec<Span>,
     /// Of the names that packages and modules set, in any letter case.
     prefixes: Vec<String>,
     /// Of the computed names that were set.
@@ -100,7 +107,7 @@ impl Machine<'_> {
 
     /// Whether an option may be in the cache before the project declares it.
     pub fn may_be_cached_elsewhere(&self, name: &str) -> bool {
-        self.survey.is_some()
+        self.survey.is_some() && !is_camel_case(name)
             || self.request.cache_is_partial
             || self.world.foreign == Foreign::Anything
             || self.world.foreign == Foreign::Dependencies
@@ -117,7 +124,9 @@ impl Machine<'_> {
     }
 
     pub fn open_world(&mut self, kind: OpeningKind) {
-        self.world.is_open = true;
+        if !self.world.openings.contains(&kind) {
+            self.world.openings.push(kind);
+        }
         if let Some(survey) = &mut self.survey {
             survey.note_opening(kind, self.span);
         }
@@ -128,7 +137,8 @@ impl Machine<'_> {
         self.world.has_modules = true;
         let Some(prefix) = text::known(prefix).filter(|prefix| !prefix.is_empty()) else { return };
         self.expose_inputs(|name| has_prefix(name, prefix));
-        self.forget_variables(|name| has_prefix(name, prefix) && is_result(name));
+        let is_own = |name: &str| name.starts_with("PROJECT_") || name.starts_with("CMAKE_");
+        self.forget_variables(|name| has_prefix(name, prefix) && is_result(name) && !is_own(name));
         if !self.world.prefixes.iter().any(|known| known == prefix) {
             self.spend(self.world.prefixes.len());
             self.world.prefixes.push(prefix.to_owned());
@@ -180,4 +190,11 @@ fn has_prefix(name: &str, prefix: &str) -> bool {
 
 fn is_result(name: &str) -> bool {
     name.split('_').any(|word| RESULT_WORDS.contains(&word))
+}
+
+/// Such a name is a parameter's, and nobody gives it on a command line.
+fn is_camel_case(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_lowercase())
+        && !name.contains('_')
+        && name.contains(|letter: char| letter.is_ascii_uppercase())
 }
