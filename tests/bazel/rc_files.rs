@@ -64,6 +64,13 @@ fn a_file_that_workspaces_share_may_be_adjusted_but_not_repeated() {
 }
 
 #[test]
+fn thousands_of_configs_that_include_others_are_refused() {
+    let line = |number| format!("build:c{number} --config=c{}\n", number + 1);
+    let report = with_rc(&(0..5000).map(line).collect::<String>()).json("check", &[]);
+    assert!(report["unchecked"][0]["message"].as_str().unwrap().contains("limit of 20000000"));
+}
+
+#[test]
 fn beside_an_absent_file_an_undefined_config_is_a_warning() {
     assert_eq!(check(&with_rc(""), "build --config=x"), ["error undefined-config --config"]);
     let tree = with_rc("try-import %workspace%/user.bazelrc\n");

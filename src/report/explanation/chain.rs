@@ -56,8 +56,11 @@ impl<'a> Link<'a> {
 
     /// Whether a flag that somebody wrote is behind it, and not just the project's code.
     pub fn is_asked_for(&self) -> bool {
-        let is_written =
-            self.setting.layer.kind != LayerKind::Project && self.setting.flag.causes().is_none();
+        let Setting { flag, layer, .. } = self.setting;
+        let is_written = match layer.kind {
+            LayerKind::Project => flag.is_users(),
+            _ => flag.causes().is_none(),
+        };
         is_written || self.causes().iter().any(|cause| cause.stance != Stance::Absent)
     }
 
@@ -86,8 +89,8 @@ impl<'a> Link<'a> {
 fn spelt(flag: &Flag) -> String {
     match &flag.value {
         Some(value) if !value.is_empty() => {
-            let is_letter = flag.name.len() == 2 && flag.name.starts_with('-');
-            format!("{}{}{}", flag.name, if is_letter { ' ' } else { '=' }, shortened(value, 80))
+            let separator = if flag.value_is_apart { ' ' } else { '=' };
+            format!("{}{separator}{}", flag.name, shortened(value, 80))
         }
         _ => flag.name.clone(),
     }

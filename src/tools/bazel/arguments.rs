@@ -183,7 +183,7 @@ impl Argument {
         };
         let flag = Flag::given(self.name(), stance, self.word.origin_of(0..self.name().len()));
         match &self.value {
-            Some(value) => flag.with_value(value),
+            Some(value) => Flag { value_is_apart: self.is_split, ..flag.with_value(value) },
             None => flag,
         }
     }

@@ -21,7 +21,7 @@ pub struct Expansion<'a> {
     pub refusal: Option<(String, &'a Argument)>,
     aliases: FxHashMap<&'a str, &'a str>,
     /// Bazel expands configs last, so they see the aliases that come after them too.
-    all_aliases: FxHashMap<&'a str, &'a str>,
+    pub all_aliases: FxHashMap<&'a str, &'a str>,
     /// How often each config was expanded, and to how many arguments.
     expansions: FxHashMap<&'a str, (usize, usize)>,
     /// How many arguments were left out because their config was expanded before.

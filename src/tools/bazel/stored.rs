@@ -13,6 +13,9 @@ use crate::model::{Context, Finding, Invocation, Job, Medium, Rule, Severity, St
 use crate::project::Project;
 use crate::source::{Origin, Span, Text, path};
 
+/// Each config that includes others may come to all the flags. Large projects reach a hundredth.
+const MOST_WORK: usize = 20_000_000;
+
 /// An rc file in the company that it is read in.
 struct Setup {
     context: Context,
@@ -54,6 +57,14 @@ pub fn jobs(project: &Project, tree_path: &str) -> Option<Vec<Job>> {
     );
 
     let sections = setup.files.sections.values();
+    let includers = sections.clone().filter(|it| it.arguments().any(|it| it.config().is_some()));
+    if includers.count() * setup.files.size > MOST_WORK {
+        let reason = format!(
+            "its flags, times its configs that include others, exceed the limit of {MOST_WORK}"
+        );
+        first.steps.push(Step::Unchecked { span: start, reason: reason.into() });
+        return Some(vec![first]);
+    }
     let blocks =
         sections.flat_map(|section| section.blocks.iter().map(move |block| (section, *block)));
     let others = blocks.filter(|(_, block)| is_wanted(*block)).map(|(section, block)| {

@@ -38,7 +38,7 @@ fn breaks_other_commands(judge: Judge, argument: &Argument, config: &Text) -> Op
     }
     argument.fault(config, |span| {
         let message = format!(
-            "`--config={config}` on a `{}` line stops `bazel query`: the config is defined only for {}",
+            "`--config={config}` on this `{}` line stops `bazel query`: the config is defined only for {}",
             section.name,
             quoted_list(commands, "and")
         );
@@ -67,8 +67,9 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
             quoted_list(&commands, "and")
         )
     };
-    let meant = nearest(config, files.configs().map(|(_, name)| name))
-        .filter(|_| commands.is_empty() && elsewhere.is_empty());
+    let is_nowhere = commands.is_empty() && elsewhere.is_empty();
+    let names = files.configs().map(|(_, name)| name);
+    let meant = (is_nowhere && judge.may_suggest()).then(|| nearest(config, names)).flatten();
     let names_known_config = || {
         let typed = judge.expansion.applied.iter().filter(|it| judge.section(it).is_none());
         typed
@@ -114,13 +115,15 @@ fn varying_part(config: &Text) -> Option<Span> {
 /// In `--config=${os}_${version}`, with `os` from a branch and `version` from elsewhere, the
 /// branch may be one that is never taken with that version.
 fn may_never_be_composed(config: &Text) -> bool {
+    const MOST_PIECES: usize = 32;
     let has_own_hop = |one: &Origin, other: &Origin, is_wanted: fn(Passage) -> bool| {
         one.hops().any(|hop| is_wanted(hop.passage) && other.hops().all(|shared| shared != hop))
     };
-    config.pieces().any(|(_, one)| {
-        config.pieces().any(|(_, other)| {
-            has_own_hop(&one, &other, |passage| passage == Passage::Branch)
-                && has_own_hop(&other, &one, |passage| passage != Passage::Variable)
+    let origins: Vec<_> = config.pieces().map(|(_, origin)| origin).take(MOST_PIECES).collect();
+    origins.iter().any(|one| {
+        origins.iter().any(|other| {
+            has_own_hop(one, other, |passage| passage == Passage::Branch)
+                && has_own_hop(other, one, |passage| passage != Passage::Variable)
         })
     })
 }
@@ -135,14 +138,9 @@ pub(super) fn past_limit(judge: Judge) -> Option<Fact> {
     })
 }
 
-fn defining_commands<'a>(judge: Judge<'a>, config: &str) -> Vec<&'a str> {
-    judge
-        .expansion
-        .files
-        .configs()
-        .filter(|(_, name)| *name == config)
-        .map(|(command, _)| command)
-        .collect()
+fn defining_commands(judge: Judge, config: &str) -> Vec<&'static str> {
+    let commands = ["always", "common"].into_iter().chain(judge.release().commands());
+    commands.filter(|it| judge.expansion.files.config_section(it, config).is_some()).collect()
 }
 
 /// Whether another rc file of the project may be read together with these.

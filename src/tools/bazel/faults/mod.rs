@@ -88,6 +88,12 @@ impl<'a> Judge<'a> {
         self.expansion.frames[applied.frame].lines.map(|(section, _)| section)
     }
 
+    /// A suggestion compares a name with all others, which only generated input makes too slow.
+    fn may_suggest(self) -> bool {
+        const MOST_ARGUMENTS: usize = 5000;
+        self.expansion.files.size.max(self.invocation.words.len()) <= MOST_ARGUMENTS
+    }
+
     fn may_run_program(self) -> bool {
         self.expansion.scope.candidates.contains(&"run")
     }

@@ -66,7 +66,8 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
     let elsewhere =
         names().map(|name| release.other_readings(stage, name)).find(|it| !it.is_empty());
     let help = elsewhere.and_then(|readings| other_release(release, stage, &readings));
-    let suggestion = help.is_none().then(|| suggest(judge, stage, name)).flatten();
+    let suggestion =
+        (help.is_none() && judge.may_suggest()).then(|| suggest(judge, stage, name)).flatten();
     let is_for_program =
         !is_startup && judge.expansion.scope.command() == "run" && judge.section(applied).is_none();
     let advice = is_for_program.then(|| "put `--` before the arguments of the program".to_owned());
@@ -123,6 +124,8 @@ fn other_release(release: &Release, stage: Stage, readings: &[Reading]) -> Optio
 
 /// An alias that is used too early, negated, or given to a command that has no aliases.
 fn misused_alias(judge: Judge, applied: &Applied, name: &str) -> Option<Fact> {
+    let aliases = &judge.expansion.all_aliases;
+    aliases.get(name).or_else(|| aliases.get(name.strip_prefix("no")?))?;
     let typed = judge.expansion.applied.iter().map(|applied| applied.argument);
     let stored = judge.expansion.files.sections.values().flat_map(|section| section.arguments());
     let is_for = |alias: &str| alias == name || name.strip_prefix("no") == Some(alias);

@@ -90,6 +90,7 @@ impl<'a> Loader<'a> {
             faults: Vec::new(),
             absent: Vec::new(),
             is_open: root.is_none(),
+            size: 0,
             refusal: None,
         };
         Self {
@@ -244,6 +245,7 @@ impl<'a> Loader<'a> {
                 Section { name: name.clone(), chunks: chunks.collect(), blocks: draft.blocks };
             files.blocks.extend(section.blocks.iter().map(|block| (*block, position)));
             for argument in section.arguments() {
+                files.size += 1;
                 let Some((alias, label)) = argument.alias() else { continue };
                 files.aliases.insert(alias.to_owned(), label.to_owned());
                 files.faults.extend(lines::misplaced_alias(&files.release, &section, argument));

@@ -38,6 +38,8 @@ pub struct RcFiles {
     pub absent: Vec<Text>,
     /// Bazel reads text that flaglint cannot see, which may define anything.
     pub is_open: bool,
+    /// How many arguments all the sections hold.
+    pub size: usize,
     /// The limit that stopped the reading.
     pub refusal: Option<String>,
 }
