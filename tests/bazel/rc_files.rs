@@ -71,6 +71,15 @@ fn thousands_of_configs_that_include_others_are_refused() {
 }
 
 #[test]
+fn beside_a_generated_file_only_a_slip_in_a_config_name_is_reported() {
+    let rc_file = "import %workspace%/gen/a.rc\nbuild:asan -k\nbuild:cuda12 -k\nbuild:release -k\n";
+    let tree = workspace(&[(".bazelrc", rc_file), (".gitignore", "/gen/\n")]);
+    assert_eq!(check(&tree, "build --config=tsan --config=cuda1 --config=other"), CLEAN);
+    let findings = check(&tree, "build --config=asna --config=relase");
+    assert_eq!(findings, ["warning undefined-config --config"; 2]);
+}
+
+#[test]
 fn beside_an_absent_file_an_undefined_config_is_a_warning() {
     assert_eq!(check(&with_rc(""), "build --config=x"), ["error undefined-config --config"]);
     let tree = with_rc("try-import %workspace%/user.bazelrc\n");

@@ -33,7 +33,7 @@ fn breaks_other_commands(judge: Judge, argument: &Argument, config: &Text) -> Op
     let commands = defining_commands(judge, config);
     let is_for_all =
         commands.iter().any(|command| matches!(*command, "common" | "always" | "query"));
-    if commands.is_empty() || is_for_all || files.is_open {
+    if commands.is_empty() || is_for_all || files.may_hide_names() {
         return None;
     }
     argument.fault(config, |span| {
@@ -70,6 +70,9 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
     let is_nowhere = commands.is_empty() && elsewhere.is_empty();
     let names = files.configs().map(|(_, name)| name);
     let meant = (is_nowhere && judge.may_suggest()).then(|| nearest(config, names)).flatten();
+    if files.lacks_generated_file && !meant.is_some_and(|meant| is_slip(config, meant)) {
+        return None;
+    }
     let names_known_config = || {
         let typed = judge.expansion.applied.iter().filter(|it| judge.section(it).is_none());
         typed
@@ -91,7 +94,7 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
         (.., Some(absent)) => format!("define it, unless the absent `{absent}` does"),
         _ => format!("define it with a line `{command}:{config}` that has at least one flag"),
     };
-    let is_certain = files.absent.is_empty() && !judge.site.is_guess;
+    let is_certain = files.absent.is_empty() && !files.lacks_generated_file && !judge.site.is_guess;
     let fix = meant
         .zip(config.exact_span())
         .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
@@ -102,6 +105,20 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
             .help(help)
             .fix(fix)
     })
+}
+
+/// Siblings such as `asan` and `tsan`, or `cuda12` and `cuda13`, replace a letter or differ in a
+/// number. A slip drops, adds or swaps letters.
+fn is_slip(typed: &str, meant: &str) -> bool {
+    let sorted = |name: &str| {
+        let mut bytes = name.as_bytes().to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+    strsim::osa_distance(typed, meant) == 1
+        && digits(typed) == digits(meant)
+        && (sorted(typed) == sorted(meant) || (typed.len() != meant.len() && meant.len() > 5))
 }
 
 /// Of `--config=ci_${{ matrix.os }}`, the piece that was filled in last.

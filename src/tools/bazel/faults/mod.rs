@@ -6,13 +6,15 @@ mod names;
 mod stray;
 mod values;
 
-use super::arguments::{Argument, Kind};
+use super::arguments::{self, Argument, Kind};
 use super::expansion::{Applied, Expansion, Role};
 use super::rc::Section;
 use super::release::Release;
 use super::workspace::Site;
 use crate::model::{Fact, Invocation};
 use crate::project::Project;
+use crate::schema::bazel::Stage;
+use crate::source::Text;
 
 pub use names::unknown_command;
 
@@ -99,10 +101,9 @@ impl<'a> Judge<'a> {
     }
 
     /// The built-in flag that a word would be if it stood by itself.
-    fn as_flag(self, word: &crate::source::Text) -> Option<Argument> {
-        let stage = crate::schema::bazel::Stage::Command;
-        let argument =
-            super::arguments::parse_one(self.release(), stage, &mut std::iter::once(word.clone()))?;
+    fn as_flag(self, word: &Text) -> Option<Argument> {
+        let mut words = std::iter::once(word.clone());
+        let argument = arguments::parse_one(self.release(), Stage::Command, &mut words)?;
         argument.native().is_some().then_some(argument)
     }
 }

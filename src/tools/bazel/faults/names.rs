@@ -73,7 +73,7 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
     let advice = is_for_program.then(|| "put `--` before the arguments of the program".to_owned());
     let help =
         help.or_else(|| advice.or_else(|| release.caveat()).filter(|_| suggestion.is_none()));
-    let is_alias_possible = judge.expansion.files.is_open && !is_startup;
+    let is_alias_possible = judge.expansion.files.may_hide_names() && !is_startup;
     Some(Fact::UnknownName(UnknownName {
         flag: argument.flag(),
         name: argument.name_text(),
@@ -157,7 +157,7 @@ fn may_be_alias(judge: Judge, name: &str) -> bool {
         let module = judge.project.sources.load(&path::join(root, "MODULE.bazel")).ok()?;
         Some(module.text.contains("flag_alias(") && module.text.contains(&format!("\"{name}\"")))
     };
-    let has_unknown_files = files.is_open || judge.site.is_guess || judge.alone.is_some();
+    let has_unknown_files = files.may_hide_names() || judge.site.is_guess || judge.alone.is_some();
     (has_unknown_files && neighbours::defines_alias(judge.project, files, name))
         || (judge.release().severity() != Severity::Error && is_in_module() == Some(true))
 }

@@ -7,6 +7,7 @@ use crate::source::{Text, has_unknown};
 use crate::tools::bazel::arguments::{Argument, Kind, read_bool};
 use crate::tools::bazel::expansion::{Applied, Role};
 use crate::tools::bazel::starlark::{self, SettingType};
+use crate::tools::bazel::values::reject;
 
 const DASHES: [char; 7] =
     ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2015}', '\u{2212}'];
@@ -35,7 +36,7 @@ pub(super) fn single_dash(judge: Judge, applied: &Applied) -> Option<Fact> {
         return malformed(argument, message, "put `--` before the targets", None);
     } else if let Some(flag) = release.short_flag(letter).filter(|flag| flag.needs_value()) {
         let value = tail.trim_start_matches('=');
-        let fits = crate::tools::bazel::values::reject(flag.definition(), value).is_none();
+        let fits = reject(flag.definition(), value).is_none();
         (
             format!("`{word}` is not a flag: the value of `-{letter}` is a word of its own"),
             fits.then(|| format!("-{letter} {value}")),

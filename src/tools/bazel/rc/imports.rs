@@ -83,7 +83,11 @@ impl Loader<'_> {
             Content::Missing(path) if !neighbours::may_appear(self.project, &path) => {
                 return self.report_missing(target, span, source);
             }
-            Content::Missing(_) | Content::Unseen => {
+            Content::Missing(_) => {
+                self.files.lacks_generated_file = true;
+                return Ok(());
+            }
+            Content::Unseen => {
                 self.files.is_open = true;
                 return Ok(());
             }

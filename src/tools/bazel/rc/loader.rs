@@ -90,6 +90,7 @@ impl<'a> Loader<'a> {
             faults: Vec::new(),
             absent: Vec::new(),
             is_open: root.is_none(),
+            lacks_generated_file: false,
             size: 0,
             refusal: None,
         };

@@ -38,6 +38,9 @@ pub struct RcFiles {
     pub absent: Vec<Text>,
     /// Bazel reads text that flaglint cannot see, which may define anything.
     pub is_open: bool,
+    /// An imported file is generated or lies in a submodule. It too may define anything, but hardly
+    /// a name that nearly matches one of the project's.
+    pub lacks_generated_file: bool,
     /// How many arguments all the sections hold.
     pub size: usize,
     /// The limit that stopped the reading.
@@ -124,6 +127,10 @@ impl RcFiles {
     /// Each section that has a config, as its command and that config.
     pub fn configs(&self) -> impl Iterator<Item = (&str, &str)> {
         self.sections.keys().filter_map(|name| name.split_once(':'))
+    }
+
+    pub fn may_hide_names(&self) -> bool {
+        self.is_open || self.lacks_generated_file
     }
 
     pub fn has_read(&self, tree_path: &str) -> bool {
