@@ -102,7 +102,7 @@ impl Session {
             let directory = workspace.tree_path(&here);
             scope.add(&directory);
             let os = input.os.unwrap_or_else(this_system);
-            Target::Command { words: input.command.clone(), directory, os }
+            Target::Command { words: command_words(&input.command), directory, os }
         };
         let project = Project::new(sources, config)?;
         Ok(Self { workspace, project, target, scope, working_directory: here })
@@ -118,6 +118,14 @@ impl Session {
 
     fn has_several_files(&self) -> bool {
         matches!(&self.target, Target::Files { named, walked } if named.len() + walked.len() > 1)
+    }
+}
+
+/// A whole command in one pair of quotes is a line for the shell.
+fn command_words(typed: &[String]) -> Vec<String> {
+    match typed {
+        [line] if line.contains(' ') => ["sh", "-c", line].map(str::to_owned).into(),
+        words => words.to_vec(),
     }
 }
 

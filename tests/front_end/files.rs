@@ -16,6 +16,12 @@ fn the_exit_status_follows_the_findings() {
 }
 
 #[test]
+fn a_command_in_one_pair_of_quotes_is_split_as_a_shell_would() {
+    let findings = project(&[]).findings(&["--", "cmake -S . -B 'a b' -DUSE_GUP=ON"]);
+    assert_eq!(findings, ["<command line>:1 warning unknown-option -DUSE_GUP"]);
+}
+
+#[test]
 fn a_named_file_that_cannot_be_read_is_named_and_the_others_are_checked() {
     let tree = project(&[("build.sh", TYPO), ("blob.bin", "\0\x01")]);
     let output = tree.run(&["check", "gone.sh", "blob.bin", "build.sh"]);
