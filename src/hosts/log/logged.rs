@@ -62,7 +62,7 @@ impl Logged {
         let is_step = !matches!(self.expects, Part::Continuation | Part::Output);
         self.expects = match self.expects {
             _ if is_step && let Some(shell) = trimmed.strip_prefix("shell: ") => {
-                self.dialect = dialect_of(shell);
+                self.dialect = Dialect::of_shell(shell);
                 Part::Setting
             }
             _ if is_step && trimmed == "with:" => Part::Setting,
@@ -121,18 +121,4 @@ impl Logged {
         }
         self.text.push(line);
     }
-}
-
-fn dialect_of(shell: &str) -> Option<Dialect> {
-    let shell = shell.to_ascii_lowercase();
-    let dialects = [
-        ("pwsh", Dialect::PowerShell),
-        ("powershell", Dialect::PowerShell),
-        ("cmd", Dialect::Batch),
-        ("sh", Dialect::Shell),
-        ("msys2", Dialect::Shell),
-    ];
-    // The wrapper that starts MSYS2 is a batch file.
-    let named = dialects.iter().filter(|(name, _)| shell.contains(name));
-    named.max_by_key(|(name, _)| name.len()).map(|(_, dialect)| *dialect)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Way;
+use super::{Way, reach};
 use crate::model::{Context, Medium, Mount, Place, WrittenFile};
 use crate::project::Project;
 use crate::source::{Origin, SourceFile, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
@@ -25,8 +25,9 @@ impl Way {
         let mut context = Context::at_root(medium);
         context.directory_is_guess = true;
         if !folder.is_empty() {
-            let is_project = is_project_folder(project, folder);
-            context.directories.insert(usize::from(!is_project), path::from_tree(folder));
+            let signs = if medium == Medium::Script { signs_of_folder(project, file) } else { 0 };
+            let is_likelier = signs > 0 || (signs == 0 && is_project_folder(project, folder));
+            context.directories.insert(usize::from(!is_likelier), path::from_tree(folder));
         }
         let mut way = Self::new(context).with_unknown_arguments(file.span(0..0));
         way.script = Some(path::from_tree(&file.path).into());
@@ -217,4 +218,28 @@ fn name_build_folders(folder: &str) -> String {
         }
         _ => folder.to_owned(),
     }
+}
+
+/// How many more of a script's paths exist from its own folder than from the root.
+fn signs_of_folder(project: &Project, file: &SourceFile) -> isize {
+    const MOST_PATHS: usize = 48;
+    let text = &file.text[..file.text.floor_char_boundary(LONGEST_WRITTEN_FILE)];
+    let text = text.replace("$(pwd)", "$PWD").replace("`pwd`", "$PWD").replace(['{', '}', '"'], "");
+    let names = text.lines().filter_map(|line| line.trim().strip_suffix("=$PWD"));
+    let starts: Vec<_> = names.take(4).chain(["PWD"]).map(|name| format!("${name}/")).collect();
+    let paths = reach::code_lines(&text).flat_map(reach::words).filter_map(|word| {
+        match starts.iter().find_map(|start| word.strip_prefix(start.as_str())) {
+            // What climbs by `..` alone tells nothing, unless it starts from the start.
+            None if word.trim_matches(['.', '/']).is_empty() || !word.contains('/') => None,
+            rest => {
+                Some(rest.unwrap_or(word)).filter(|it| !it.contains('$') && !path::is_absolute(it))
+            }
+        }
+    });
+    let exists = |folder: &str, name: &str| {
+        let found = path::join(folder, name);
+        isize::from(!found.starts_with("..") && project.sources.files.kind(&found).is_some())
+    };
+    let folder = path::parent(&file.path);
+    paths.take(MOST_PATHS).map(|name| exists(folder, name) - exists("", name)).sum()
 }

@@ -17,7 +17,6 @@ use crate::source::{Text, has_unknown};
 
 /// Beyond this, branches share ways.
 const MOST_PLAIN_WAYS: usize = 96;
-const MOST_WAYS: usize = 512;
 
 /// Joins the ways after a branch. They must stem from one job and one matrix leg.
 pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
@@ -33,8 +32,8 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
     }
     ways.sort_by_key(|way| way.detours);
     ways[0].spend_on(ways.len() * 64);
-    let mut ways = unite_equal(ways);
     let differing = differing_variables(&ways);
+    let mut ways = unite_equal(ways, &differing);
     let mut news = covering(ways.iter(), &differing);
     if news.iter().filter(|news| **news != News::Nothing).count() > MOST_PLAIN_WAYS {
         let busiest_first = std::iter::once(&ways[0]).chain(ways[1..].iter().rev());
@@ -45,16 +44,19 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
     for (way, news) in ways.iter_mut().zip(&news) {
         if *news == News::PastSteps && way.is_running() {
             followed += 1;
-            if followed > way.spare_ways() {
+            if followed > way.budget.spare_ways() {
                 way.retire();
             }
         }
     }
     let mut news = news.into_iter();
     ways.retain(|_| news.next() != Some(News::Nothing));
-    if ways.len() > MOST_WAYS {
-        ways.truncate(MOST_WAYS);
-        note_limit(&mut ways[0]);
+    let most = ways[0].budget.most_ways();
+    let mut surplus = ways.iter_mut().filter(|way| way.is_running()).skip(most);
+    if let Some(first) = surplus.next() {
+        note_limit(first);
+        first.retire();
+        surplus.for_each(Way::retire);
     }
     ways
 }
@@ -90,7 +92,7 @@ fn note_limit(way: &mut Way) {
         way.variables.0.values().flat_map(|variable| &variable.elements).find_map(Text::span)
     });
     if let Some(span) = place.filter(|_| !noted) {
-        let reason = format!("the script has more than the limit of {MOST_WAYS} ways through it");
+        let reason = "the script has more ways through it than the limit, and some were left here";
         way.push(Step::Unchecked { span, reason: reason.into() });
     }
 }
@@ -118,19 +120,32 @@ pub(super) fn retire_detours(ways: &mut [Way]) {
 }
 
 /// Ways that differ in nothing that matters become one.
-fn unite_equal(ways: Vec<Way>) -> Vec<Way> {
-    let mut united: Vec<Way> = Vec::with_capacity(ways.len());
+fn unite_equal(ways: Vec<Way>, differing: &FxHashSet<Rc<str>>) -> Vec<Way> {
+    // Most pairs differ in a known value, which the hashes of those values tell quickly.
+    let values = |way: &Way| -> Vec<Option<u64>> {
+        let known = |name: &Rc<str>| way.elements(name).filter(|it| !is_unknown(it));
+        let texts = |all: &[Text]| all.iter().fold(0, |sum, text| hash((sum, text.as_str())));
+        differing.iter().map(|name| known(name).map(texts)).collect()
+    };
+    let mut united: Vec<(Way, Vec<Option<u64>>)> = Vec::with_capacity(ways.len());
     for way in ways {
-        let twin = united
-            .iter_mut()
-            .filter(|kept| same_state(kept, &way))
-            .find_map(|kept| Some((loose_variables(kept, &way)?, kept)));
+        let own = if way.flow == Flow::Failed { Vec::new() } else { values(&way) };
+        let covers = |kept: &[Option<u64>]| {
+            kept.iter().zip(&own).all(|(kept, own)| own.is_none() || kept == own)
+        };
+        let twin = (united.iter_mut())
+            .filter(|(kept, values)| covers(values) && same_state(kept, &way))
+            .find_map(|(kept, _)| Some((loose_variables(kept, &way)?, kept)));
         match twin {
             Some((loose, twin)) => absorb(twin, &way, &loose),
-            None => united.push(way),
+            None => united.push((way, own)),
         }
     }
-    united
+    united.into_iter().map(|(way, _)| way).collect()
+}
+
+fn is_unknown(elements: &[Text]) -> bool {
+    matches!(elements, [only] if has_unknown(only) && only.chars().count() == 1)
 }
 
 /// A variable in which two ways differ, although one way can stand for both.
@@ -147,7 +162,6 @@ fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Loose>> {
     if Rc::ptr_eq(ours, theirs) || plain.flow == Flow::Failed {
         return Some(Vec::new());
     }
-    let is_unknown = |text: &Text| has_unknown(text) && text.chars().count() == 1;
     let mut loose = Vec::new();
     let mut theirs = theirs.iter().peekable();
     for (name, variable) in ours.iter() {
@@ -156,10 +170,7 @@ fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Loose>> {
         }
         match theirs.next_if(|(other, _)| *other == name).map(|(_, it)| it) {
             Some(same) if same == variable => {}
-            Some(it)
-                if it.elements != variable.elements
-                    && !matches!(&it.elements[..], [only] if is_unknown(only)) =>
-            {
+            Some(it) if it.elements != variable.elements && !is_unknown(&it.elements) => {
                 loose.push(plain.is_idle(name).then(|| Loose::Idle(name.clone()))?);
             }
             _ => loose.push(Loose::Default(name.clone())),

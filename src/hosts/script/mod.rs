@@ -6,6 +6,7 @@
 mod arms;
 mod artifacts;
 mod assumptions;
+mod budget;
 mod commands;
 mod folders;
 mod images;
@@ -29,7 +30,7 @@ pub use folders::is_project_folder;
 pub use images::apply_image;
 pub use merge::{into_jobs, merge};
 pub use reach::{mentions_build, reaches_build};
-pub use shell::as_code;
+pub use shell::{as_code, names_build_tool};
 pub use way::{Flow, Way, too_deep};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,20 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    /// The dialect of the shell that a command line starts, if it is one.
+    pub fn of_shell(command: &str) -> Option<Self> {
+        // The wrapper that starts MSYS2 is a batch file.
+        let dialects = [
+            ("pwsh", Self::PowerShell),
+            ("powershell", Self::PowerShell),
+            ("msys2", Self::Shell),
+            ("cmd", Self::Batch),
+            ("sh", Self::Shell),
+        ];
+        let command = command.to_ascii_lowercase();
+        dialects.into_iter().find(|(name, _)| command.contains(name)).map(|(_, dialect)| dialect)
+    }
+
     /// The dialect of the script at a tree path, by its extension or its `#!` line.
     fn of_file(project: &Project, path: &str) -> Option<Self> {
         match path::extension(path).to_ascii_lowercase().as_str() {

@@ -1,7 +1,7 @@
 //! Tells from its words alone whether a text can lead to a build command. Most scripts cannot,
 //! and are never parsed.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Dialect;
 use super::commands::{is_among, tool_of_name, tool_of_variable};
@@ -26,6 +26,30 @@ pub fn mentions_build(project: &Project, text: &str) -> bool {
 
 /// Whether a script names a build tool, or a script of the project that leads to one.
 pub fn reaches_build(project: &Project, file: &SourceFile) -> bool {
+    let namesakes = |name: &str| {
+        let index = project.learnt.get(ScriptsByName, || {
+            let mut index: FxHashMap<String, Vec<String>> = FxHashMap::default();
+            for file in project.sources.files.all().iter().filter(|file| has_extension(file)) {
+                index.entry(path::file_name(file).to_owned()).or_default().push(file.clone());
+            }
+            index
+        });
+        Some(index.get(path::file_name(name)).cloned().unwrap_or_default())
+    };
+    search(project, file, namesakes)
+}
+
+/// The same without a walk of the tree: a script that is not found nearby may lead to a build.
+pub(super) fn may_reach_build(project: &Project, file: &SourceFile) -> bool {
+    search(project, file, |_| None)
+}
+
+/// `elsewhere` gives the scripts that a name may stand for, if it leads nowhere from its caller.
+fn search(
+    project: &Project,
+    file: &SourceFile,
+    elsewhere: impl Fn(&str) -> Option<Vec<String>>,
+) -> bool {
     let scan = |file: &SourceFile| project.parsed.get(Key(file.id), || Scan::of(project, file));
     let mut pending = vec![(file.path.clone(), scan(file))];
     let mut seen = FxHashSet::default();
@@ -34,24 +58,29 @@ pub fn reaches_build(project: &Project, file: &SourceFile) -> bool {
             return true;
         }
         for name in &found.scripts {
-            match locate(project, &caller, name) {
-                // Where it lies depends on what the caller does first.
-                None if !path::extension(name).is_empty() => return true,
-                Some(callee) if seen.insert(callee.clone()) => {
-                    let file = Some(&callee)
-                        .filter(|it| {
-                            !path::extension(it).is_empty()
-                                || Dialect::of_file(project, it).is_some()
-                        })
-                        .and_then(|it| project.sources.load(it).ok());
-                    pending.extend(file.map(|file| (callee, scan(&file))));
+            let callees = match locate(project, &caller, name) {
+                None if has_extension(name) => elsewhere(name),
+                nearby => Some(Vec::from_iter(nearby)),
+            };
+            let Some(callees) = callees else { return true };
+            for callee in callees.into_iter().filter(|callee| seen.insert(callee.clone())) {
+                if (has_extension(&callee) || Dialect::of_file(project, &callee).is_some())
+                    && let Ok(file) = project.sources.load(&callee)
+                {
+                    pending.push((callee, scan(&file)));
                 }
-                _ => {}
             }
         }
     }
     false
 }
+
+fn has_extension(name: &str) -> bool {
+    matches!(path::extension(name), "sh" | "bash" | "bat" | "cmd" | "ps1" | "psm1")
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ScriptsByName;
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key(FileId);
@@ -66,11 +95,10 @@ struct Scan {
 impl Scan {
     fn of(project: &Project, file: &SourceFile) -> Self {
         let mut scan = Self::default();
-        let is_separator = |it: char| it.is_ascii_whitespace() || "\"'`();|&=,<>".contains(it);
         let is_batch = Dialect::of_file(project, &file.path) == Some(Dialect::Batch);
         for line in code_lines(&file.text) {
             let mut previous = "";
-            for word in line.split(is_separator).filter(|word| !word.is_empty()) {
+            for word in words(line) {
                 if names_tool(project, word) {
                     return Self { names_tool: true, ..scan };
                 }
@@ -80,7 +108,7 @@ impl Scan {
                     _ if word.contains("://") || end.is_empty() || end.starts_with(':') => {}
                     "" if is_called => scan.scripts.extend([format!("{end}.bat")]),
                     "" if !word.contains('/') || word.starts_with('/') => {}
-                    "" | "sh" | "bash" | "bat" | "cmd" | "ps1" | "psm1" => {
+                    extension if extension.is_empty() || has_extension(end) => {
                         scan.scripts.insert(end.to_owned());
                     }
                     _ => {}
@@ -92,7 +120,17 @@ impl Scan {
     }
 }
 
-fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
+    let is_separator = |it: char| {
+        matches!(
+            it,
+            ' ' | '\t' | '"' | '\'' | '`' | '(' | ')' | ';' | '|' | '&' | '=' | ',' | '<' | '>'
+        )
+    };
+    line.split(is_separator).filter(|word| !word.is_empty())
+}
+
+pub(super) fn code_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(|line| line.trim_start().trim_start_matches('@')).filter(|line| {
         let starts = |it: &&str| line.get(..it.len()).is_some_and(|at| at.eq_ignore_ascii_case(it));
         !REMARKS.iter().any(starts) || (!line.starts_with('#') && line.contains(['&', '|', ';']))

@@ -91,7 +91,7 @@ impl Way {
         let old = self.variables.get(name);
         let exported = old.is_some_and(|old| old.exported);
         let mut elements = capped(elements);
-        self.spend_on(elements.iter().map(|element| element.len()).sum());
+        self.spend_on(elements.iter().map(|element| element.len() + 32).sum());
         if let Some(span) = self.branch {
             let hop = Hop { passage: Passage::Branch, name: name.into(), span };
             mark_new_pieces(&mut elements, old.map_or(&[], |old| &old.elements), &hop);

@@ -1,11 +1,11 @@
 //! One way through a script: the state of its process, and the steps that it has taken.
 
-use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::arms::Arm;
 use super::assumptions::Assumption;
+use super::budget::{Budget, MOST_COMMANDS};
 use super::commands::Container;
 use super::merge;
 use super::shell::{Functions, Relevance};
@@ -13,12 +13,6 @@ use super::variables::Variables;
 use crate::model::{Context, Finding, Job, Step, Word};
 use crate::source::{MAX_NESTING, Span, Text, UNKNOWN_WORDS};
 
-/// The commands that all the ways from one start may run together.
-const COMMAND_BUDGET: usize = 200_000;
-const THRIFTY_AFTER: usize = 4_000;
-const MOST_SPARE_WAYS: usize = 16;
-/// A command that handles this many bytes counts twice.
-const BYTES_A_COMMAND: usize = 256;
 /// Captured output that outgrows this becomes unknown.
 const LONGEST_OUTPUT: usize = 1 << 18;
 
@@ -60,12 +54,14 @@ pub struct Way {
     pub(super) functions: Functions,
     pub(super) containers: Vec<Rc<Container>>,
     pub(super) status: Status,
+    /// The number that a function last returned.
+    pub(super) returned: Option<i32>,
     /// What the next command would read, if it is known.
     pub(super) input: Option<Rc<Text>>,
     /// What has been printed, while something collects it.
     pub(super) output: Option<Text>,
     pub(super) last_step: Option<Rc<Taken>>,
-    budget: Rc<Cell<usize>>,
+    pub(super) budget: Rc<Budget>,
 }
 
 /// Whether a way goes on, and what it is leaving if not.
@@ -150,10 +146,11 @@ impl Way {
             functions: Functions::default(),
             containers: Vec::new(),
             status: Status::Success,
+            returned: None,
             input: None,
             output: None,
             last_step: None,
-            budget: Rc::new(Cell::new(COMMAND_BUDGET)),
+            budget: Rc::default(),
         }
     }
 
@@ -236,6 +233,14 @@ impl Way {
         self.last_step.as_ref().map_or(0, |taken| taken.builds)
     }
 
+    /// Whether the code at `span` has run a build command, itself or through a call.
+    pub fn has_built_within(&self, span: Span) -> bool {
+        self.steps().any(|step| match step {
+            Step::Run(run) => run.callers.iter().chain([&run.span]).any(|at| span.contains(*at)),
+            _ => false,
+        })
+    }
+
     pub(super) fn retire(&mut self) {
         (self.flow, self.is_retired) = (Flow::Failed, true);
     }
@@ -246,26 +251,12 @@ impl Way {
 
     /// Pays for handling a long text.
     pub(super) fn spend_on(&self, bytes: usize) {
-        self.budget.set(self.budget.get().saturating_sub(bytes / BYTES_A_COMMAND));
+        self.budget.spend_on(bytes);
     }
 
     /// Gives the way, and the clones that it will have, a budget of their own.
     pub fn renew_budget(&mut self) {
-        self.budget = Rc::new(Cell::new(COMMAND_BUDGET));
-    }
-
-    pub(super) fn with_same_budget(&self, other: Self) -> Self {
-        Self { budget: self.budget.clone(), ..other }
-    }
-
-    /// How many ways may go on only for what later steps expect of their past ones. A script that
-    /// has already taken much work gets none.
-    pub(super) fn spare_ways(&self) -> usize {
-        if self.budget.get() > COMMAND_BUDGET - THRIFTY_AFTER { MOST_SPARE_WAYS } else { 0 }
-    }
-
-    pub(super) fn has_budget(&self) -> bool {
-        self.budget.get() > 0
+        self.budget = Rc::default();
     }
 
     pub fn report(&mut self, fault: Finding) {
@@ -274,15 +265,13 @@ impl Way {
 
     /// Pays for one command at `span`. Once the budget is used up the way ends, and says so.
     pub fn spend(&mut self, span: Span) -> bool {
-        let Some(left) = self.budget.get().checked_sub(1) else {
-            let reason =
-                format!("the script runs more than the limit of {COMMAND_BUDGET} commands");
+        let can_pay = self.budget.spend();
+        if !can_pay {
+            let reason = format!("the script runs more than the limit of {MOST_COMMANDS} commands");
             self.push(Step::Unchecked { span, reason: reason.into() });
             self.retire();
-            return false;
-        };
-        self.budget.set(left);
-        true
+        }
+        can_pay
     }
 
     /// The steps so far, the latest first.

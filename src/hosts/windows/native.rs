@@ -1,7 +1,7 @@
 //! Hands a command to the program, and reports what the shell did to it on the way.
 
 use crate::hosts::script::{Way, run_command};
-use crate::model::{Finding, Fix, Rule, Severity, Step, Word};
+use crate::model::{Finding, Fix, Rule, Severity, Word};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text, path};
 
@@ -18,9 +18,7 @@ pub fn run(
     }
     let mut ways = run_command(project, words, span, way);
     for way in ways.iter_mut().filter(|_| !faults.is_empty()) {
-        let builds = way.steps().any(|step| {
-            matches!(step, Step::Run(run) if run.span == span || run.callers.contains(&span))
-        });
+        let builds = way.has_built_within(span);
         faults.iter().filter(|_| builds).for_each(|fault| way.report(fault.clone()));
     }
     ways

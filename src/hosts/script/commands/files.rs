@@ -7,7 +7,7 @@ use super::{Call, is_among};
 use crate::hosts::script::Way;
 use crate::hosts::script::artifacts::{self, artifact_named};
 use crate::model::{
-    Artifact, Medium, Need, Output, Pin, Presence, Product, Severity, Step, Version, Word,
+    Artifact, Medium, Need, Output, Pin, Place, Presence, Product, Severity, Step, Version, Word,
 };
 use crate::source::{Text, has_unknown, path};
 
@@ -44,7 +44,18 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
         }
         "sed" => {}
         "curl" | "wget" => download(call, way),
+        "tar" if is_packing(call) => {
+            // Its files are relative to the folder after `-C`.
+            if !call
+                .arguments
+                .iter()
+                .any(|word| word.starts_with("-C") || word.starts_with("--dir"))
+            {
+                use_all(call.arguments, "packs", way);
+            }
+        }
         "tar" | "unzip" => unpack(call, way),
+        "gh" | "aws" | "gsutil" => return upload(call, way),
         "make" | "gmake" | "mingw32-make" | "ninja" | "nmake" => native_build(call, way),
         _ => return false,
     }
@@ -136,6 +147,28 @@ fn download(call: Call, way: &mut Way) {
     }
 }
 
+fn is_packing(call: Call) -> bool {
+    call.arguments.first().is_some_and(|mode| {
+        let letters = mode.strip_prefix('-').unwrap_or(mode);
+        letters == "-create" || (letters.contains('c') && !letters.contains(['-', 'x']))
+    })
+}
+
+/// Says whether the command sends files away.
+fn upload(call: Call, way: &mut Way) -> bool {
+    let words: Vec<_> = operands(call).into_iter().cloned().collect();
+    let verbs: Vec<_> = words.iter().take(2).map(Text::as_str).collect();
+    let is_upload = match verbs[..] {
+        ["release", "upload" | "create"] => true,
+        ["s3", "cp"] | ["cp", _] => words.last().is_some_and(|target| target.contains("://")),
+        _ => false,
+    };
+    if is_upload {
+        use_all(&words, "uploads", way);
+    }
+    is_upload
+}
+
 /// An archive that is unpacked straight into a folder makes that folder another project's.
 fn unpack(call: Call, way: &mut Way) {
     way.push(Step::Opaque);
@@ -157,25 +190,27 @@ fn native_build(call: Call, way: &mut Way) {
     let folder = artifacts::folder_of(way, options.value("-C").map_or(".", Text::as_str));
     let has_own_makefile = options.has("-f")
         || folder.as_ref().is_none_or(|folder| {
-            way.find_file(call.project, &format!("{folder}/Makefile")).is_some()
+            let is_there =
+                |name| way.find_file(call.project, &format!("{folder}/{name}")).is_some();
+            ["Makefile", "makefile", "GNUmakefile", "build.ninja"].into_iter().any(is_there)
+                || !matches!(way.context.locate(folder), Place::Tree(_)) && way.has_other_projects
         });
     let is_checked = !has_own_makefile
         && way.builds() > 0
         && !way.is_tolerant
         && way.context.medium != Medium::Docs;
-    for target in targets.iter().filter(|target| is_checked && !has_unknown(target)) {
-        let artifact = if target.as_str() == "test" {
-            Artifact::Tests
-        } else {
-            Artifact::Target(target.as_str().to_owned())
+    let named = targets.iter().filter(|target| !has_unknown(target)).map(|target| {
+        let artifact = match target.as_str() {
+            "test" => Artifact::Tests,
+            name => Artifact::Target(name.to_owned()),
         };
-        let need = Need {
-            artifact,
-            folder: folder.clone(),
-            span: target.span().unwrap_or(call.span),
-            verb: "builds",
-            severity: Severity::Error,
-        };
+        (artifact, target.span())
+    });
+    let place = options.value("-C").unwrap_or(call.program).span();
+    let wanted = std::iter::once((Artifact::BuildFolder, place)).chain(named);
+    for (artifact, span) in wanted.filter(|_| is_checked) {
+        let (folder, span) = (folder.clone(), span.unwrap_or(call.span));
+        let need = Need { artifact, folder, span, verb: "builds", severity: Severity::Error };
         way.push(Step::Needs(Arc::new(need)));
     }
     if !is_checked || targets.iter().any(|target| target.as_str() != "all") {

@@ -30,6 +30,8 @@ const DEEPEST_CALL: usize = 48;
 /// Programs that answer a question.
 const QUESTIONS: &str = "cmp diff dpkg egrep fgrep findstr getopt grep hash id jq pgrep pkg-config rg rpm \
     test type where [";
+/// Programs that print nothing when they succeed.
+const SILENT: &str = "cd chmod cp ln mkdir mv rm sleep touch";
 /// Programs that make nothing which a later step could want.
 const HARMLESS: &str = "awk ccache chmod chown clang-format clear cut date df dpkg-query du export false \
     free head hostname ldconfig lsb_release lscpu md md5sum mkdir new-item nvcc nvidia-smi printenv ps \
@@ -125,6 +127,7 @@ impl Call<'_> {
             let mut words = self.arguments.to_vec();
             if tool == Tool::Cmake {
                 repositories::recognise_sources(self.project, &mut words, &mut way);
+                repositories::settle_on_source(self.project, &words, &mut way);
             }
             self.build(tool, program, words, &mut way);
             return vec![way];
@@ -168,7 +171,9 @@ impl Call<'_> {
         if has_unknown(self.name) {
             way.push(Step::Opaque);
         }
-        way.print(&Text::unknown_words(self.span));
+        if !is_among(self.name, SILENT) {
+            way.print(&Text::unknown_words(self.span));
+        }
     }
 
     fn only_asks(self) -> bool {

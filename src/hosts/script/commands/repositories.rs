@@ -82,6 +82,26 @@ pub(super) fn recognise_sources(project: &Project, words: &mut [Word], way: &mut
     }
 }
 
+/// Of the folders that a script may start in, the only one from which CMake finds a project is it.
+pub(super) fn settle_on_source(project: &Project, words: &[Word], way: &mut Way) {
+    if way.context.directories.len() < 2 || way.context.medium == Medium::Docs {
+        return;
+    }
+    let options =
+        Options::anywhere(words, "-S -H -B -G -D -C -A -T -U -E -P --build --install --preset");
+    let plain = options.operands.last().map(|word| word.as_str()).filter(|it| it.starts_with('.'));
+    let is_here = options.has("-B --preset") && options.operands.is_empty();
+    let source = options.value("-S -H").map(Text::as_str).or(plain).or(is_here.then_some("."));
+    let Some(source) = source.filter(|source| !path::is_absolute(source)) else { return };
+    let list = format!("{source}/CMakeLists.txt");
+    let is_there = |place: &Place| matches!(place, Place::Tree(it) if project.sources.is_file(it));
+    let found = way.context.candidates(&list).filter(|(_, place)| is_there(place));
+    let directories: Vec<_> = found.map(|(directory, _)| directory.to_owned()).collect();
+    if directories.len() == 1 {
+        way.context.directories = directories;
+    }
+}
+
 /// A folder that bears the project's name and that nothing else explains is the project: `name` in
 /// its documents, `$SRC/name` or `/src/name` anywhere. Gives the tree path that `folder` leads to.
 fn own_folder<'a>(project: &Project, folder: &'a str, way: &Way) -> Option<&'a str> {

@@ -147,7 +147,7 @@ fn run_file(
         .any(|sign| file.text.contains(sign));
 
     if !(leaves_settings
-        || script::reaches_build(project, &file)
+        || script::reach::may_reach_build(project, &file)
         || arguments.iter().any(|word| is_build_tool(word)))
     {
         return unfollowed(file.span(0..0), way);

@@ -85,10 +85,11 @@ impl Shell<'_> {
 
 /// `exit` and `return`. A status that is not known may well be success.
 fn leave(builtin: &str, code: Option<&Text>, mut way: Way) -> Vec<Way> {
-    let status = match code.map(|code| code.parse::<i32>()) {
-        Some(Ok(0)) => Status::Success,
-        Some(Ok(_)) => Status::Failure,
-        _ => Status::LikelySuccess,
+    way.returned = code.and_then(|code| code.parse().ok());
+    let status = match way.returned {
+        Some(0) => Status::Success,
+        Some(_) => Status::Failure,
+        None => Status::LikelySuccess,
     };
     way.flow = match (builtin, status) {
         ("return", _) => Flow::Returned,

@@ -123,11 +123,10 @@ impl Shell<'_> {
             return Split::decided(way, true);
         }
         // A program is there throughout, or never.
-        if test == "-x" {
-            return way
-                .split(&format!("-x {}", file.value.as_str()), Claim::Holds(file.subject.clone()));
-        }
-        let mut split = Split::undecided(way);
+        let mut split = match test {
+            "-x" => way.split(&format!("-x {}", file.value), Claim::Holds(file.subject.clone())),
+            _ => Split::undecided(way),
+        };
         split.yes.iter_mut().filter(|way| way.builds() > 0).for_each(|way| way.push(Step::Opaque));
         split
     }

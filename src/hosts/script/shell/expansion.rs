@@ -93,7 +93,7 @@ impl Shell<'_> {
                     });
                     continue;
                 }
-                _ if !way.has_budget() => self.unknown(&part.range),
+                _ if way.budget.is_used_up() => self.unknown(&part.range),
                 PartKind::Parameter(parameter) => {
                     self.parameter(parameter, part, way, &mut segments);
                     continue;

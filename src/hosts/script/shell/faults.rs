@@ -13,7 +13,7 @@ const LONGEST_QUOTE: usize = 80;
 const TEMPLATE_SIGNS: [&str; 6] = ["{{", "{% ", "{%-", "<%", "%(", "%{"];
 
 /// Whether a text seems to hold a build command itself.
-pub(super) fn names_build_tool(text: &str) -> bool {
+pub fn names_build_tool(text: &str) -> bool {
     text.split_ascii_whitespace().any(super::relevance::is_build_tool)
 }
 

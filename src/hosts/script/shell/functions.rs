@@ -9,12 +9,11 @@ use crate::hosts::script::commands::enter_call;
 use crate::hosts::script::variables::Variable;
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Flow, Way, merge};
-use crate::model::Step;
 use crate::project::Project;
 use crate::source::{SourceFile, Span, Text};
 use crate::syntax::shell::{Command, Range};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(in crate::hosts::script) struct Functions {
     defined: Rc<BTreeMap<Rc<str>, Function>>,
     /// What the running function's local variables hide. `None` outside a function.
@@ -32,6 +31,8 @@ impl PartialEq for Function {
         Arc::ptr_eq(&self.body, &other.body)
     }
 }
+
+impl Eq for Function {}
 
 impl Functions {
     pub(super) fn get(&self, name: &str) -> Option<Function> {
@@ -104,14 +105,14 @@ pub(super) fn call_unused(project: &Project, file: &SourceFile, ways: &[Way]) ->
     for function in last.functions.defined.values() {
         let shell = Shell { project, script: &function.script };
         let span = shell.span(&function.body.range);
-        let reaches = |step: &Step| matches!(step, Step::Run(it) if span.contains(it.span) || it.callers.iter().any(|caller| span.contains(*caller)));
         if span.file != file.id
             || !super::faults::names_build_tool(shell.source(&function.body.range))
-            || ways.iter().chain(&called).flat_map(Way::steps).any(reaches)
+            || ways.iter().chain(&called).any(|way| way.has_built_within(span))
         {
             continue;
         }
-        let mut way = last.with_same_budget(Way::for_file(project, file, last.context.medium));
+        let mut way = Way::for_file(project, file, last.context.medium);
+        way.budget = last.budget.clone();
         way.context.directories.clear();
         way.relevance = function.script.relevance();
         way.functions.defined = last.functions.defined.clone();

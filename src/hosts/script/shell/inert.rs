@@ -59,6 +59,8 @@ impl Shell<'_> {
 struct Search<'a> {
     way: &'a Way,
     assigned: Vec<String>,
+    /// Those of the functions that were entered, which end with them.
+    locals: Vec<String>,
     is_opaque: bool,
     may_exit: bool,
     tests_what_matters: bool,
@@ -73,6 +75,7 @@ impl<'a> Search<'a> {
         Self {
             way,
             assigned: Vec::new(),
+            locals: Vec::new(),
             is_opaque: false,
             may_exit: false,
             tests_what_matters: false,
@@ -138,6 +141,12 @@ impl<'a> Search<'a> {
     }
 
     fn simple(&mut self, script: &Parsed, simple: &Simple) -> Option<()> {
+        let source = |word: &Word| script.text[word.range.clone()].trim_matches(['"', '\'']);
+        if self.functions > 0 && simple.words.first().map(source) == Some("local") {
+            let assigned = simple.assignments.iter().map(|it| &script.text[it.name.clone()]);
+            self.locals
+                .extend(assigned.chain(simple.words[1..].iter().map(source)).map(str::to_owned));
+        }
         for assignment in &simple.assignments {
             self.assign(&script.text[assignment.name.clone()])?;
             match &assignment.value {
@@ -146,15 +155,15 @@ impl<'a> Search<'a> {
             }
         }
         let Some((program, arguments)) = simple.words.split_first() else { return Some(()) };
-        let source = |word: &Word| script.text[word.range.clone()].trim_matches(['"', '\'']);
         let mut operands = arguments.iter().map(source).filter(|word| !word.starts_with('-'));
         simple.words.iter().try_for_each(|word| self.expand(script, word))?;
         match source(program) {
             name if let Some(function) = self.way.functions.get(name) => {
-                operands.all(|word| !is_telling(word)).then_some(())?;
+                let outer = self.locals.len();
                 self.functions += 1;
                 self.command(&function.script, &function.body)?;
                 self.functions -= 1;
+                self.locals.truncate(outer);
             }
             "[" | "test" => self.test(script, arguments)?,
             "echo" | "printf" => {
@@ -187,10 +196,13 @@ impl<'a> Search<'a> {
     }
 
     fn test(&mut self, script: &Parsed, words: &[Word]) -> Option<()> {
+        let mut is_file = false;
         for word in words {
             let source = &script.text[word.range.clone()];
-            (!is_telling(source)).then_some(())?;
-            self.tests_what_matters |= self.matters(source) || !source.is_ascii();
+            // That a file is there says nothing about the variables in its name.
+            self.tests_what_matters |= !is_file && (self.matters(source) || !source.is_ascii());
+            is_file = is_among(source, "-d -e -f -h -r -s -w -x -L");
+            self.is_opaque |= is_file && self.way.builds() > 0;
             self.expand(script, word)?;
         }
         Some(())
@@ -201,7 +213,9 @@ impl<'a> Search<'a> {
         let mut read = source.split('$').skip(1).map(|rest| rest.trim_start_matches(['{', '!']));
         read.any(|rest| {
             !rest.starts_with(['(', '?'])
-                && names(rest).next().is_none_or(|it| !self.way.is_idle(it))
+                && names(rest).next().is_none_or(|it| {
+                    !self.way.is_idle(it) || self.locals.iter().any(|local| local == it)
+                })
         })
     }
 
@@ -216,6 +230,9 @@ impl<'a> Search<'a> {
     }
 
     fn assign(&mut self, name: &str) -> Option<()> {
+        if self.locals.iter().any(|local| local == name) {
+            return Some(());
+        }
         self.way.is_idle(name).then(|| self.assigned.push(name.to_owned()))
     }
 }

@@ -7,6 +7,7 @@ use super::{Shell, each};
 use crate::hosts::script::variables::Variables;
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Flow, Split, Way, merge};
+use crate::model::Step;
 use crate::source::{Passage, Text, UNKNOWN_WORDS, has_unknown};
 use crate::syntax::shell::{Command, Range, Word, name_length};
 
@@ -25,13 +26,18 @@ impl Shell<'_> {
         };
         let mut done = Vec::new();
         let mut ways = vec![way];
-        for value in values {
-            if ways.is_empty() {
-                break;
+        let place = self.span(variable);
+        for (index, value) in values.into_iter().enumerate() {
+            let Some(first) = ways.first() else { break };
+            if index > 0 && first.budget.is_repeat(place, &value) {
+                ways.iter_mut().for_each(|way| way.push(Step::Opaque));
+                continue;
             }
+            let builds = ways.iter().map(Way::builds).max();
             let turn = |mut way: Way| {
-                let is_pattern =
-                    value.contains(['*', '?']) || value.contains("..") && value.contains('{');
+                // A pattern that matches no wheel is handed on as it is, and fails.
+                let is_pattern = (value.contains(['*', '?']) && !value.ends_with(".whl"))
+                    || (value.contains("..") && value.contains('{'));
                 let is_many = value.contains(UNKNOWN_WORDS);
                 way.set(
                     name,
@@ -47,7 +53,11 @@ impl Shell<'_> {
                 allow_for_other_turns(&before, &mut ways);
                 ways
             };
-            ways = end_turn(each(ways, turn), &mut done);
+            ways = each(ways, turn);
+            if let Some(builder) = ways.iter().find(|way| Some(way.builds()) > builds) {
+                builder.budget.note_turn(place, &value);
+            }
+            ways = end_turn(ways, &mut done);
         }
         leave(ways, done)
     }
@@ -104,8 +114,9 @@ impl Shell<'_> {
 }
 
 /// How far a way has come through its arguments.
-fn position(way: &Way) -> (usize, Option<String>) {
-    (way.arguments.len(), way.variable("OPTIND").map(|index| index.as_str().to_owned()))
+fn position(way: &Way) -> (usize, Option<usize>) {
+    let index = way.variable("OPTIND").and_then(|index| index.parse::<usize>().ok());
+    (way.arguments.len(), index.map(|index| index.min(way.arguments.len() + 1)))
 }
 
 /// Returns the ways that go on to the next turn, and moves the others to `done`.

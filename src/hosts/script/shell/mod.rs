@@ -27,6 +27,7 @@ use crate::syntax::shell::{self, Command, Kind, Range, Script};
 
 pub use expansion::as_code;
 pub(super) use expansion::split_words;
+pub use faults::names_build_tool;
 pub(super) use faults::stray_line;
 pub(super) use functions::Functions;
 pub(super) use parameters::replace;
@@ -53,9 +54,12 @@ impl Parsed {
 
     /// `None` for a script with no branches, whose ways never need it.
     fn relevance(&self) -> Option<Arc<Relevance>> {
-        let branches = self.tree.commands.iter().any(|it| !matches!(it.kind, Kind::Simple(_)));
         let find = || Arc::new(Relevance::of(&self.text, &self.tree));
-        branches.then(|| self.relevance.get_or_init(find).clone())
+        self.branches().then(|| self.relevance.get_or_init(find).clone())
+    }
+
+    fn branches(&self) -> bool {
+        self.tree.commands.iter().any(|command| !matches!(command.kind, Kind::Simple(_)))
     }
 }
 
@@ -131,7 +135,10 @@ impl<'a> Shell<'a> {
 
     /// Runs this script in the process of another. From then on, the variables of both count.
     fn joining(self, mut ways: Vec<Way>, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
-        if let Some(outer) = ways.first().and_then(|way| way.relevance.clone()) {
+        // What `eval` runs has had its variables expanded.
+        let outer = ways.first().and_then(|way| way.relevance.clone());
+        if let Some(outer) = outer.filter(|_| self.script.path.is_some() || self.script.branches())
+        {
             let joint = Arc::new(outer.with(&self.script.text, &self.script.tree));
             ways.iter_mut().for_each(|way| way.relevance = Some(joint.clone()));
         }
@@ -150,7 +157,9 @@ impl<'a> Shell<'a> {
             let is_last = index + 1 == commands.len();
             let next = commands.get(index + 1);
             // The status of a last command may be what a caller tests.
+            let is_asked = next.is_some_and(|next| self.reads_status(next));
             let is_tested = is_condition
+                || is_asked
                 || (is_last
                     && !matches!(
                         command.kind,
@@ -167,6 +176,12 @@ impl<'a> Shell<'a> {
                 self.command(command, ways)
             };
             let has_branched = ways.len() > count;
+            if self.reads_status(command) {
+                ways.iter_mut().for_each(|way| way.forget("?"));
+            }
+            if is_asked {
+                ways.iter_mut().for_each(|way| self.keep_status(command, way));
+            }
             if !is_last {
                 ways.iter_mut().for_each(Way::heed_failure);
                 ways.iter_mut()
@@ -183,6 +198,22 @@ impl<'a> Shell<'a> {
         }
         ways.extend(merge(ended));
         ways
+    }
+
+    fn reads_status(self, command: &Command) -> bool {
+        const NEAR_THE_START: usize = 32;
+        let source = self.source(&command.range);
+        source[..source.floor_char_boundary(NEAR_THE_START)].contains("$?")
+    }
+
+    /// Sets `$?`, if the status of a command is certain.
+    fn keep_status(self, command: &Command, way: &mut Way) {
+        let code = match way.status {
+            Status::Success => 0,
+            Status::Failure => way.returned.take().filter(|code| *code != 0).unwrap_or(1),
+            _ => return,
+        };
+        way.set("?", self.computed(code.to_string(), &command.range));
     }
 
     /// Runs one command on ways that are all running.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::value::{self, Value};
 use super::{Interpreter, faults};
-use crate::hosts::script::{Flow, Way, merge};
+use crate::hosts::script::{Flow, Way, merge, names_build_tool};
 use crate::hosts::windows::in_call;
 use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, path};
 use crate::syntax::powershell::{self, Command, Kind, Parameter};
@@ -105,6 +105,32 @@ impl Interpreter<'_> {
                 callee.statements(&body.statements, ways)
             })
         })
+    }
+
+    /// Calls each function of this script that names a build tool and that no way has reached,
+    /// with unknown arguments and in an unknown folder.
+    pub(super) fn call_unused(&self, mut start: Way, ways: &[Way]) -> Vec<Way> {
+        start.context.directories.clear();
+        let mut functions: Vec<_> = self.session.functions.borrow().values().cloned().collect();
+        functions.retain(|(script, _)| Rc::ptr_eq(script, &self.script));
+        functions.sort_by_key(|(_, body)| body.statements.first().map(|first| first.range.start));
+        let mut called: Vec<Way> = Vec::new();
+        for (_, body) in functions {
+            let (Some(first), Some(last)) = (body.statements.first(), body.statements.last())
+            else {
+                continue;
+            };
+            let range = first.range.start..last.range.end;
+            let span = self.span_of(range.clone());
+            if names_build_tool(&self.script[range])
+                && !ways.iter().chain(&called).any(|way| way.has_built_within(span))
+            {
+                let mut way = start.clone();
+                self.bind(&body.parameters, &[Passed::Value(Value::unknown(span))], &mut way);
+                called.extend(self.statements(&body.statements, vec![way]));
+            }
+        }
+        called
     }
 
     /// Runs the script at a tree path. A module is imported with no command of its own.

@@ -25,6 +25,7 @@ use value::Value;
 
 pub fn run(project: &Project, script: &Text, ways: Vec<Way>) -> Vec<Way> {
     let Some(whole) = script.span() else { return ways };
+    let start = ways.first().cloned();
     let session = Session { project, functions: RefCell::default(), locals: RefCell::default() };
     let script = Rc::new(script.clone());
     let interpreter = Interpreter { session: &session, script, whole, captures: false, outputs: 0 };
@@ -32,6 +33,10 @@ pub fn run(project: &Project, script: &Text, ways: Vec<Way>) -> Vec<Way> {
         interpreter.run_script(ways, |way| way.arguments.iter().map(Passed::from_word).collect());
     for way in ways.iter_mut().filter(|way| !matches!(way.flow, Flow::Running | Flow::Failed)) {
         way.flow = Flow::Exited;
+    }
+    // Only a file that nobody calls has no callers.
+    if let Some(start) = start.filter(|way| way.callers.is_empty() && way.script.is_some()) {
+        ways.extend(interpreter.call_unused(start, &ways));
     }
     ways
 }

@@ -1,0 +1,58 @@
+//! The work that all the ways from one start may take together.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashSet;
+
+use crate::source::Span;
+
+pub const MOST_COMMANDS: usize = 200_000;
+/// A command that handles this many bytes counts twice.
+const BYTES_A_COMMAND: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Budget {
+    spent: Cell<usize>,
+    /// The turns of loops that have run a build command, and how often any has.
+    turns: RefCell<FxHashSet<(Span, Box<str>)>>,
+    turn_count: Cell<usize>,
+}
+
+impl Budget {
+    /// Pays for one command, if that is still possible.
+    pub fn spend(&self) -> bool {
+        self.spent.set(self.spent.get() + 1);
+        !self.is_used_up()
+    }
+
+    pub fn spend_on(&self, bytes: usize) {
+        self.spent.set(self.spent.get() + bytes / BYTES_A_COMMAND);
+    }
+
+    pub fn is_used_up(&self) -> bool {
+        self.spent.get() > MOST_COMMANDS
+    }
+
+    /// How many ways may go on only for what later steps expect of their past ones.
+    pub fn spare_ways(&self) -> usize {
+        if self.spent.get() < MOST_COMMANDS / 64 { 16 } else { 0 }
+    }
+
+    /// How many ways may go on at all. Few are left once much is spent, to reach the script's end.
+    pub fn most_ways(&self) -> usize {
+        if self.spent.get() < MOST_COMMANDS / 2 { 512 } else { 2 }
+    }
+
+    pub fn note_turn(&self, variable: Span, value: &str) {
+        self.turn_count.set(self.turn_count.get() + 1);
+        self.turns.borrow_mut().insert((variable, value.into()));
+    }
+
+    /// Whether a loop has built with this value before. Nested loops are multiplied out only
+    /// while that gives few builds; after that, each value is tried once.
+    pub fn is_repeat(&self, variable: Span, value: &str) -> bool {
+        const MULTIPLIED_TURNS: usize = 24;
+        self.turn_count.get() > MULTIPLIED_TURNS
+            && self.turns.borrow().contains(&(variable, value.into()))
+    }
+}

@@ -1,0 +1,79 @@
+//! What later steps of a script expect.
+
+use super::{check, check_each};
+
+#[test]
+fn a_library_that_is_not_built() {
+    check_each(
+        "ci/run.sh",
+        &[
+            "cmake -B b\ncmake --build b\ncp b/libdemo.so out/  <- missing-artifact",
+            "cmake -B b\ncmake --build b\ntar czf out.tgz b/libdemo.so  <- missing-artifact",
+            "cmake -B b\n\
+             cmake --build b\n\
+             gh release upload v1 b/libdemo.so  <- missing-artifact",
+            "cmake -B b\n\
+             cmake --build b\n\
+             aws s3 cp b/libdemo.so s3://bucket/  <- missing-artifact",
+        ],
+    );
+}
+
+#[test]
+fn a_library_that_may_be_there() {
+    check_each(
+        "ci.sh",
+        &[
+            "cmake -B b\ncmake --build b\ncp b/libdemo.a out/",
+            "cmake -B b\ncmake --build b\ncp b/libdemo.so out/ || true",
+            "cmake -B b\n\
+             cmake --build b\n\
+             if [ -f b/libdemo.so ]; then cp b/libdemo.so out/; fi",
+            "cmake -B b\ncmake --build b\n./link-it\ncp b/libdemo.so out/",
+            "cmake -B b\ncmake --build b\naws s3 cp s3://bucket/x b/libdemo.so",
+            "cmake -B b\n\
+             cmake --build b\n\
+             HAS=0\n\
+             if [ -f b/libdemo.so ]; then HAS=1; fi\n\
+             if [ $HAS = 1 ]; then cp b/libdemo.so out; fi",
+            "cmake -B b $FLAGS\ncp b/libdemo.so out/",
+        ],
+    );
+}
+
+#[test]
+fn tests_and_build_folders() {
+    check_each(
+        "ci.sh",
+        &[
+            "cmake -B b\nmake -C b test  <- missing-artifact",
+            "cmake -B b\nninja -C out  <- missing-artifact",
+            "cmake -B b\ncd b\nmake -j4",
+            "cmake -B b -DDEMO_TESTS=ON\nmake -C b all test",
+            "cmake -B b\nmake -C docs\nmake -C b",
+        ],
+    );
+}
+
+#[test]
+fn a_wheel_that_is_not_built() {
+    check(&[
+        (
+            "ci.sh",
+            "python3 build.py\n\
+             for wheel in build/dist/*.whl; do  <- missing-artifact\n\
+             \x20 pip install \"$wheel\"\n\
+             done",
+        ),
+        (
+            "build.py",
+            "import argparse, subprocess, sys\n\
+             parser = argparse.ArgumentParser()\n\
+             parser.add_argument(\"--build_wheel\", action=\"store_true\")\n\
+             args = parser.parse_args()\n\
+             subprocess.run([\"cmake\", \"-S\", \".\", \"-B\", \"build\"])\n\
+             if args.build_wheel:\n\
+             \x20   subprocess.run([sys.executable, \"setup.py\", \"bdist_wheel\"], cwd=\"build\")",
+        ),
+    ]);
+}

@@ -1,0 +1,115 @@
+//! Each branch is checked, and none is joined with one that it does not need.
+
+use super::check_each;
+
+#[test]
+fn each_arm_is_checked() {
+    check_each(
+        "ci.sh",
+        &[
+            "F=\n\
+             case $1 in\n\
+             \x20 a) F=-DDEMO_CUDA=ON;;\n\
+             \x20 b) F=-DDEMO_CDUA=ON;;  <- unknown-option\n\
+             esac\n\
+             cmake -B b $F",
+            "for b in cpu gpuu; do  <- invalid-value\n  cmake -B b -DDEMO_BACKEND=$b\ndone",
+            "B=cpu\n\
+             while getopts gv o; do case $o in\n\
+             \x20 g) B=gpuu;;  <- invalid-value\n\
+             esac; done\n\
+             cmake -B b -DDEMO_BACKEND=$B",
+            "F=\n\
+             while [ $# -gt 0 ]; do case $1 in\n\
+             \x20 --cuda) F=-DDEMO_CDUA=ON;;  <- unknown-option\n\
+             esac; shift; done\n\
+             cmake -B b $F",
+            "F=\n\
+             case a in\n\
+             \x20 a) F=-DDEMO_CUDA=ON;&\n\
+             \x20 b) F+=\" -DDEMO_CUDNN=ON\";;\n\
+             esac\n\
+             cmake -B b $F -DDEMO_CDUA=ON  <- unknown-option",
+        ],
+    );
+}
+
+#[test]
+fn independent_branches_are_not_joined() {
+    check_each(
+        "ci.sh",
+        &[
+            "F=\n\
+             if [ -n \"$A\" ]; then F+=\" -DDEMO_CUDA=ON\"; fi\n\
+             if [ -n \"$B\" ]; then F+=\" -DDEMO_ROCM=ON\"; fi\n\
+             cmake -B b $F",
+            "if [ \"$S\" = a ]; then F=-DDEMO_CUDA=ON; else F=; fi\n\
+             if [ \"$S\" != a ]; then F+=\" -DDEMO_ROCM=ON\"; fi\n\
+             cmake -B b $F",
+            "D=CPU B=cpu\n\
+             while getopts d:b: o; do case $o in d) D=$OPTARG;; b) B=$OPTARG;; esac; done\n\
+             if [ \"$D\" = GPU ]; then cmake -B b -DDEMO_BACKEND=$B; fi",
+            "can() { return 1; }\ncan\nif [ $? -eq 0 ]; then cmake -B b -DDEMO_CDUA=ON; fi",
+        ],
+    );
+}
+
+#[test]
+fn a_flag_that_another_branch_adds_is_not_missing() {
+    check_each(
+        "ci.sh",
+        &[
+            "F=\n\
+             if [ -n \"$A\" ]; then F+=\" -DDEMO_CUDA=ON\"; fi\n\
+             if [ -n \"$B\" ]; then F+=\" -DDEMO_CUDNN=ON\"; fi\n\
+             cmake -B b $F",
+            "A=OFF B=OFF\n\
+             for o; do case $o in --cuda) A=ON;; --cudnn) B=ON;; esac; done\n\
+             cmake -B b -DDEMO_CUDA=$A -DDEMO_CUDNN=$B",
+            "F=\n\
+             if [ -n \"$B\" ]; then F+=\" -DDEMO_CUDNN=ON\"; fi\n\
+             cmake -B b -DDEMO_CUDA=${CUDA:-OFF} $F",
+            "F=\n\
+             if [ -n \"$A\" ]; then F+=\" -DDEMO_TESTS=ON\"; fi\n\
+             cmake -B b $F\n\
+             if [ -n \"$RUN\" ]; then ctest --test-dir b; fi",
+        ],
+    );
+}
+
+#[test]
+fn a_flag_that_only_an_excluded_arm_adds_is_missing() {
+    check_each(
+        "ci.sh",
+        &[
+            "if [ -n \"$A\" ]; then\n\
+             \x20 F=-DDEMO_CUDA=ON\n\
+             else\n\
+             \x20 F=-DDEMO_CUDNN=ON  <- missing-option\n\
+             fi\n\
+             cmake -B b $F",
+            "F=\n\
+             if [ -n \"$B\" ]; then F+=\" -DDEMO_CUDNN=ON\"; fi  <- missing-option\n\
+             cmake -B b $F",
+            "for f in -DDEMO_CUDA=ON \\\n\
+             \x20 -DDEMO_CUDNN=ON; do  <- missing-option\n\
+             \x20 rm -rf b; cmake -B b $f\n\
+             done",
+        ],
+    );
+}
+
+#[test]
+fn a_guard_rules_out_a_value() {
+    check_each(
+        "ci.sh",
+        &[
+            "B=${B:-none}\n\
+             if [ \"$B\" = none ]; then echo \"set B\"; exit 1; fi\n\
+             cmake -B b -DDEMO_BACKEND=$B",
+            "need() { if [ \"$1\" = none ]; then exit 1; fi; }\n\
+             need none\n\
+             cmake -B b -DDEMO_CDUA=ON",
+        ],
+    );
+}

@@ -1,0 +1,185 @@
+//! How flags reach a command in a shell script.
+
+use super::{check, check_each};
+
+#[test]
+fn variables_and_arrays() {
+    check_each(
+        "ci.sh",
+        &[
+            "F=\"-DDEMO_CDUA=ON -DDEMO_TESTS=ON\"  <- unknown-option\ncmake -B b $F",
+            "a=(-DDEMO_TESTS=ON)\n\
+             a+=(-DDEMO_CDUA=ON)  <- unknown-option\n\
+             cmake -B b \"${a[@]}\"",
+            "a=(-DDEMO_CDUA=ON)  <- unknown-option\ncmake -B b ${a[@]+\"${a[@]}\"}",
+            "B=${B:-gpuu}  <- invalid-value\ncmake -B b -DDEMO_BACKEND=$B",
+            ": \"${B:=gpuu}\"  <- invalid-value\ncmake -B b -DDEMO_BACKEND=$B",
+            "read -ra a <<< \"-DDEMO_TESTS=ON -DDEMO_CDUA=ON\"  <- unknown-option\n\
+             cmake -B b \"${a[@]}\"",
+            "mapfile -t a <<E\n-DDEMO_CDUA=ON  <- unknown-option\nE\ncmake -B b \"${a[@]}\"",
+            "F=\"-DDEMO_TESTS=ON -DDEMO_CDUA=ON\"  <- unknown-option\n\
+             IFS=,\n\
+             unset IFS\n\
+             cmake -B b $F",
+            "set -- -DDEMO_CDUA=ON \"$@\"  <- unknown-option\ncmake -B b \"$@\"",
+            "F=-DDEMO_CDUA=ON\nF=-DDEMO_CUDA=ON\ncmake -B b $F",
+            "(F=-DDEMO_CDUA=ON)\ncmake -B b $F",
+        ],
+    );
+}
+
+#[test]
+fn substitutions_and_filters() {
+    check_each(
+        "ci.sh",
+        &[
+            "F=$(echo -DDEMO_CDUA=ON)  <- unknown-option\ncmake -B b $F",
+            "f() { echo -DDEMO_CDUA=ON; }  <- unknown-option\ncmake -B b $(f)",
+            "F=$(cat <<E\n-DDEMO_CDUA=ON  <- unknown-option\nE\n)\ncmake -B b $F",
+            "B=$(echo GPU | tr A-Z a-z)\ncmake -B b -DDEMO_BACKEND=$B",
+            "B=$(echo gpuu.1 | cut -d. -f1)  <- invalid-value\ncmake -B b -DDEMO_BACKEND=$B",
+            "B=$(echo gpuu-x | sed 's/-x//')  <- invalid-value\ncmake -B b -DDEMO_BACKEND=$B",
+            "a=(-DDEMO_CDUA=ON \"-GUnix Makefiles\")  <- unknown-option\n\
+             eval cmake -B b $(printf '%q ' \"${a[@]}\")",
+        ],
+    );
+}
+
+#[test]
+fn wrappers() {
+    check_each(
+        "ci.sh",
+        &[
+            "sudo -E cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "env CC=gcc cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "CC=gcc time cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "timeout 60 nice -n 5 cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "emcmake cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "conda run -n x cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "with_retries 3 cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "$SUDO cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "nix develop -c cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "\"${CMAKE:-cmake}\" -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "$CMAKE_COMMAND -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "$(which cmake) -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "run() { echo \"$*\"; \"$@\"; }\nrun cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "echo cmake -B b -DDEMO_CDUA=ON",
+            "assert_fails cmake -B b -DDEMO_CDUA=ON",
+        ],
+    );
+}
+
+#[test]
+fn shells_and_containers() {
+    check_each(
+        "ci.sh",
+        &[
+            "bash -ec \"cmake -B b -DDEMO_CDUA=ON\"  <- unknown-option",
+            "bash <<E\ncmake -B b -DDEMO_CDUA=ON  <- unknown-option\nE",
+            "F=-DDEMO_CDUA=ON  <- unknown-option\n\
+             docker run -e F=$F -v \"$PWD\":/w -w /w image sh -c 'cmake -B b $F'",
+            "docker run -d --name c -v $PWD:/w image\n\
+             docker exec -w /w c cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "cat > notes.txt <<E\ncmake -B b -DDEMO_CDUA=ON\nE",
+        ],
+    );
+}
+
+#[test]
+fn functions() {
+    check_each(
+        "ci.sh",
+        &[
+            "f() { local b=$1; shift; cmake -B \"$b\" \"$@\"; }\n\
+             f out -DDEMO_CDUA=ON  <- unknown-option",
+            "unused() {\n  cmake -B b -DDEMO_TESTS=ON -DDEMO_CDUA=ON  <- unknown-option\n}",
+            "long_long_long_long_long_long_long_long_long_long_long_long_long_long_long_long_name() { :; }\n\
+             cmake -B b",
+        ],
+    );
+}
+
+#[test]
+fn a_called_script_gets_arguments_and_exported_variables() {
+    check(&[
+        (
+            "ci.sh",
+            "export B=gpuu  <- invalid-value\n\
+             HIDDEN=-DDEMO_RCOM=ON\n\
+             ./tools/configure -DDEMO_CDUA=ON  <- unknown-option",
+        ),
+        ("tools/configure", "#!/bin/sh\ncmake -B b -DDEMO_BACKEND=$B $HIDDEN \"$@\""),
+    ]);
+}
+
+#[test]
+fn a_sourced_script_shares_its_variables() {
+    check(&[
+        (
+            "ci/run.sh",
+            ". \"$(dirname \"$0\")/settings.sh\"\n\
+             if [ -n \"$V\" ]; then set -x; fi\n\
+             cmake -B b -DDEMO_BACKEND=$B",
+        ),
+        (
+            "ci/settings.sh",
+            "if [ -n \"$GPU\" ]; then\n  N=gpuu  <- invalid-value\nelse\n  N=cpu\nfi\nB=$N",
+        ),
+    ]);
+}
+
+#[test]
+fn a_sourced_function_reads_the_callers_variables() {
+    check(&[
+        (
+            "ci.sh",
+            "B=cpu\n\
+             if [ -n \"$GPU\" ]; then\n\
+             \x20 B=gpuu  <- invalid-value\n\
+             fi\n\
+             source ./library.sh\n\
+             do_build",
+        ),
+        ("library.sh", "do_build() { cmake -B b -DDEMO_BACKEND=$B; }"),
+    ]);
+}
+
+#[test]
+fn broken_commands() {
+    check_each(
+        "ci.sh",
+        &[
+            "cmake -B b\n  -DDEMO_CUDA=ON  <- malformed-argument",
+            "cmake -B b \\   <- malformed-argument\n  -DDEMO_CUDA=ON",
+            "cmake -B b \\\n  # why\n  -DDEMO_CUDA=ON  <- malformed-argument",
+            "cmake -B b -DCMAKE_CUDA_ARCHITECTURES=80;90  <- malformed-argument",
+            "cmake -B b -DDEMO_BACKEND=\"cpu  <- syntax-error",
+            "if true; then  <- syntax-error\n  cmake -B b",
+        ],
+    );
+}
+
+#[test]
+fn text_that_no_shell_reads_is_no_syntax_error() {
+    check_each(
+        "ci.sh",
+        &[
+            "$ cmake -B b -DCMAKE_PREFIX_PATH=<path>",
+            "cmake -B b\nexit 0\n(( ` \"",
+            "cmake -B b\nrun %(arguments)s",
+        ],
+    );
+}
+
+#[test]
+fn a_failure_that_the_script_wants() {
+    check_each(
+        "ci.sh",
+        &[
+            "! cmake -B b -DDEMO_CDUA=ON",
+            "if cmake -B b -DDEMO_CDUA=ON; then exit 1; fi",
+            "cmake -B b -DDEMO_CDUA=ON && exit 1",
+            "cmake -B b -DDEMO_CDUA=ON || exit 1  <- unknown-option",
+        ],
+    );
+}

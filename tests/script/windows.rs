@@ -1,0 +1,130 @@
+//! PowerShell and batch files.
+
+use super::{check, check_each};
+
+#[test]
+fn powershell_values() {
+    check_each(
+        "ci.ps1",
+        &[
+            "$a = @(\"-B\", \"b\")\n$a += \"-DDEMO_CDUA=ON\"  <- unknown-option\n& cmake @a",
+            "param([string]$B = \"gpuu\")  <- invalid-value\ncmake -B b \"-DDEMO_BACKEND=$B\"",
+            "cmake -B b `\n  -DDEMO_CDUA=ON  <- unknown-option",
+            "function Build($f) { cmake -B b $f }\n\
+             Build \"-DDEMO_CDUA=ON\"  <- unknown-option",
+            "function Unused {\n\
+             \x20 cmake -B b -DDEMO_TESTS=ON -DDEMO_CDUA=ON  <- unknown-option\n\
+             }",
+            "foreach ($b in \"cpu\", \"gpuu\") {  <- invalid-value\n\
+             \x20 cmake -B b \"-DDEMO_BACKEND=$b\"\n\
+             }",
+            "Start-Process cmake -ArgumentList \"-B b -DDEMO_CDUA=ON\" -Wait  <- unknown-option",
+            "Invoke-Expression \"cmake -B b -DDEMO_CDUA=ON\"  <- unknown-option",
+            "& \"C:\\Program Files\\CMake\\bin\\cmake.exe\" -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "<# cmake -B b -DDEMO_CDUA=ON #>\nWrite-Host \"cmake -B b -DDEMO_CDUA=ON\"",
+        ],
+    );
+}
+
+#[test]
+fn powershell_branches() {
+    check_each(
+        "ci.ps1",
+        &[
+            "param([switch]$A, [switch]$B)\n\
+             $f = @()\n\
+             if ($A) { $f += \"-DDEMO_CUDA=ON\" }\n\
+             if ($B) { $f += \"-DDEMO_CUDNN=ON\" }\n\
+             cmake -B b @f",
+            "switch ($env:G) {\n\
+             \x20 \"a\" { $f = \"-DDEMO_CUDA=ON\" }\n\
+             \x20 default { $f = \"-DDEMO_CUDNN=ON\" }  <- missing-option\n\
+             }\n\
+             cmake -B b $f",
+        ],
+    );
+}
+
+#[test]
+fn powershell_traps() {
+    check_each(
+        "ci.ps1",
+        &[
+            "cmake -B b \\  <- malformed-argument\n  -DDEMO_CUDA=ON",
+            "$b = \"gpu\"\ncmake -B b -DDEMO_BACKEND=$b  <- malformed-argument",
+            "cmake -B b -DCMAKE_POLICY_VERSION_MINIMUM=3.5  <- malformed-argument",
+            "cmake -B b \"-DDEMO_BACKEND=cpu  <- syntax-error",
+        ],
+    );
+}
+
+#[test]
+fn powershell_folders() {
+    check_each(
+        "ci/run.ps1",
+        &[
+            "Push-Location (Join-Path $PSScriptRoot \"..\")\n\
+             cmake -B b -DFOREIGN=1  <- unknown-option",
+            "git clone https://example.com/dep\nSet-Location dep\ncmake -B b -DDEP_TESTS=OFF",
+        ],
+    );
+}
+
+#[test]
+fn batch_values() {
+    check_each(
+        "ci.bat",
+        &[
+            "set \"F=-DDEMO_CDUA=ON\"  <- unknown-option\ncmake -B b %F%",
+            "cmake -B b ^\n  -DDEMO_CDUA=ON  <- unknown-option",
+            "setlocal EnableDelayedExpansion\n\
+             set F=\n\
+             if \"%1\"==\"a\" (\n\
+             \x20 set F=!F! -DDEMO_CDUA=ON  <- unknown-option\n\
+             )\n\
+             cmake -B b !F!",
+            "for %%b in (cpu gpuu) do (  <- invalid-value\n  cmake -B b -DDEMO_BACKEND=%%b\n)",
+            "call :build gpuu  <- invalid-value\n\
+             exit /b\n\
+             :build\n\
+             cmake -B b -DDEMO_BACKEND=%1",
+            "set B=cpu\n\
+             :next\n\
+             if \"%1\"==\"\" goto run\n\
+             if \"%1\"==\"-g\" set B=gpuu  <- invalid-value\n\
+             shift\n\
+             goto next\n\
+             :run\n\
+             cmake -B b -DDEMO_BACKEND=%B%",
+            "rem cmake -B b -DDEMO_CDUA=ON\necho cmake -B b -DDEMO_CDUA=ON",
+            "cmake -B b \\  <- malformed-argument\n  -DDEMO_CUDA=ON",
+        ],
+    );
+}
+
+#[test]
+fn batch_branches() {
+    check_each(
+        "ci.bat",
+        &[
+            "set F=\n\
+             if defined A set F=%F% -DDEMO_CUDA=ON\n\
+             if defined B set F=%F% -DDEMO_CUDNN=ON\n\
+             cmake -B b %F%",
+            "if defined A (\n\
+             \x20 set F=-DDEMO_CUDA=ON\n\
+             ) else (\n\
+             \x20 set F=-DDEMO_CUDNN=ON  <- missing-option\n\
+             )\n\
+             cmake -B b %F%",
+        ],
+    );
+}
+
+#[test]
+fn one_dialect_calls_another() {
+    check(&[
+        ("ci.ps1", ".\\tools\\configure.bat gpuu  <- invalid-value"),
+        ("tools/configure.bat", "cd /d \"%~dp0..\"\ncmake -B b -DDEMO_BACKEND=%1"),
+    ]);
+}
