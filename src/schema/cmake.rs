@@ -155,6 +155,8 @@ pub struct Outside {
 pub struct Toolchain {
     pub files: Vec<String>,
     pub inputs: Vec<String>,
+    /// The `CMAKE_SYSTEM_NAME` that it sets.
+    pub system: Option<String>,
     /// The variable that names a further toolchain.
     pub chains: Option<String>,
 }

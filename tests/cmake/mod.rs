@@ -30,7 +30,10 @@ fn typed(tree: &Tree, options: &[&str], command: &str) -> Vec<String> {
     let words: Vec<_> = command.split(' ').map(|word| word.replace('~', " ")).collect();
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let findings = tree.findings(&[options, &["--"], &words].concat());
-    findings.iter().map(|finding| finding.split_once(">:1 ").unwrap().1.to_owned()).collect()
+    findings
+        .iter()
+        .map(|finding| finding.replace("command line", "").split_once(' ').unwrap().1.to_owned())
+        .collect()
 }
 
 /// Each row is the flags after `cmake -B build`, and the one finding, or none if that is empty.

@@ -50,3 +50,10 @@ fn several_configurations_need_one_to_be_named() {
         assert_eq!(scripted(&tree, &script).join("\n"), expected, "{script}");
     }
 }
+
+#[test]
+fn tests_behind_a_file_that_cannot_be_told_are_not_missing() {
+    let code = "set(PARTS ${CMAKE_SOURCE_DIR}/parts)\ninclude(${PARTS}/$ENV{PART}.cmake)\n";
+    let tree = project(code, &[("parts/tests.cmake", "enable_testing()\nadd_test(a a)\n")]);
+    assert_eq!(scripted(&tree, "cmake -B b\nctest --test-dir b -E slow\n"), [""; 0]);
+}

@@ -46,3 +46,15 @@ fn a_scan_of_the_variables_blames_the_one_that_it_finds() {
         &[("-DGPU=ON -DArchs=70", "error deprecated-option -DArchs"), ("-DGPU=ON", "")],
     );
 }
+
+#[test]
+fn a_well_known_toolchain_tells_the_system() {
+    let code = "if(EMSCRIPTEN AND GPU)\nmessage(FATAL_ERROR \"no\")\nendif()\n";
+    assert_configures(
+        &project(&format!("{OPTIONS}{code}"), &[]),
+        &[
+            ("--toolchain /sdk/Emscripten.cmake -DGPU=ON", "error conflicting-options --toolchain"),
+            ("--toolchain /sdk/board.cmake -DGPU=ON", ""),
+        ],
+    );
+}

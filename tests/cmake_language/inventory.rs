@@ -56,3 +56,11 @@ fn only_code_that_may_read_any_name_opens_the_world() {
         assert_configures(&project(&format!("{code}\n"), &[]), &[("-DOTHER=ON", expected)]);
     }
 }
+
+#[test]
+fn a_generated_include_opens_only_what_the_tree_spells() {
+    let code =
+        "configure_file(parts.cmake.in parts.cmake)\ninclude(${CMAKE_BINARY_DIR}/parts.cmake)\n";
+    let tree = project(code, &[("parts.cmake.in", "if(SOUND)\nendif()\n")]);
+    assert_configures(&tree, &[("-DSOUND=ON", ""), ("-DOTHER=ON", UNKNOWN)]);
+}

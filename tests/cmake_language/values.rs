@@ -85,3 +85,20 @@ fn a_loop_over_the_unknown_spoils_only_what_it_writes() {
         (&format!("{looping}set(out ${{last}})"), "?"),
     ]);
 }
+
+#[test]
+fn code_that_seemed_to_matter_to_nothing_is_run_when_it_does() {
+    assert_results(&[
+        ("set(fast yes)\nset(WHICH fast CACHE STRING \"\")\nset(out ${${WHICH}})", "yes"),
+        (
+            "option(X \"\")\nif(ab MATCHES \"a(.)\")\nendif()\nif(X)\nif(cd MATCHES \"c(.)\")\nendif()\nendif()\nset(out ${CMAKE_MATCH_1})",
+            "b",
+        ),
+    ]);
+}
+
+#[test]
+fn an_empty_list_holds_the_empty_string_once_it_is_set() {
+    let test = "if(\"\" IN_LIST all)\nset(out yes)\nendif()";
+    assert_results(&[(test, ""), (&format!("set(all \"\")\n{test}"), "yes")]);
+}

@@ -148,7 +148,7 @@ pub fn remedy(
             Some(entry) => entry.value = value,
             None => changed.cache.push(Entry { name: name.to_owned(), cache_type: None, value }),
         }
-        let outcome = language::evaluate(project, &changed);
+        let outcome = language::evaluate(project, &learnt.inventory, &changed);
         let mut flag = flag_for(name);
         if is_on && flag.origin.is_none() {
             flag.name += "=OFF";

@@ -39,7 +39,7 @@ pub fn ineffective(flag: &Flag, reason: impl Into<String>, because: Option<&Flag
 
 /// The flag with its value, for a message.
 pub fn spelt(flag: &Flag) -> String {
-    let takes_word = flag.name.len() == 2 || flag.name.starts_with("--");
+    let takes_word = flag.name.len() == 2 || flag.value_is_apart;
     match &flag.value {
         Some(value) => format!("{}{}{value}", flag.name, if takes_word { ' ' } else { '=' }),
         None => flag.name.clone(),

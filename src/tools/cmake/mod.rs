@@ -17,7 +17,7 @@ pub use artifacts::remedy;
 pub use options::{available_options, declared_options};
 pub use presets::jobs;
 
-use crate::model::{Coverage, Detail, Invocation, Resolution, Resolved, Tool, Word};
+use crate::model::{Coverage, Detail, Invocation, Pin, Resolution, Resolved, Tool, Word};
 use crate::project::Project;
 use crate::schema::cmake::Mode;
 use crate::source::has_unknown;
@@ -46,7 +46,12 @@ pub fn resolve(
     earlier: &[Resolved],
     detail: Detail,
 ) -> Resolution {
-    let invocation = &*script::innermost(invocation);
+    let mut invocation = script::innermost(invocation);
+    if let Some(version) = project.config.cmake_version.clone() {
+        let span = invocation.program.span().unwrap_or(invocation.span);
+        invocation.to_mut().context.versions.cmake = Some(Pin { version, span });
+    }
+    let invocation = &*invocation;
     let command = Command { project, invocation, earlier };
     let mut resolution = match form(invocation) {
         Form::Mode(mode @ (Mode::Configure | Mode::Workflow), words) => {

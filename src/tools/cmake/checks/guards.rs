@@ -22,11 +22,22 @@ pub fn check(setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
 pub fn flags_of(cache: &Cache, causes: &[Cause]) -> Vec<Flag> {
     let flag = |cause: &Cause| {
         let given = cause.entry.and_then(|entry| cache.at(entry)).map(|it| it.flag.clone());
-        let mut flag = given.unwrap_or_else(|| Flag::absent(format!("-D{}", cause.name)));
+        // What is on by default has to be turned off.
+        let value =
+            if cause.default.as_deref().is_some_and(language::is_true) { "=OFF" } else { "" };
+        let mut flag = given.unwrap_or_else(|| Flag::absent(format!("-D{}{value}", cause.name)));
         flag.through.extend(cause.through.as_deref().map(str::to_owned));
         flag
     };
-    causes.iter().map(flag).collect()
+    // The command at hand is blamed before an earlier configure of its folder.
+    let is_inherited = |cause: &&Cause| {
+        cause
+            .entry
+            .and_then(|entry| cache.at(entry))
+            .is_some_and(|it| it.layer.kind == LayerKind::Inherited)
+    };
+    let (inherited, own): (Vec<_>, Vec<_>) = causes.iter().partition(is_inherited);
+    own.into_iter().chain(inherited).map(flag).collect()
 }
 
 fn of_guard(setup: &Setup, guard: &language::Guard) -> Option<Fact> {

@@ -151,12 +151,11 @@ impl Given<'_> {
         if BUILD_TYPES.iter().any(|usual| usual.eq_ignore_ascii_case(value)) {
             let compared = &self.uses.compared_with;
             let is_missed = !self.is_among(value, compared) && !BUILD_TYPES.contains(&value);
-            let meant = compared
-                .iter()
-                .find(|constant| is_missed && constant.eq_ignore_ascii_case(value))?;
-            return Some(
-                self.wrong(vec![meant.clone()], "the project compares it in its exact case"),
-            );
+            let is_in_force = setup.cache.value("CMAKE_BUILD_TYPE") == Some(value);
+            let (meant, span) =
+                learnt?.outcome.missed_build_type.clone().filter(|_| is_missed && is_in_force)?;
+            let wrong = self.wrong(vec![meant], "the project compares it in its exact case");
+            return Some(WrongValue { declared: Some(span), ..wrong });
         }
         let has_flags = |definition: &Definition| {
             builtins::configuration_in(&definition.name).is_some_and(|it| it == upper)

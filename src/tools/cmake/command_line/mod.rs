@@ -145,6 +145,7 @@ impl<'a> Argument<'a> {
             None => Flag::given(self.name, Stance::On, origin),
             Some(value) => Flag {
                 value: Some(printable(value.as_str())),
+                value_is_apart: value.start == 0,
                 value_origin: value.word.origin_of(value.start..value.word.len()),
                 ..Flag::given(self.name, Stance::Value, origin)
             },

@@ -2,7 +2,7 @@
 
 use crate::model::{Context, Medium, Place, Word};
 use crate::project::Project;
-use crate::source::path;
+use crate::source::{Stance, path};
 use crate::tools::cmake::checks::affinity;
 use crate::tools::cmake::command_line::{self, Item, arguments};
 use crate::tools::cmake::configure::history;
@@ -100,6 +100,9 @@ fn from_directory<'a>(
             paths.source = Some(word);
         } else if let Some(source) = source_of_build(word).filter(|_| paths.source.is_none()) {
             (paths.build, remembered) = (Some(word.as_str()), Some(source));
+        } else if command_line::stance_of(word) != Stance::Value {
+            // Nobody calls a folder `ON`: it is a value that came apart from its name.
+            paths.extra_words.push(word);
         } else if paths.source.is_none() && !word.trim().is_empty() {
             paths.source = Some(word);
         } else if has_source_flag && paths.build.is_none() && !word.trim().is_empty() {

@@ -87,13 +87,8 @@ impl Learnt {
             Lookup::Found(file) => Some(file.clone()),
             Lookup::Absent(_) | Lookup::Unreadable => None,
         });
-        Some(Self {
-            inventory: language::inventory(
-                project,
-                setup.source.as_ref()?,
-                &found.collect::<Vec<_>>(),
-            ),
-            outcome: language::evaluate(project, &setup.request()),
-        })
+        let inventory =
+            language::inventory(project, setup.source.as_ref()?, &found.collect::<Vec<_>>());
+        Some(Self { outcome: language::evaluate(project, &inventory, &setup.request()), inventory })
     }
 }

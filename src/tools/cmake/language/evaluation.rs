@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::code::Code;
 use super::machine::{Binding, Flow, Machine, Source};
 use super::name::Name;
-use super::{Outcome, Override, OverrideKind, Request, text};
+use super::slice::{Slice, Vertex};
+use super::{Entry, Inventory, Outcome, Override, OverrideKind, Request, text};
 use crate::model::{Presence, Value};
 use crate::project::Project;
 use crate::source::{has_unknown, path};
@@ -16,12 +17,57 @@ use crate::source::{has_unknown, path};
 const ALWAYS_REPORTED: [&str; 3] =
     ["CMAKE_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES", "CMAKE_CUDA_ARCHITECTURES"];
 
-pub fn run(project: &Project, request: &Request) -> Outcome {
+pub fn run(project: &Project, inventory: &Arc<Inventory>, request: &Request) -> Outcome {
+    // Skipped code may use an input, which only a whole run can rule out.
+    let is_declared = |entry: &usize| {
+        let Entry { name, value, .. } = &request.cache[*entry];
+        text::is_true(value) && inventory.declarations.contains_key(name.as_str())
+    };
+    let sliced = slice_for(project, inventory, request)
+        .map(|slice| run_with(project, request, Some(&slice)));
+    match sliced {
+        Some((outcome, true))
+            if outcome.overrides.is_empty() && !outcome.unread.iter().any(is_declared) =>
+        {
+            outcome
+        }
+        _ => run_with(project, request, None).0,
+    }
+}
+
+fn slice_for(
+    project: &Project,
+    inventory: &Arc<Inventory>,
+    request: &Request,
+) -> Option<Arc<Slice>> {
+    let compared = inventory.uses.get("CMAKE_BUILD_TYPE").map_or(&[][..], |it| &it.compared_with);
+    // Whether it is missed shows only where the comparison runs.
+    let may_be_missed = |entry: &Entry| {
+        entry.name == "CMAKE_BUILD_TYPE"
+            && !compared.contains(&entry.value)
+            && compared.iter().any(|it| it.eq_ignore_ascii_case(&entry.value))
+    };
+    let graph = inventory.graph.as_ref().filter(|_| !request.cache.iter().any(may_be_missed))?;
+    let vertex = |name: &str| Vertex::variable(&Name::new(name));
+    let names = request.cache.iter().map(|entry| entry.name.as_str());
+    let undeclared = names.filter(|name| !inventory.declarations.contains_key(*name));
+    let mut inputs: Vec<_> = undeclared.map(vertex).filter(|it| graph.is_written(*it)).collect();
+    inputs.sort_unstable();
+    // The same memo keeps the inventory alive, so its address identifies it.
+    Some(project.learnt.get((Arc::as_ptr(inventory).addr(), inputs.clone()), || {
+        let reported = inventory.declarations.keys().map(|name| &**name).chain(ALWAYS_REPORTED);
+        graph.slice(reported.map(vertex).chain(inputs))
+    }))
+}
+
+/// Also tells whether the slice held all that the run has read.
+fn run_with(project: &Project, request: &Request, slice: Option<&Slice>) -> (Outcome, bool) {
     let top = path::join(&request.source, "CMakeLists.txt");
     let Some((_, start)) = Code::load(project, &top) else {
-        return Outcome { may_make_more: true, ..Outcome::default() };
+        return (Outcome { may_make_more: true, ..Outcome::default() }, true);
     };
     let mut machine = Machine::new(project, request, None, start);
+    machine.slice = slice;
     let has_ended = machine.include_file(&top, false) == Flow::Next && machine.exhausted.is_none();
     let is_open = !machine.world.openings.is_empty() || !has_ended;
     let unread =
@@ -35,13 +81,16 @@ pub fn run(project: &Project, request: &Request) -> Outcome {
         has_ended || found.kind == OverrideKind::Dependent && exhausted.is_none()
     };
     let overrides = overrides.filter(is_final).collect();
+    let build_type = machine.inputs.position(&Name::new("CMAKE_BUILD_TYPE"));
+    let missed_build_type = build_type.and_then(|it| machine.inputs.given[it].case_miss.take());
     let build = machine.build;
     let tests = build.added_tests.zip(build.enabled_testing);
-    Outcome {
+    let outcome = Outcome {
         values,
         guards: machine.guards,
         overrides,
         unread,
+        missed_build_type,
         targets: build.targets.into_values().collect(),
         may_make_more: build.may_make_more || !has_ended,
         tests: tests.map(|(added, enabled)| if added == enabled { added } else { Presence::Maybe }),
@@ -51,7 +100,8 @@ pub fn run(project: &Project, request: &Request) -> Outcome {
         openings: machine.world.openings,
         lost_includes: machine.world.lost_includes,
         exhausted,
-    }
+    };
+    (outcome, !machine.has_read_stale)
 }
 
 fn values(machine: &mut Machine) -> FxHashMap<Arc<str>, Value> {
@@ -65,6 +115,7 @@ fn values(machine: &mut Machine) -> FxHashMap<Arc<str>, Value> {
 }
 
 fn value(machine: &mut Machine, name: &Name) -> Value {
+    machine.depend_on(name);
     let inner = machine.inputs.declared.get(name).cloned().flatten();
     let inner =
         inner.filter(|inner| matches!(inner.source, Source::Line(OverrideKind::Dependent, _)));

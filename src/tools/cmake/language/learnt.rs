@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::slice::Graph;
 use super::{Problem, Target, text};
 use crate::model::Version;
 use crate::source::Span;
@@ -38,6 +39,8 @@ pub struct Inventory {
     pub openings: Vec<Opening>,
     /// The `include` and `add_subdirectory` commands that lead to a file of the tree.
     pub followed_includes: FxHashSet<Span>,
+    /// `None` if the survey did not get through.
+    pub graph: Option<Graph>,
     /// Syntax errors.
     pub problems: Vec<Problem>,
 }

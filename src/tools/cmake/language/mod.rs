@@ -11,6 +11,7 @@ mod machine;
 mod name;
 mod outcome;
 mod script;
+mod slice;
 mod survey;
 mod text;
 
@@ -29,8 +30,8 @@ use crate::project::Project;
 use crate::source::path;
 
 /// Configures the project, as far as that can be done without running anything.
-pub fn evaluate(project: &Project, request: &Request) -> Arc<Outcome> {
-    project.learnt.get(request.clone(), || evaluation::run(project, request))
+pub fn evaluate(project: &Project, inventory: &Arc<Inventory>, request: &Request) -> Arc<Outcome> {
+    project.learnt.get(request.clone(), || evaluation::run(project, inventory, request))
 }
 
 /// Runs the `-C` script at a tree path against the cache so far.

@@ -44,6 +44,8 @@ pub struct Outcome {
     /// Positions in [`Request::cache`] of the entries that the project's own code certainly never
     /// reads or declares in this run. CMake itself, or one of its modules, may still read them.
     pub unread: Vec<usize>,
+    /// The constant that `CMAKE_BUILD_TYPE` is compared with, and misses by its letter case.
+    pub missed_build_type: Option<(String, Span)>,
     pub targets: Vec<Target>,
     /// Code that was not followed, or a computed name, may have made further targets and tests.
     pub may_make_more: bool,

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::code::{Code, Command, Definition, Piece, Statement};
 use super::machine::{Causes, Machine, Node, Word};
 use super::name::Name;
+use super::slice::Graph;
 use super::{
     Declaration, Inventory, NamePattern, Opening, OpeningKind, Package, Problem, Request, Uses,
     text,
@@ -22,6 +23,7 @@ const MAX_LISTED: usize = 500;
 #[derive(Default)]
 pub struct Survey {
     pub inventory: Inventory,
+    pub graph: Graph,
     /// As in the inventory, by names that are hashed already.
     names: FxHashSet<Name>,
     uses: FxHashMap<Name, Uses>,
@@ -61,6 +63,7 @@ pub fn take(project: &Project, source: &str, top: &str, extra: &[String]) -> Inv
             .for_each(|declaration| declaration.choices.clear());
     }
     inventory.targets = machine.build.targets.into_values().collect();
+    inventory.graph = machine.exhausted.is_none().then_some(survey.graph);
     inventory.has_tests = machine.build.added_tests.is_some();
     add_build_types(&mut inventory);
     inventory
@@ -203,6 +206,12 @@ impl Machine<'_> {
     pub fn note_name(&mut self, name: &Name) {
         if let Some(survey) = &mut self.survey {
             survey.note_name(name, self.span);
+        }
+    }
+
+    pub fn record(&mut self, note: impl FnOnce(&mut Graph)) {
+        if let Some(survey) = &mut self.survey {
+            note(&mut survey.graph);
         }
     }
 

@@ -32,11 +32,6 @@ impl Calculation {
         calculation.add_body(body).map(|()| Box::new(calculation))
     }
 
-    pub fn of_conditional(conditional: &Conditional) -> Option<Box<Self>> {
-        let mut calculation = Self::default();
-        calculation.add_conditional(conditional).map(|()| Box::new(calculation))
-    }
-
     fn add_body(&mut self, body: &[Statement]) -> Option<()> {
         self.statements += body.len();
         (self.statements <= MAX_STATEMENTS).then_some(())?;

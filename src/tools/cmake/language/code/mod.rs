@@ -55,10 +55,10 @@ pub struct Definition {
 
 #[derive(Debug)]
 pub struct Conditional {
+    pub span: Span,
     pub branches: Vec<Branch>,
     /// No branch does more than print.
     pub only_prints: bool,
-    pub calculation: LazyCalculation,
 }
 
 #[derive(Debug)]
@@ -102,6 +102,19 @@ impl Conditional {
 }
 
 impl Statement {
+    /// Of its first command.
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Builtin(_, command)
+            | Self::Call(_, command)
+            | Self::Foreach(command, ..)
+            | Self::While(command, _)
+            | Self::Block(command, _) => command.span,
+            Self::If(conditional) => conditional.span,
+            Self::Define(definition) => definition.header.span,
+        }
+    }
+
     /// Calls `visit` with every command in the statement, and whether it is a condition.
     pub fn walk(&self, visit: &mut impl FnMut(&Command, bool)) {
         let mut walk_part = |command, is_condition, body: &[Self]| {

@@ -101,7 +101,7 @@ impl Builder<'_> {
             branches.push(branch(command, is_else, body));
         }
         let only_prints = branches.iter().flat_map(|branch| &branch.body).all(only_prints);
-        Conditional { branches, only_prints, calculation: OnceLock::new() }
+        Conditional { span, branches, only_prints }
     }
 
     fn report(&mut self, message: String, span: Span) {

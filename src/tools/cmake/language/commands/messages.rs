@@ -77,6 +77,12 @@ impl Machine<'_> {
     }
 }
 
+pub fn may_matter(words: &[Word]) -> bool {
+    let mode = keyword(words, 0);
+    ["ERROR", "WARNING", "DEPRECATION", text::UNKNOWN_TEXT].iter().any(|end| mode.ends_with(end))
+        || words.iter().any(is_dismissive)
+}
+
 fn is_dismissive(part: &Word) -> bool {
     let part = part.to_ascii_lowercase();
     DISMISSIVE_WORDS.iter().any(|word| part.contains(word))

@@ -22,6 +22,7 @@ pub use targets::Build;
 use super::code::{Builtin, Code, Command};
 use super::machine::{Exit, Flow, Foreign, Machine, Purpose, Word};
 use super::name::Name;
+use super::slice::Graph;
 use super::{OpeningKind, text};
 
 impl Machine<'_> {
@@ -35,6 +36,9 @@ impl Machine<'_> {
             Builtin::Option => self.expand_for(Purpose::Default, &command.arguments),
             _ => self.expand(&command.arguments),
         };
+        if self.survey.is_some() && is_essential(builtin, &words) {
+            self.record(Graph::note_essential);
+        }
         self.apply_builtin(builtin, &words, Some(command))
     }
 
@@ -47,8 +51,8 @@ impl Machine<'_> {
     ) -> Flow {
         match builtin {
             Builtin::AddSubdirectory => return self.add_subdirectory(words),
-            Builtin::Break => return Flow::Leave(Exit::Break),
-            Builtin::Continue => return Flow::Leave(Exit::Continue),
+            Builtin::Break => return self.leave_by(Exit::Break),
+            Builtin::Continue => return self.leave_by(Exit::Continue),
             Builtin::FindPackage => return self.find_package(words),
             Builtin::Include => return self.include(words),
             Builtin::IncludeGuard => return self.include_guard(words),
@@ -57,7 +61,7 @@ impl Machine<'_> {
             Builtin::Project => return self.declare_project(words),
             Builtin::Return => {
                 self.propagate(words.iter().skip(1));
-                return Flow::Leave(Exit::Return);
+                return self.leave_by(Exit::Return);
             }
             Builtin::AddCustomTarget => self.add_other_target(words),
             Builtin::AddExecutable => self.add_executable(words),
@@ -121,6 +125,23 @@ impl Machine<'_> {
         }
         self.run_foreign(Foreign::Anything, OpeningKind::Eval);
         Flow::Next
+    }
+}
+
+/// Whether a command may do more than read and write plain variables.
+fn is_essential(builtin: Builtin, words: &[Word]) -> bool {
+    use Builtin::*;
+    match builtin {
+        Inert | List | String | Math | Path | ParseArguments | SeparateArguments | Query
+        | Probe | Break | Continue | Return | GetProperty | GetCmakeProperty => false,
+        Set | Unset | GetFilenameComponent => has(words, "CACHE"),
+        File => matches!(keyword(words, 0), "WRITE" | "APPEND"),
+        Message => messages::may_matter(words),
+        SetProperty | SetTargetProperties => {
+            matches!(keyword(words, 0), "GLOBAL" | "CACHE")
+                || words.iter().any(|word| word.contains("OUTPUT_NAME"))
+        }
+        _ => true,
     }
 }
 

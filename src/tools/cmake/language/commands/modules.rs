@@ -3,6 +3,7 @@
 use super::{after, keyword};
 use crate::tools::cmake::language::machine::{Flow, Foreign, Machine, Source, Word};
 use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::slice::Graph;
 use crate::tools::cmake::language::{OpeningKind, text};
 
 /// Commands of modules that neither set a variable of the caller's nor make a target.
@@ -45,6 +46,10 @@ impl Machine<'_> {
 
     /// `name` is in lower case.
     pub fn run_module_command(&mut self, name: &str, words: &[Word]) -> Flow {
+        if !name.starts_with("check_") && name != "fetchcontent_declare" && !PASSIVE.contains(&name)
+        {
+            self.record(Graph::note_essential);
+        }
         match name {
             "cmake_dependent_option" => self.dependent_option(words),
             "configure_package_config_file" => self.configure_file(words),

@@ -7,11 +7,14 @@ use regex::{Captures, Regex, RegexBuilder};
 use crate::source::has_unknown;
 use crate::tools::cmake::language::machine::{Binding, Causes, Machine, Source, Word};
 use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::slice::Graph;
 use crate::tools::cmake::language::text;
 
 /// The groups of the last match are kept in one variable, under a name that no code can write.
 const LAST_MATCH: &str = "last match\0";
 const GROUP_SEPARATOR: &str = "\0";
+/// Stands for the groups of a match in skipped code.
+const SKIPPED_MATCH: &str = "\u{1}";
 const MAX_COMPILED_BYTES: usize = 1 << 18;
 /// What compiling a pattern may cost, in steps. It is paid once in each evaluation.
 const COMPILING_STEPS: usize = 400;
@@ -71,14 +74,21 @@ impl Machine<'_> {
 
     fn remember_groups(&mut self, groups: Option<String>, causes: Causes) {
         let groups = groups.unwrap_or_else(|| text::UNKNOWN_TEXT.to_owned());
+        self.record(Graph::note_match);
         self.preset(LAST_MATCH, Binding::new(groups, causes));
     }
 
+    pub fn spoil_match(&mut self) {
+        self.preset_text(LAST_MATCH, SKIPPED_MATCH);
+    }
+
     /// `CMAKE_MATCH_<group>`. CMake leaves an empty group unset or empty, depending on earlier ones.
-    pub fn matched_group(&self, group: &str) -> Binding {
+    pub fn matched_group(&mut self, group: &str) -> Binding {
+        self.record(Graph::note_group_read);
         let last = self.store.variable(&Name::new(LAST_MATCH)).cloned().unwrap_or_default();
         let causes = last.causes;
         let groups = last.into_text();
+        self.has_read_stale |= groups.contains(SKIPPED_MATCH);
         let Some(group) = group.parse().ok().filter(|_| !has_unknown(&groups)) else {
             return Binding::unknown();
         };

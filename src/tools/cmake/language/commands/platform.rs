@@ -11,13 +11,26 @@ use crate::tools::cmake::language::{OpeningKind, text};
 /// Each variable with the systems on which it is true.
 const SYSTEM_VARIABLES: [(&str, &[&str]); 9] = [
     ("WIN32", &["Windows"]),
-    ("UNIX", &["Linux", "Darwin", "iOS", "tvOS", "watchOS", "visionOS", "Android", "FreeBSD"]),
+    (
+        "UNIX",
+        &[
+            "Linux",
+            "Darwin",
+            "iOS",
+            "tvOS",
+            "watchOS",
+            "visionOS",
+            "Android",
+            "FreeBSD",
+            "Emscripten",
+        ],
+    ),
     ("LINUX", &["Linux"]),
     ("APPLE", &["Darwin", "iOS", "tvOS", "watchOS", "visionOS"]),
     ("IOS", &["iOS"]),
     ("ANDROID", &["Android"]),
     ("BSD", &["FreeBSD"]),
-    ("EMSCRIPTEN", &[]),
+    ("EMSCRIPTEN", &["Emscripten"]),
     ("WASI", &[]),
 ];
 /// These depend on the compiler on Windows, and are unset elsewhere.
@@ -168,6 +181,11 @@ impl Machine<'_> {
         let mut toolchains = OUTSIDE.toolchains.iter();
         let known = toolchains
             .find(|toolchain| toolchain.files.iter().any(|name| name == path::file_name(file)));
+        if let Some(system) = known.and_then(|toolchain| toolchain.system.as_deref()) {
+            self.run_foreign(Foreign::Dependencies, OpeningKind::UnreadCode);
+            self.preset("CMAKE_SYSTEM_NAME", Binding::new(system, self.control()));
+            return Flow::Next;
+        }
         match known
             .and_then(|toolchain| toolchain.chains.as_deref())
             .filter(|chains| *chains != variable)

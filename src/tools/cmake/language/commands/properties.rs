@@ -1,9 +1,9 @@
 //! Properties of the whole run and of cache entries. Those of folders and targets are unknown.
 
 use super::{after, has, keyword};
+use crate::tools::cmake::language::OverrideKind;
 use crate::tools::cmake::language::machine::{Binding, Causes, Machine, Space, Word};
 use crate::tools::cmake::language::name::Name;
-use crate::tools::cmake::language::{OverrideKind, text};
 
 impl Machine<'_> {
     pub(super) fn set_property(&mut self, words: &[Word]) {

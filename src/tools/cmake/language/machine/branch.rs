@@ -6,6 +6,7 @@ use super::Machine;
 use super::store::Changes;
 use crate::tools::cmake::language::Guard;
 use crate::tools::cmake::language::code::Statement;
+use crate::tools::cmake::language::slice::Vertex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
@@ -38,6 +39,8 @@ struct Landing {
     exit: Exit,
     mark: usize,
     depth: usize,
+    /// In a survey, the statement that the exit ends.
+    owner: Option<Vertex>,
 }
 
 /// The arms of one branch that have run so far.
@@ -119,7 +122,8 @@ impl Machine<'_> {
     /// Runs the code that `exit` leaves, and gathers all the ways to its end.
     pub fn catch(&mut self, exit: Exit, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let (position, mark) = (self.branching.landings.len(), self.store.mark());
-        self.branching.landings.push(Landing { exit, mark, depth: self.store.depth() });
+        let owner = self.survey.as_ref().and_then(|survey| survey.graph.current());
+        self.branching.landings.push(Landing { exit, mark, depth: self.store.depth(), owner });
         let flow = Some(run(self)).filter(|flow| *flow != Flow::Leave(exit)).unwrap_or(Flow::Next);
         self.branching.landings.pop();
         let arrived: Vec<_> =
@@ -135,6 +139,13 @@ impl Machine<'_> {
             self.merge_into(&mut merged, changes);
         }
         self.resume(merged)
+    }
+
+    pub fn leave_by(&mut self, exit: Exit) -> Flow {
+        let landing = self.branching.landings.iter().rfind(|landing| landing.exit == exit);
+        let owner = landing.and_then(|landing| landing.owner);
+        self.record(|graph| graph.note_exit(owner));
+        Flow::Leave(exit)
     }
 
     /// In a survey, runs code that no way has reached, and forgets its effect.

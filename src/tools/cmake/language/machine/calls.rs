@@ -207,7 +207,7 @@ impl Machine<'_> {
     }
 
     /// The variables that are worked out when they are read, since few ever are.
-    pub(super) fn automatic_variable(&self, name: &str) -> Option<Binding> {
+    pub(super) fn automatic_variable(&mut self, name: &str) -> Option<Binding> {
         if name.starts_with("ARGV") || name == "ARGC" {
             let found = self
                 .function_arguments()

@@ -163,7 +163,10 @@ impl Machine<'_> {
         self.use_inputs(causes, |_| true);
         self.note_comparison(operator, &left, &right);
         let holds = match operator {
-            "STREQUAL" => text::equal(&left, &right),
+            "STREQUAL" => {
+                self.note_case_miss(&left, &right);
+                text::equal(&left, &right)
+            }
             "MATCHES" => self.match_pattern(&right, &left),
             // To this test, a list that is set and empty holds one empty element.
             "IN_LIST" if right.is_empty() => match text::equal(&left, "") {

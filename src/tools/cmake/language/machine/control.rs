@@ -31,9 +31,6 @@ impl Machine<'_> {
     }
 
     pub(super) fn run_if(&mut self, conditional: &Conditional) -> Flow {
-        if self.skips_conditional(conditional) {
-            return Flow::Next;
-        }
         let mut fork: Option<Fork> = None;
         let (mut earlier, mut stayed) = (Causes::NONE, Causes::NONE);
         let mut taken = None;

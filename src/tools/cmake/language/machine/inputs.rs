@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Binding, Causes, Machine, Node, Source, Space};
-use crate::source::{UNKNOWN_WORDS, has_unknown};
+use super::{Binding, Causes, Machine, Node, Source, Space, Word};
+use crate::source::{Span, UNKNOWN_WORDS, has_unknown};
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::text;
 
@@ -25,6 +25,7 @@ pub struct Input {
     pub is_used: bool,
     /// CMake, or code that was not followed, may have read the given value.
     pub is_exposed: bool,
+    pub case_miss: Option<(String, Span)>,
 }
 
 impl Inputs {
@@ -68,6 +69,7 @@ impl Machine<'_> {
                 is_touched: false,
                 is_used: false,
                 is_exposed: false,
+                case_miss: None,
             });
         }
     }
@@ -80,6 +82,22 @@ impl Machine<'_> {
                 input.is_used = input.is_used || counts(&input.name);
             }
         });
+    }
+
+    /// Records a comparison of an input that fails for its letter case alone.
+    pub fn note_case_miss(&mut self, left: &Word, right: &Word) {
+        if left.text == right.text || !left.eq_ignore_ascii_case(right) {
+            return;
+        }
+        for (given, constant) in [(left, right), (right, left)] {
+            self.blame.visit(given.causes, false, |node, is_recased| {
+                if let (Node::Input(position), false) = (node, is_recased) {
+                    self.inputs.given[*position]
+                        .case_miss
+                        .get_or_insert((constant.to_string(), self.span));
+                }
+            });
+        }
     }
 
     /// Records that something outside the project's code may read these inputs now.

@@ -34,6 +34,7 @@ use super::code::{Calculation, Statement};
 use super::commands::{Build, Policies};
 use super::name::Name;
 use super::script::ScriptLog;
+use super::slice::{Graph, Slice};
 use super::survey::Survey;
 use super::{Guard, OpeningKind, Request};
 use crate::project::Project;
@@ -57,6 +58,9 @@ pub struct Machine<'a> {
     pub guards: Vec<Guard>,
     pub survey: Option<Survey>,
     pub script: Option<ScriptLog>,
+    pub slice: Option<&'a Slice>,
+    /// The slice has skipped a write that mattered.
+    pub has_read_stale: bool,
     /// The limit that was reached.
     pub exhausted: Option<&'static str>,
     /// The command that runs now.
@@ -95,6 +99,8 @@ impl<'a> Machine<'a> {
             steps_left: if survey.is_some() { MAX_SURVEY_STEPS } else { MAX_STEPS },
             survey,
             script: None,
+            slice: None,
+            has_read_stale: false,
             exhausted: None,
             span,
             frames: Vec::new(),
@@ -127,9 +133,22 @@ impl<'a> Machine<'a> {
         if !self.spend(1) {
             return Flow::Dead;
         }
+        if let Some(may_match) = self.slice.and_then(|slice| slice.skips(statement.span())) {
+            if may_match {
+                self.spoil_match();
+            }
+            return Flow::Next;
+        }
         if let Some(survey) = &mut self.survey {
             survey.visit(statement);
+            survey.graph.enter(statement.span());
         }
+        let flow = self.apply_statement(statement);
+        self.record(Graph::leave);
+        flow
+    }
+
+    fn apply_statement(&mut self, statement: &Statement) -> Flow {
         match statement {
             Statement::Builtin(builtin, command) => {
                 self.span = command.span;
@@ -147,6 +166,7 @@ impl<'a> Machine<'a> {
             Statement::While(header, body) => self.run_while(header, body),
             Statement::Block(header, body) => self.run_block(header, body),
             Statement::Define(definition) => {
+                self.record(Graph::note_essential);
                 self.define(definition);
                 Flow::Next
             }

@@ -1,7 +1,7 @@
 //! Passes over calculations whose results nothing reads, or that would be unknown anyway.
 
 use super::{Binding, Causes, Machine, Word};
-use crate::tools::cmake::language::code::{Calculation, Conditional, Statement};
+use crate::tools::cmake::language::code::{Calculation, Statement};
 use crate::tools::cmake::language::text::{self, OPTIONAL};
 
 /// After so many passes that met something unknown, a loop's results count as unknown.
@@ -45,21 +45,6 @@ impl<'c> LoopShortcut<'c> {
 }
 
 impl Machine<'_> {
-    /// Whether an `if` only describes targets, and is dealt with.
-    pub(super) fn skips_conditional(&mut self, conditional: &Conditional) -> bool {
-        let calculation =
-            conditional.calculation.get_or_init(|| Calculation::of_conditional(conditional));
-        let Some(calculation) = calculation.as_deref().filter(|it| !it.has_effect) else {
-            return false;
-        };
-        // A function's parameters may be compared there, which a survey has to see on each call.
-        let is_skipped = self.survey.is_none() && self.script.is_none();
-        if is_skipped {
-            self.sum_up(calculation);
-        }
-        is_skipped
-    }
-
     /// Does the most that any number of runs of a calculation can do.
     fn sum_up(&mut self, calculation: &Calculation) {
         self.spend(calculation.reads.len() / 8);

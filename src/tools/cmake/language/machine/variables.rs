@@ -32,6 +32,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn note_read(&mut self, name: &Name, mut binding: Binding) -> Binding {
+        if binding.source != Source::Local {
+            self.depend_on(name);
+        }
         match binding.source {
             Source::Input(entry) => {
                 self.inputs.read(
@@ -59,6 +62,12 @@ impl Machine<'_> {
             }
         }
         binding
+    }
+
+    /// Records, for the slice, that the running statement needs a variable.
+    pub fn depend_on(&mut self, name: &Name) {
+        self.has_read_stale |= self.slice.is_some_and(|slice| slice.is_stale(name));
+        self.record(|graph| graph.note_read(name));
     }
 
     /// The value in force, with no use of it recorded.
@@ -189,12 +198,14 @@ impl Machine<'_> {
             return false;
         }
         self.inputs.touch(name);
+        self.record(|graph| graph.note_write(name));
         true
     }
 
     /// Hands variables to the scope around, as `PROPAGATE` does.
     pub fn propagate<'w>(&mut self, names: impl Iterator<Item = &'w Word>) {
         for name in names.map(Word::name) {
+            self.depend_on(&name);
             let binding = self.resolve(&name);
             self.write_in_parent(name, binding);
         }

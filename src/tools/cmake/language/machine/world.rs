@@ -129,6 +129,7 @@ impl Machine<'_> {
         }
         if let Some(survey) = &mut self.survey {
             survey.note_opening(kind, self.span);
+            survey.graph.note_essential();
         }
     }
 
@@ -150,8 +151,8 @@ impl Machine<'_> {
         if let Some(script) = &mut self.script {
             script.outcome.is_partial = true;
         }
-        if self.survey.is_some() {
-            return;
+        if let Some(survey) = &mut self.survey {
+            return survey.graph.note_essential();
         }
         if pattern.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
             self.forget_variables(|name| text::fits(pattern, name));
@@ -174,6 +175,7 @@ impl Machine<'_> {
 
     /// Makes a variable unknown, unless it holds the user's value.
     pub fn forget(&mut self, name: Name) {
+        self.record(|graph| graph.note_write(&name));
         let binding = self.resolve(&name);
         let is_location =
             self.survey.is_some() && binding.text.is_some_and(|text| text.starts_with('/'));

@@ -1,0 +1,143 @@
+//! The part of a project that can bear on a finding, so that evaluations run nothing else.
+//!
+//! The survey records what each statement reads and writes. A statement is needed if it is
+//! essential (an option, a guard, a target, an include), encloses a needed one, or writes a
+//! variable that a needed one reads. A computed name can defeat this, so an evaluation that reads
+//! what it has skipped is run again in full.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::name::Name;
+use crate::source::Span;
+
+/// A statement or a variable, by its hash. A collision only keeps more code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Vertex(u64);
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    /// What must run, or be right, for each vertex to be so.
+    needs: FxHashMap<Vertex, FxHashSet<Vertex>>,
+    statements: FxHashSet<Vertex>,
+    written: FxHashSet<Vertex>,
+    essential: FxHashSet<Vertex>,
+    /// The statements that set `CMAKE_MATCH_<n>`, and the last of them to run.
+    matchers: FxHashSet<Vertex>,
+    last_matcher: Option<Vertex>,
+    /// The statements that are running, the outermost first.
+    running: Vec<Vertex>,
+}
+
+#[derive(Debug)]
+pub struct Slice {
+    /// With whether each may set `CMAKE_MATCH_<n>`.
+    skipped: FxHashMap<Vertex, bool>,
+    /// The variables that skipped statements may write.
+    stale: FxHashSet<Vertex>,
+}
+
+impl Vertex {
+    pub fn variable(name: &Name) -> Self {
+        Self(FxBuildHasher.hash_one(name))
+    }
+
+    fn statement(span: Span) -> Self {
+        Self(FxBuildHasher.hash_one(span))
+    }
+}
+
+impl Graph {
+    pub fn enter(&mut self, span: Span) {
+        let statement = Vertex::statement(span);
+        self.statements.insert(statement);
+        self.link(Some(statement), self.current());
+        self.running.push(statement);
+    }
+
+    pub fn leave(&mut self) {
+        self.running.pop();
+    }
+
+    pub fn current(&self) -> Option<Vertex> {
+        self.running.last().copied()
+    }
+
+    pub fn note_essential(&mut self) {
+        self.essential.extend(self.current());
+    }
+
+    pub fn note_read(&mut self, name: &Name) {
+        self.link(self.current(), Some(Vertex::variable(name)));
+    }
+
+    pub fn note_write(&mut self, name: &Name) {
+        self.written.insert(Vertex::variable(name));
+        self.link(Some(Vertex::variable(name)), self.current());
+    }
+
+    /// The running statement leaves `owner`, which is `None` for the top file.
+    pub fn note_exit(&mut self, owner: Option<Vertex>) {
+        match owner {
+            Some(_) => self.link(owner, self.current()),
+            None => self.note_essential(),
+        }
+    }
+
+    /// Nearly every pattern writes the groups, so they are traced to the last one alone.
+    pub fn note_match(&mut self) {
+        self.last_matcher = self.current();
+        self.matchers.extend(self.last_matcher);
+    }
+
+    pub fn note_group_read(&mut self) {
+        self.link(self.current(), self.last_matcher);
+    }
+
+    pub fn is_written(&self, variable: Vertex) -> bool {
+        self.written.contains(&variable)
+    }
+
+    /// The slice in which these variables are right too.
+    pub fn slice(&self, variables: impl Iterator<Item = Vertex>) -> Slice {
+        let needed = self.reach(self.essential.iter().copied().chain(variables), |_| true);
+        let matching = self.reach(self.matchers.iter().copied(), |it| self.statements.contains(it));
+        let skipped = self.statements.difference(&needed);
+        Slice {
+            skipped: skipped.map(|it| (*it, matching.contains(it))).collect(),
+            stale: self.written.difference(&needed).copied().collect(),
+        }
+    }
+
+    fn link(&mut self, from: Option<Vertex>, to: Option<Vertex>) {
+        if let Some((from, to)) = from.zip(to) {
+            self.needs.entry(from).or_default().insert(to);
+        }
+    }
+
+    fn reach(
+        &self,
+        starts: impl Iterator<Item = Vertex>,
+        is_followed: impl Fn(&Vertex) -> bool,
+    ) -> FxHashSet<Vertex> {
+        let (mut reached, mut pending) = (FxHashSet::default(), starts.collect::<Vec<_>>());
+        while let Some(vertex) = pending.pop() {
+            if is_followed(&vertex) && reached.insert(vertex) {
+                pending.extend(self.needs.get(&vertex).into_iter().flatten());
+            }
+        }
+        reached
+    }
+}
+
+impl Slice {
+    /// `None` if the statement has to run, and else whether it may set `CMAKE_MATCH_<n>`.
+    pub fn skips(&self, span: Span) -> Option<bool> {
+        self.skipped.get(&Vertex::statement(span)).copied()
+    }
+
+    pub fn is_stale(&self, name: &Name) -> bool {
+        self.stale.contains(&Vertex::variable(name))
+    }
+}
