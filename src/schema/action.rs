@@ -1,6 +1,6 @@
 //! Third-party actions and tasks: the commands that they compose and the versions that they know.
 //!
-//! docs/action-schemas.md describes each key. A template is text with `${{ … }}` expressions.
+//! docs/ci-files.md describes each key. A template is text with `${{ … }}` expressions.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -184,6 +184,14 @@ impl Action {
 
     pub fn does_nothing(&self) -> bool {
         !self.opaque && self.inputs.is_empty() && self.templates().next().is_none()
+    }
+
+    /// Whether it changes the files or versions that a later build sees.
+    pub fn prepares(&self) -> bool {
+        let Pins { cmake, bazel, cuda } = &self.pins;
+        self.checkout.is_some()
+            || !self.writes.is_empty()
+            || [cmake, bazel, cuda].iter().any(|pin| pin.is_some())
     }
 
     /// Whether the value of an input, or of its alias, makes any difference.

@@ -1,1 +1,5 @@
-//! Tests of documents.
+//! Docs, Dockerfiles, Makefiles, justfiles, Jenkinsfiles and pyproject.toml.
+
+mod docker;
+mod pages;
+mod recipes;

@@ -52,8 +52,18 @@ impl Inputs {
         self.0.iter().map(|(name, _)| name.as_str())
     }
 
-    pub fn any_text(&self, test: &impl Fn(&str) -> bool) -> bool {
-        self.0.iter().flat_map(|(_, values)| values).any(|value| value.any_text(test))
+    /// Each name with each value that it can have.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &Node)> {
+        self.0.iter().flat_map(|(name, values)| values.iter().map(|value| (name.as_str(), value)))
+    }
+
+    /// Makes the way take the default of each input that offers a list of values.
+    pub fn keep_defaults(&self, guesses: &mut Guesses) {
+        for (name, values) in &self.0 {
+            if values.len() > 1 && values[0].kind() != Some(Type::Boolean) {
+                guesses.plainly(|guesses| self.get(name, guesses));
+            }
+        }
     }
 }
 

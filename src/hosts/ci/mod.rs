@@ -10,6 +10,8 @@ mod kind;
 mod legs;
 mod machine;
 mod process;
+mod relevance;
+mod sequence;
 mod services;
 mod slips;
 mod values;
@@ -35,8 +37,10 @@ pub fn jobs(project: &Project, path: &str) -> Reading {
     };
     let (kind, repository) = by_path.or_else(|| Some((Kind::of_text(&file.text)?, "")))?;
     match &*parse(project, &file) {
-        Ok(None) => Some(Ok(Vec::new())),
-        Ok(Some(root)) => Some(Ok(read(project, kind, root, start_in(repository)))),
+        Ok(documents) => {
+            let read = |root| read(project, kind, root, start_in(repository));
+            Some(Ok(documents.iter().flat_map(read).collect()))
+        }
         // It may well be the input of a template engine.
         Err(yaml::Error::Syntax { .. }) if !Kind::is_certain(path) => None,
         Err(error) => Some(Ok(vec![Job { name: String::new(), steps: vec![refusal(error)] }])),
@@ -63,15 +67,18 @@ fn start_in(repository: &str) -> Way {
     Way::new(context)
 }
 
-/// The file's last document with any keys: a header may come before it.
-fn parse(project: &Project, file: &SourceFile) -> Arc<Result<Option<Node>, yaml::Error>> {
-    project.parsed.get(file.id, || Ok(yaml::parse(file)?.into_iter().rfind(Node::is_map)))
+/// The file's documents that have keys.
+fn parse(project: &Project, file: &SourceFile) -> Arc<Result<Vec<Node>, yaml::Error>> {
+    project
+        .parsed
+        .get(file.id, || Ok(yaml::parse(file)?.into_iter().filter(Node::is_map).collect()))
 }
 
-/// A file that another refers to. Its own faults are reported when it is read for itself.
+/// The last document, since a header may come first, of a file that another refers to. Its own
+/// faults are reported when it is read for itself.
 fn load(project: &Project, tree_path: &str) -> Option<Node> {
     let file = project.sources.load(tree_path).ok()?;
-    parse(project, &file).as_ref().as_ref().ok()?.clone()
+    parse(project, &file).as_ref().as_ref().ok()?.last().cloned()
 }
 
 fn refusal(error: &yaml::Error) -> Step {

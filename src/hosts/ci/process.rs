@@ -9,7 +9,11 @@ use crate::hosts::script::{self, Dialect, Flow, Way};
 use crate::model::{Step, Word};
 use crate::project::Project;
 use crate::source::{Span, Text};
+use crate::syntax::batch;
 use crate::syntax::yaml::Node;
+
+/// Templates and actions that each use the next twice would come to millions.
+const MOST_STEPS: usize = 4096;
 
 pub type Environment = Vec<(String, Text)>;
 
@@ -60,7 +64,7 @@ pub fn run_script(project: &Project, shell: Shell, text: &Text, mut way: Way) ->
             way.context.os = None;
             script::run(project, Dialect::Shell, text, vec![way])
         }
-        Shell::None => run_words(project, split_words(text), way),
+        Shell::None => run_words(project, batch::words(text), way),
         Shell::Other => vec![opaque(way)],
     };
     for way in &mut ways {
@@ -79,34 +83,6 @@ pub fn run_words(project: &Project, words: Vec<Word>, way: Way) -> Vec<Way> {
     let span = words.last().and_then(Text::span).map_or(first, |last| first.cover(last));
     let span = if span.start < first.start { first } else { span };
     script::run_command(project, words, span, way)
-}
-
-/// Splits at white space outside double quotes, as task libraries do.
-pub fn split_words(text: &Text) -> Vec<Word> {
-    let mut words = Vec::new();
-    let mut word: Option<Word> = None;
-    let mut is_quoted = false;
-    let mut start = 0;
-    for (end, mark) in text.match_indices(|it: char| it == '"' || it.is_ascii_whitespace()) {
-        if mark == "\"" {
-            let is_escaped = is_quoted && text[..end].ends_with("\\");
-            let is_literal = is_escaped && text[end + 1..].starts_with(|it: char| it > ' ');
-            word.get_or_insert_default().push_slice(text, start..end - usize::from(is_literal));
-            start = end + usize::from(!is_literal);
-            is_quoted ^= !is_literal;
-        } else if !is_quoted {
-            if start < end {
-                word.get_or_insert_default().push_slice(text, start..end);
-            }
-            words.extend(word.take());
-            start = end + 1;
-        }
-    }
-    if start < text.len() {
-        word.get_or_insert_default().push_slice(text, start..text.len());
-    }
-    words.extend(word);
-    words
 }
 
 /// Windows ignores the case of a variable's name, and its dialects look it up in upper case.
@@ -131,6 +107,11 @@ pub fn steps_since(way: &Way, count: usize) -> impl Iterator<Item = &Step> {
 pub fn advance(ways: Vec<Way>, span: Span, mut step: impl FnMut(Way) -> Vec<Way>) -> Vec<Way> {
     let mut next = Vec::new();
     for mut way in ways {
+        if way.is_running() && way.steps().nth(MOST_STEPS).is_some() {
+            let reason = format!("the job has more than the limit of {MOST_STEPS} commands");
+            way.push(Step::Unchecked { span, reason: reason.into() });
+            way.flow = Flow::Failed;
+        }
         if way.is_running() && way.spend(span) {
             next.extend(step(way));
         } else {

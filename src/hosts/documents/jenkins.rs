@@ -125,12 +125,9 @@ impl<'a> Pipeline<'a> {
         let (keyword, arguments) = (tokens[start], &tokens[start + 1..]);
         let named = arguments.iter().position(|token| *token == "script");
         let arguments = &arguments[named.map_or(0, |at| at + 1)..];
-        let mut ways = std::mem::take(&mut self.current.ways);
         let span = self.span(keyword);
         let Some(script) = arguments.first().filter(|first| is_string(first)) else {
-            ways.iter_mut().for_each(|way| way.push(Step::Opaque));
-            self.current.ways = ways;
-            return;
+            return self.current.ways.iter_mut().for_each(|way| way.push(Step::Opaque));
         };
         let mut script = self.string(script);
         for [_, operand] in arguments[1..].as_chunks().0.iter().take_while(|[it, _]| *it == "+") {
@@ -141,6 +138,7 @@ impl<'a> Pipeline<'a> {
             });
         }
         let dialect = if keyword == "bat" { Dialect::Batch } else { dialect_of(keyword) };
+        let mut ways = std::mem::take(&mut self.current.ways);
         for way in &mut ways {
             way.callers = vec![span];
             way.context.os = way.context.os.or((keyword == "bat").then_some(Os::Windows));

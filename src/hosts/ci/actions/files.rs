@@ -6,17 +6,11 @@ use super::Call;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::script::{self, Way};
 use crate::model::{Mount, Severity, Step};
-use crate::project::Project;
 use crate::schema::action::Needs;
 use crate::source::{Span, Text, path};
 
 /// The expressions that name the workflow's own repository, or a fork of it.
 const OWN_REPOSITORY: [&str; 3] = ["github.repository", "repo.full_name", "repository.full_name"];
-
-pub fn is_own_repository(project: &Project, name: &str) -> bool {
-    let names = project.sources.files.repository_names();
-    names.iter().any(|own| path::file_name(own).eq_ignore_ascii_case(path::file_name(name)))
-}
 
 impl Call<'_> {
     pub(super) fn check_out(&self, guesses: &mut Guesses) {
@@ -31,7 +25,9 @@ impl Call<'_> {
             && !revision.is_empty()
             && (revision.known().is_some() || self.written(&revision).contains("base"));
         let is_own = match repository.known() {
-            Some(name) => name.is_empty() || is_own_repository(self.project, name),
+            Some(name) => {
+                name.is_empty() || script::is_own_name(self.project, path::file_name(name))
+            }
             None => OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it)),
         };
         let tree_path = repository_root(way).filter(|_| is_own && !is_other_version);

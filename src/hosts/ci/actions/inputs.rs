@@ -2,10 +2,11 @@
 
 use super::Call;
 use crate::hosts::ci::guesses::Guesses;
-use crate::hosts::ci::{process, values};
+use crate::hosts::ci::values;
 use crate::model::{Finding, Rule, Severity, quoted_list};
 use crate::schema::action::{Action, Input};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
+use crate::syntax::batch;
 use crate::syntax::yaml::Node;
 
 /// Each key, with its evaluated value.
@@ -47,7 +48,7 @@ impl Call<'_> {
             value = values::join([self.fixed(path::ROOT), value], &self.fixed("/"));
         }
         let Some(prefix) = &input.prefix else { return value };
-        let words = process::split_words(&value).into_iter().map(|word| {
+        let words = batch::words(&value).into_iter().map(|word| {
             // A word that the action refuses has its own finding.
             if is_refused(&word, input) || word.starts_with([UNKNOWN, UNKNOWN_WORDS]) {
                 return word.span().map(Text::unknown_words).unwrap_or_default();

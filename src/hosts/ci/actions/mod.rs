@@ -14,9 +14,9 @@ use crate::model::Os;
 use crate::project::Project;
 use crate::schema::action::{self, Action, System};
 use crate::source::{Author, Origin, Text};
+use crate::syntax::batch;
 use crate::syntax::yaml::Node;
 
-pub use files::is_own_repository;
 pub use inputs::given_inputs;
 
 /// The descriptions of `name@version`: the project's own, or else the bundled ones.
@@ -29,15 +29,10 @@ pub fn descriptions<'a>(project: &'a Project, uses: &str) -> Vec<&'a Action> {
     if own.is_empty() && !name.is_empty() { among(action::bundled()) } else { own }
 }
 
-/// Whether using the action may lead to a command or a finding.
-pub fn may_build(project: &Project, uses: &str) -> bool {
-    descriptions(project, uses).iter().any(|it| it.run.is_some() || !it.accepts.is_empty())
-}
-
-/// Whether the action runs a build command whatever its inputs say.
-pub fn runs_build(project: &Project, uses: &str) -> bool {
-    let mut scripts = descriptions(project, uses).into_iter().flat_map(|action| &action.run);
-    scripts.any(|run| run.split("${{").next().is_some_and(|it| script::mentions_build(project, it)))
+/// The path in `owner/name/path@ref`, if that names this repository.
+pub fn own_path<'a>(project: &Project, uses: &'a str) -> Option<&'a str> {
+    let (name, rest) = uses.split_once('@')?.0.split_once('/')?.1.split_once('/')?;
+    script::is_own_name(project, name).then_some(rest)
 }
 
 /// Runs the action in the way's own process.
@@ -160,7 +155,7 @@ impl Command {
         };
         let mut ways = self.process.run(way, |way| match self.last_argument {
             Some(last) => {
-                let words = process::split_words(&self.script).into_iter().chain([last]);
+                let words = batch::words(&self.script).into_iter().chain([last]);
                 process::run_words(project, words.collect(), way)
             }
             None => process::run_script(project, shell, &self.script, way),

@@ -1,21 +1,22 @@
 //! Azure Pipelines: stages, jobs and the templates that hold them.
 
 mod expression;
-mod relevance;
 mod steps;
 mod template;
 mod variables;
 
 use super::guesses::{Guesses, fork};
 use super::legs::{self, Jobs};
-use super::{machine, process, values};
+use super::relevance::{self, Interest};
+use super::{machine, process, sequence, values};
 use crate::hosts::script::{self, Way};
 use crate::model::Job;
 use crate::project::Project;
 use crate::source::{Passage, path};
 use crate::syntax::yaml::Node;
-use relevance::Relevance;
 use template::{Placed, Scope};
+
+pub use template::find as find_template;
 
 pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {
     let file = project.sources.get(root.span().file);
@@ -25,7 +26,7 @@ pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {
         way = process::opaque(way);
     }
     variables::predefine(&mut way, root.span());
-    let mut reader = Reader { project, jobs: Jobs::default(), relevance: Relevance::new(project) };
+    let mut reader = Reader { project, jobs: Jobs::default() };
     reader.block(root, &Scope::without_caller(root), &Inherited::default(), way);
     reader.jobs.finish()
 }
@@ -33,7 +34,6 @@ pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {
 struct Reader<'a> {
     project: &'a Project,
     jobs: Jobs,
-    relevance: Relevance<'a>,
 }
 
 /// The settings of a block, which also hold for those within it.
@@ -48,13 +48,20 @@ struct Inherited {
 impl Reader<'_> {
     /// A pipeline, a stage, a job or the top of a template.
     fn block(&mut self, block: &Node, scope: &Scope, outer: &Inherited, mut way: Way) {
-        if !self.relevance.may_build(block, scope, &way)
+        let mut carriers = sequence::variable_carriers(self.project, std::slice::from_ref(&way));
+        carriers.extend(scope.carriers(self.project));
+        let interest = Interest { carriers: &carriers, ..Interest::default() };
+        if !relevance::is_relevant(self.project, block, interest)
             || !self.jobs.may_start(process::heading(block), &mut way)
         {
             return;
         }
         let project = self.project;
         for (way, entered) in fork(way, |guesses| enter(project, block, scope, outer, guesses)) {
+            if !way.is_running() {
+                self.jobs.add(vec![way], &outer.name);
+                continue;
+            }
             let Some((entries, inherited)) = entered else { continue };
             for (key, Placed { node, scope }) in &entries {
                 match key.as_str() {
@@ -77,6 +84,9 @@ impl Reader<'_> {
         let outer = Inherited { strategy: None, ..outer.clone() };
         for group in template::groups(list) {
             for (way, items) in fork(way.clone(), |guesses| scope.items(group, guesses)) {
+                if !way.is_running() {
+                    return self.jobs.add(vec![way], &outer.name);
+                }
                 for item in items {
                     self.block(&item.node, &item.scope, &outer, way.clone());
                 }
@@ -105,7 +115,13 @@ impl Reader<'_> {
         let Some(matrix) = matrix.filter(|matrix| !matrix.entries().is_empty()) else {
             return self.leg(steps, scope, job, way.clone(), &job.name);
         };
-        for (name, leg) in self.jobs.limit(matrix.entries(), matrix.span()) {
+        // The values that a parameter offers are tried with the first leg alone.
+        let plain =
+            fork(way.clone(), |guesses| scope.parameters.keep_defaults(guesses)).remove(0).0;
+        let ways = std::iter::once(way).chain(std::iter::repeat(&plain));
+        for ((name, leg), way) in
+            self.jobs.limit(matrix.entries(), matrix.span()).into_iter().zip(ways)
+        {
             let mut way = way.clone();
             for (key, value) in leg.entries() {
                 let value = values::through(value, Passage::Matrix, key.as_str(), key.span());
@@ -130,7 +146,7 @@ impl Reader<'_> {
             script::apply_image(&mut way, &image);
         }
         variables::start_job(&mut way, steps.span());
-        self.jobs.add(steps::run(self.project, steps, scope, vec![way]), name);
+        self.jobs.add(steps::run(self.project, steps, scope, false, vec![way]), name);
     }
 }
 

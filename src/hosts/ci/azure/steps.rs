@@ -5,6 +5,7 @@ use super::variables::{self, WORKSPACE};
 use crate::hosts::ci::guesses::{Guesses, fork};
 use crate::hosts::ci::machine::Shell;
 use crate::hosts::ci::process::{self, Process};
+use crate::hosts::ci::sequence::Sequence;
 use crate::hosts::ci::{actions, values};
 use crate::hosts::script::{Dialect, Way};
 use crate::model::Step;
@@ -18,8 +19,18 @@ const SCRIPT_KEYS: [&str; 4] = ["script", "bash", "pwsh", "powershell"];
 /// The keys whose values make no difference to what a step runs.
 const LABELS: [&str; 3] = ["displayName", "name", "condition"];
 
-pub fn run(project: &Project, steps: &Node, scope: &Scope, mut ways: Vec<Way>) -> Vec<Way> {
-    for group in template::groups(steps) {
+/// `builds_later` says whether a build may follow these steps.
+pub fn run(
+    project: &Project,
+    steps: &Node,
+    scope: &Scope,
+    builds_later: bool,
+    ways: Vec<Way>,
+) -> Vec<Way> {
+    let groups: Vec<_> = template::groups(steps).collect();
+    let sequence = Sequence { project, carriers: scope.carriers(project), builds_later };
+    sequence.run(&groups, ways, |index, builds_later, ways| {
+        let group = groups[index];
         let enabled = |guesses: &mut Guesses| {
             let mut items = scope.items(group, guesses);
             // The steps of an inserted list each have a condition of their own.
@@ -30,12 +41,13 @@ pub fn run(project: &Project, steps: &Node, scope: &Scope, mut ways: Vec<Way>) -
         };
         let run = |way| {
             let outcomes = fork(way, enabled).into_iter();
-            outcomes.flat_map(|(way, items)| run_items(project, &group[0], &items, way)).collect()
+            outcomes
+                .flat_map(|(way, items)| run_items(project, &group[0], &items, builds_later, way))
+                .collect()
         };
         let span = process::heading(&group[0]);
-        ways = process::advance_if(ways, span, |guesses| !enabled(guesses).is_empty(), run);
-    }
-    ways
+        process::advance_if(ways, span, |guesses| !enabled(guesses).is_empty(), run)
+    })
 }
 
 fn is_enabled(step: &Placed, guesses: &mut Guesses) -> bool {
@@ -46,19 +58,27 @@ fn is_enabled(step: &Placed, guesses: &mut Guesses) -> bool {
 }
 
 /// `items` are what the list item `written` comes to: itself, or the steps that it inserts.
-fn run_items(project: &Project, written: &Node, items: &[Placed], way: Way) -> Vec<Way> {
+fn run_items(
+    project: &Project,
+    written: &Node,
+    items: &[Placed],
+    builds_later: bool,
+    way: Way,
+) -> Vec<Way> {
     if let [only] = items
         && only.node.span() == written.span()
     {
-        return step(project, only, way);
+        return match only.node.get("template") {
+            Some(_) => include(project, only, builds_later, way),
+            None => step(project, only, way),
+        };
     }
-    items.iter().fold(vec![way], |ways, item| run(project, &item.node, &item.scope, ways))
+    items.iter().enumerate().fold(vec![way], |ways, (index, item)| {
+        run(project, &item.node, &item.scope, builds_later || index + 1 < items.len(), ways)
+    })
 }
 
 fn step(project: &Project, step: &Placed, way: Way) -> Vec<Way> {
-    if step.node.get("template").is_some() {
-        return include(project, step, way);
-    }
     let task = step.node.get("task").map(|task| actions::descriptions(project, task.as_str()));
     match task {
         Some(descriptions) if descriptions.is_empty() => return vec![process::opaque(way)],
@@ -82,14 +102,16 @@ fn expand(step: &Placed, guesses: &mut Guesses) -> Node {
     Node::map(entries.collect(), process::heading(&step.node))
 }
 
-fn include(project: &Project, call: &Placed, mut way: Way) -> Vec<Way> {
+fn include(project: &Project, call: &Placed, builds_later: bool, mut way: Way) -> Vec<Way> {
     let span = process::heading(&call.node);
     way.callers.push(span);
     let mut ways = Vec::new();
     for (mut way, called) in fork(way, |guesses| call.scope.call(project, &call.node, guesses)) {
         match called {
             Ok(Some(called)) => match called.node.get("steps") {
-                Some(steps) => ways.extend(run(project, steps, &called.scope, vec![way])),
+                Some(steps) => {
+                    ways.extend(run(project, steps, &called.scope, builds_later, vec![way]))
+                }
                 None => ways.push(way),
             },
             Ok(None) => ways.push(process::opaque(way)),

@@ -8,13 +8,14 @@ use std::rc::Rc;
 use super::expression;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::inputs::Inputs;
-use crate::hosts::ci::{load, values};
+use crate::hosts::ci::{load, relevance, values};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text, path};
 use crate::syntax::yaml::{Node, Type};
 
 /// Azure's own limit on templates that include each other.
 const DEEPEST_TEMPLATE: usize = 20;
+const MOST_RECURSIONS: usize = 3;
 
 #[derive(Clone)]
 pub struct Scope {
@@ -77,6 +78,12 @@ impl Scope {
         let Some((key, name)) = entry("template") else { return Ok(None) };
         let name = name.scope.expand(&name.node, guesses);
         let Some(node) = find(project, name.as_str(), key.span()) else { return Ok(None) };
+        let within = guesses.way.callers.iter().filter(|caller| caller.file == node.span().file);
+        if within.count() > MOST_RECURSIONS {
+            return Err(format!(
+                "the template includes itself beyond the limit of {MOST_RECURSIONS} times"
+            ));
+        }
         let mut parameters = Inputs::default();
         for (name, declaration) in declarations(&node) {
             let default = declaration.get("default").cloned();
@@ -94,8 +101,10 @@ impl Scope {
         Ok(Some(Placed { node, scope }))
     }
 
-    pub fn any_text(&self, test: &impl Fn(&str) -> bool) -> bool {
-        self.parameters.any_text(test) || self.bindings.iter().any(|(_, it)| it.any_text(test))
+    /// The names of the parameters and loop variables that carry a build command.
+    pub fn carriers(&self, project: &Project) -> Vec<String> {
+        let bindings = self.bindings.iter().map(|(name, value)| (name.as_str(), value));
+        relevance::carriers(project, self.parameters.all().chain(bindings))
     }
 
     /// The outcome of a `condition:`, which is evaluated once more when the job runs.

@@ -4,7 +4,8 @@ use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::inputs::Inputs;
 use crate::hosts::ci::machine::TEMPORARY_FOLDER;
 use crate::hosts::ci::process::Environment;
-use crate::hosts::ci::values;
+use crate::hosts::ci::{relevance, values};
+use crate::project::Project;
 use crate::source::{Origin, Passage, Text, path};
 use crate::syntax::yaml::{Node, Type};
 
@@ -32,6 +33,17 @@ pub fn output_variable(step: &str, output: &str) -> String {
 }
 
 impl Scope {
+    /// The names of the inputs and matrix keys that carry a build command.
+    pub fn carriers(&self, project: &Project) -> Vec<String> {
+        let leg = self.matrix.iter().flat_map(|matrix| matrix.leg.entries());
+        let leg = leg.map(|(key, value)| (key.as_str(), value));
+        let mut carriers = relevance::carriers(project, self.inputs.all().chain(leg));
+        let variables = self.environment.iter();
+        let variables = variables.filter(|(name, it)| relevance::carries_build(project, name, it));
+        carriers.extend(variables.map(|(name, _)| relevance::folded(name)));
+        carriers
+    }
+
     /// The context and keys are in lower case.
     pub(super) fn look_up(
         &self,
@@ -62,7 +74,7 @@ impl Scope {
         };
         found.unwrap_or_else(|| match (context, keys) {
             ("github", ["event", "inputs" | "client_payload", ..]) => values::unknown(site.span),
-            ("github" | "runner" | "job" | "strategy", _) => {
+            ("github" | "runner" | "job" | "strategy" | "secrets", _) => {
                 values::string(Text::unknown(site.span), site.span)
             }
             _ => values::unknown(site.span),

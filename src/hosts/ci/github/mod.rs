@@ -8,11 +8,12 @@ use super::guesses::{Guesses, fork};
 use super::inputs::Inputs;
 use super::legs::{self, Jobs};
 use super::machine::{self, TEMPORARY_FOLDER};
+use super::relevance::{self, Interest};
 use super::{actions, load, process, values};
 use crate::hosts::script::{self, Way};
 use crate::model::{Job, Place};
 use crate::project::Project;
-use crate::source::{Author, Origin, Span, Text, path};
+use crate::source::{Author, Origin, Span, Text, UNKNOWN, path};
 use crate::syntax::yaml::{Node, Type};
 use steps::Steps;
 
@@ -41,7 +42,7 @@ pub fn action_jobs(project: &Project, action: &Node, mut way: Way) -> Vec<Job> {
     for (name, declaration) in action.entries_of("inputs") {
         scope.inputs.declare(name, declaration);
     }
-    set_runner_variables(&mut way, action.span());
+    set_runner_variables(project, &mut way, action.span());
     way.context.directory_is_guess = true;
     // An action that is published runs in the repositories of its users.
     if !file.path.contains(".github/") {
@@ -49,7 +50,7 @@ pub fn action_jobs(project: &Project, action: &Node, mut way: Way) -> Vec<Job> {
         way.forget("GITHUB_WORKSPACE");
     }
     let steps = action.get("runs").map_or(&[][..], |runs| runs.items_of("steps"));
-    let ways = Steps::of_action(project, &scope, 0).run(steps, vec![process::opaque(way)]);
+    let ways = Steps::of_action(project, &scope, 0).run(steps, false, vec![process::opaque(way)]);
     script::into_jobs(ways, "")
 }
 
@@ -69,37 +70,36 @@ impl Reader<'_> {
                 let condition = job.get("if").and_then(Node::text);
                 condition.is_none_or(|condition| scope.condition(condition, guesses))
             });
-            if let Some((way, _)) = outcomes.into_iter().find(|(_, runs)| *runs) {
+            let mut running: Vec<_> = outcomes.into_iter().filter(|(_, runs)| *runs).collect();
+            // A condition that can hold in several ways tells nothing about the run.
+            let start =
+                if running.len() > 1 { Some(way.clone()) } else { running.pop().map(|it| it.0) };
+            if let Some(way) = start {
                 self.job(workflow, job, scope, way, &format!("{prefix}{}", id.as_str()));
             }
         }
     }
 
     fn may_build(&self, workflow: &Node, job: &Node, scope: &Scope) -> bool {
-        let mentions = |text: &str| script::mentions_build(self.project, text);
-        let step_may_build = |step: &Node| {
-            let uses = step.str_of("uses");
-            uses.starts_with("./")
-                || actions::may_build(self.project, uses)
-                || step.get("run").is_some_and(|run| run.any_text(&mentions))
-                || step.get("env").is_some_and(|variables| variables.any_text(&mentions))
-        };
-        let settings = [workflow.get("env"), job.get("env"), job.get("strategy")];
-        job.get("uses").is_some()
-            || job.items_of("steps").iter().any(step_may_build)
-            || settings.into_iter().flatten().any(|node| node.any_text(&mentions))
-            || scope.inputs.any_text(&mentions)
+        let variables = workflow.entries_of("env").iter().filter(|(name, value)| {
+            value.as_str().contains("inputs.")
+                || relevance::carries_build(self.project, name.as_str(), value.as_str())
+        });
+        let mut carriers = scope.carriers(self.project);
+        carriers.extend(variables.map(|(name, _)| relevance::folded(name.as_str())));
+        let interest = Interest { carriers: &carriers, ..Interest::default() };
+        job.get("uses").is_some() || relevance::is_relevant(self.project, job, interest)
     }
 
     fn job(&mut self, workflow: &Node, job: &Node, scope: &Scope, way: Way, name: &str) {
-        let Some(strategy) = job.get("strategy") else {
+        let Some(matrix) =
+            job.at(&["strategy", "matrix"]).or(job.get("strategy").filter(|it| !it.is_map()))
+        else {
             return self.leg(workflow, job, scope, way, name);
         };
-        for (way, strategy) in fork(way, |guesses| scope.value(strategy, guesses)) {
-            let matrix = strategy.get("matrix").unwrap_or(&strategy);
-            let is_open = matrix::is_open(matrix);
-            let legs = strategy.get("matrix").map(matrix::legs).unwrap_or_default();
-            let mut legs = self.jobs.limit(legs, matrix.span());
+        for (way, matrix) in fork(way, |guesses| scope.value(matrix, guesses)) {
+            let is_open = matrix::is_open(&matrix);
+            let mut legs = self.jobs.limit(matrix::legs(&matrix), matrix.span());
             legs.resize_with(legs.len().max(1), matrix::Leg::default);
             for leg in legs {
                 let name = legs::name(name, leg.telling_values());
@@ -116,10 +116,10 @@ impl Reader<'_> {
         if let Some(uses) = job.get("uses") {
             return self.call(job, uses, scope, way, name);
         }
-        let ways = fork(way, |guesses| set_up(workflow, job, scope, guesses));
+        let ways = fork(way, |guesses| set_up(self.project, workflow, job, scope, guesses));
         let ways = ways.into_iter().map(|(way, ())| way).collect();
         let steps = Steps::of_job(self.project, scope, workflow, job);
-        self.jobs.add(steps.run(job.items_of("steps"), ways), name);
+        self.jobs.add(steps.run(job.items_of("steps"), false, ways), name);
     }
 
     /// Runs the jobs of a reusable workflow of this repository.
@@ -143,10 +143,10 @@ impl Reader<'_> {
 
 /// The tree path for `./path`, or for `owner/name/path@ref` where that is this repository.
 fn local_path(project: &Project, uses: &str, way: &Way) -> Option<String> {
-    let relative = uses.strip_prefix("./").or_else(|| {
-        let (name, rest) = uses.split_once('@')?.0.split_once('/')?.1.split_once('/')?;
-        actions::is_own_repository(project, name).then_some(rest)
-    })?;
+    let relative = match uses.strip_prefix("./") {
+        Some(relative) => relative,
+        None => return actions::own_path(project, uses).map(path::normalise),
+    };
     match way.context.locate(&path::join(path::ROOT, relative)) {
         Place::Tree(tree_path) => Some(tree_path),
         Place::Outside(_) | Place::Unknown => None,
@@ -180,7 +180,7 @@ fn pass_inputs(
 }
 
 /// Gives the way the job's machine and variables.
-fn set_up(workflow: &Node, job: &Node, scope: &Scope, guesses: &mut Guesses) {
+fn set_up(project: &Project, workflow: &Node, job: &Node, scope: &Scope, guesses: &mut Guesses) {
     if let Some(runner) = job.get("runs-on") {
         let runner = scope.value(runner, guesses);
         let labels = runner.get("labels").or(runner.get("group")).unwrap_or(&runner);
@@ -193,7 +193,7 @@ fn set_up(workflow: &Node, job: &Node, scope: &Scope, guesses: &mut Guesses) {
             script::apply_image(&mut guesses.way, &image);
         }
     }
-    set_runner_variables(&mut guesses.way, process::heading(job));
+    set_runner_variables(project, &mut guesses.way, process::heading(job));
     for owner in [container.as_ref(), Some(workflow), Some(job)].into_iter().flatten() {
         for (name, value) in owner.entries_of("env") {
             let value = scope.text(value, guesses);
@@ -202,8 +202,11 @@ fn set_up(workflow: &Node, job: &Node, scope: &Scope, guesses: &mut Guesses) {
     }
 }
 
-fn set_runner_variables(way: &mut Way, span: Span) {
+fn set_runner_variables(project: &Project, way: &mut Way, span: Span) {
+    let name = project.sources.files.repository_names().last();
+    let repository = name.map(|name| format!("{UNKNOWN}/{name}"));
     let known = [
+        ("GITHUB_REPOSITORY", repository.as_deref()),
         ("CI", Some("true")),
         ("GITHUB_ACTIONS", Some("true")),
         ("GITHUB_WORKSPACE", Some(path::ROOT)),

@@ -6,6 +6,7 @@ use crate::hosts::ci::guesses::{Guesses, fork};
 use crate::hosts::ci::inputs::Inputs;
 use crate::hosts::ci::machine::Shell;
 use crate::hosts::ci::process::{self, Process};
+use crate::hosts::ci::sequence::Sequence;
 use crate::hosts::ci::{actions, load, slips, values};
 use crate::hosts::script::{Dialect, Way};
 use crate::model::Step;
@@ -40,25 +41,30 @@ impl<'a> Steps<'a> {
         Self { project, scope, defaults: Vec::new(), depth }
     }
 
-    pub fn run(&self, steps: &[Node], mut ways: Vec<Way>) -> Vec<Way> {
-        for (index, step) in steps.iter().enumerate() {
+    /// `builds_later` says whether a build may follow these steps.
+    pub fn run(&self, steps: &[Node], builds_later: bool, ways: Vec<Way>) -> Vec<Way> {
+        let mut carriers = self.scope.carriers(self.project);
+        // An earlier step may have put a whole command into its output.
+        carriers.push("_outputs_".to_owned());
+        let sequence = Sequence { project: self.project, carriers, builds_later };
+        sequence.run(&steps.chunks(1).collect::<Vec<_>>(), ways, |index, builds_later, ways| {
+            let step = &steps[index];
             let condition = |guesses: &mut Guesses| {
                 let condition = step.get("if").and_then(Node::text);
                 condition.is_none_or(|it| self.scope_of(step, guesses).condition(it, guesses))
             };
-            let run = |way| self.step(step, &steps[index + 1..], way);
-            ways = process::advance_if(ways, process::heading(step), condition, run);
-        }
-        ways
+            let run = |way| self.step(step, &steps[index + 1..], builds_later, way);
+            process::advance_if(ways, process::heading(step), condition, run)
+        })
     }
 
-    fn step(&self, step: &Node, later: &[Node], mut way: Way) -> Vec<Way> {
+    fn step(&self, step: &Node, later: &[Node], builds_later: bool, mut way: Way) -> Vec<Way> {
         let may_fail = step.get("continue-on-error").is_some_and(|it| it.as_str() != "false");
         let expected_to_fail = way.context.expected_to_fail;
         way.context.expected_to_fail |= may_fail && is_outcome_tested(step, later);
         let mut ways = match (step.get("run").and_then(Node::text), step.get("uses")) {
             (Some(script), _) => self.run_script(step, script, way),
-            (None, Some(uses)) => self.use_action(step, uses, way),
+            (None, Some(uses)) => self.use_action(step, uses, builds_later, way),
             (None, None) => vec![way],
         };
         for way in &mut ways {
@@ -101,11 +107,13 @@ impl<'a> Steps<'a> {
         ways
     }
 
-    fn use_action(&self, step: &Node, uses: &Node, way: Way) -> Vec<Way> {
+    fn use_action(&self, step: &Node, uses: &Node, builds_later: bool, way: Way) -> Vec<Way> {
         let descriptions = actions::descriptions(self.project, uses.as_str());
         if descriptions.is_empty() {
             return match self.local_action(uses.as_str(), &way) {
-                Some((folder, action)) => self.run_composite(step, &folder, &action, way),
+                Some((folder, action)) => {
+                    self.run_composite(step, &folder, &action, builds_later, way)
+                }
                 None => vec![process::opaque(way)],
             };
         }
@@ -134,7 +142,14 @@ impl<'a> Steps<'a> {
         Some((path::from_tree(uses.strip_prefix("./").unwrap_or(&folder)), action))
     }
 
-    fn run_composite(&self, step: &Node, folder: &str, action: &Node, mut way: Way) -> Vec<Way> {
+    fn run_composite(
+        &self,
+        step: &Node,
+        folder: &str,
+        action: &Node,
+        builds_later: bool,
+        mut way: Way,
+    ) -> Vec<Way> {
         let span = process::heading(step);
         if self.depth == DEEPEST_CALL || way.callers.contains(&span) {
             let reason = format!("the calls go deeper than the limit of {DEEPEST_CALL} actions");
@@ -145,8 +160,8 @@ impl<'a> Steps<'a> {
         let steps = action.get("runs").map_or(&[][..], |runs| runs.items_of("steps"));
         let mut ways = Vec::new();
         for (way, scope) in fork(way, |guesses| self.scope_within(step, folder, action, guesses)) {
-            for way in Steps::of_action(self.project, &scope, self.depth + 1).run(steps, vec![way])
-            {
+            let inner = Steps::of_action(self.project, &scope, self.depth + 1);
+            for way in inner.run(steps, builds_later, vec![way]) {
                 let outcomes = fork(way, |guesses| pass_outputs(step, action, &scope, guesses));
                 ways.extend(outcomes.into_iter().map(|(way, ())| way));
             }

@@ -1,12 +1,12 @@
 //! Bazel CI and the presubmit files of Bazel's registry, whose tasks list flags and targets.
 
-use super::layouts::product;
+use super::layouts::{is_among, product};
 use crate::hosts::ci::legs::{self, Jobs, Leg};
 use crate::hosts::ci::machine::{self, Shell};
 use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::values;
 use crate::hosts::script::{self, Dialect, Way};
-use crate::model::{Job, Pin, Version};
+use crate::model::{Job, Os, Pin, Version};
 use crate::project::Project;
 use crate::source::{Author, Origin, Passage, Text, path};
 use crate::syntax::yaml::Node;
@@ -19,8 +19,6 @@ const COMMANDS: [(&str, &str); 5] = [
     ("coverage", "coverage"),
     ("index", "build"),
 ];
-const SCRIPTS: [(&str, Dialect); 2] =
-    [("shell_commands", Dialect::Shell), ("batch_commands", Dialect::Batch)];
 
 pub fn jobs(project: &Project, root: &Node, way: Way) -> Vec<Job> {
     let is_for_registry = project.sources.get(root.span().file).path.contains(".bcr/");
@@ -36,10 +34,17 @@ pub fn jobs(project: &Project, root: &Node, way: Way) -> Vec<Job> {
         for (name, task) in ["tasks", "platforms"].iter().flat_map(|key| module.entries_of(key)) {
             let mut axes = module.entries_of("matrix").to_vec();
             axes.retain(|(key, _)| task.any_text(&|text| axis_of(text) == Some(key.as_str())));
-            for leg in jobs.limit(product(&axes), name.span()) {
+            for (_, values) in axes.iter_mut().filter(|(_, values)| values.is_map()) {
+                let aliases = values.entries().iter().map(|(alias, _)| alias.clone());
+                *values = Node::list(aliases.collect(), values.span());
+            }
+            let mut legs = product(&axes);
+            let excluded = module.at(&["matrix", "exclude"]).map_or(&[][..], Node::items);
+            legs.retain(|leg| !is_among(leg, excluded));
+            for leg in jobs.limit(legs, name.span()) {
                 let mut way = way.clone();
                 if jobs.may_start(name.span(), &mut way) {
-                    let ways = run_task(project, module, name, &fill(task, &leg), way);
+                    let ways = run_task(project, module, name, &fill(task, &leg, module), way);
                     jobs.add(ways, &legs::name(name.as_str(), leg.iter().map(|(_, value)| value)));
                 }
             }
@@ -52,11 +57,15 @@ fn axis_of(text: &str) -> Option<&str> {
     Some(text.trim().strip_prefix("${{")?.strip_suffix("}}")?.trim())
 }
 
-fn fill(task: &Node, leg: &Leg) -> Node {
+/// An axis may give its values aliases, which the leg then holds.
+fn fill(task: &Node, leg: &Leg, module: &Node) -> Node {
     task.map_scalars(&mut |scalar| {
         let Some(axis) = axis_of(scalar.as_str()) else { return scalar.clone() };
         match leg.iter().find(|(key, _)| key.as_str() == axis) {
-            Some((_, value)) => values::through(value, Passage::Matrix, axis, scalar.span()),
+            Some((_, value)) => {
+                let value = module.at(&["matrix", axis, value.as_str()]).unwrap_or(value);
+                values::through(value, Passage::Matrix, axis, scalar.span())
+            }
             None => values::unknown(scalar.span()),
         }
     })
@@ -72,8 +81,11 @@ fn run_task(project: &Project, module: &Node, name: &Node, task: &Node, mut way:
         way.export(name.as_str(), values::text_of(value));
     }
     let mut ways = vec![way];
-    for (key, dialect) in SCRIPTS {
-        let Some(lines) = task.get(key) else { continue };
+    let (key, dialect) = match ways[0].context.os {
+        Some(Os::Windows) => ("batch_commands", Dialect::Batch),
+        _ => ("shell_commands", Dialect::Shell),
+    };
+    if let Some(lines) = task.get(key) {
         let line_end = Text::new("\n", Origin::new(lines.span(), Author::Fixed));
         let text = values::join(lines.one_or_many().iter().map(values::text_of), &line_end);
         let process = Process { span: lines.span(), environment: Vec::new(), directory: None };

@@ -1,24 +1,20 @@
 //! Where each service keeps its jobs.
 
 use super::scripts::defaults;
-use super::{Plan, Service};
+use super::{Plan, Service, gitlab};
 use crate::hosts::ci::legs::{self, Leg, MOST_LEGS};
-use crate::hosts::ci::{load, values};
+use crate::hosts::ci::values;
 use crate::hosts::script::Dialect;
 use crate::model::Os;
 use crate::project::Project;
-use crate::source::{Origin, path};
+use crate::source::Origin;
 use crate::syntax::yaml::{Node, Type};
 
-/// GitLab's own limits are lower.
-const MOST_BASES: usize = 64;
-const MOST_INCLUDES: usize = 150;
-
-pub static ALL: [Service; 6] = [
+pub static ALL: [Service; 9] = [
     Service {
         stem: "gitlab-ci",
         folder: Some(".gitlab"),
-        plans: gitlab,
+        plans: gitlab::plans,
         scripts: &["before_script", "script", "after_script"],
         workspace: "CI_PROJECT_DIR",
         os: None,
@@ -97,52 +93,46 @@ pub static ALL: [Service; 6] = [
         shares_shell: true,
         placeholder: Some(("{{", "}}", &["matrix"])),
     },
+    in_containers("bitbucket-pipelines", None, "BITBUCKET_CLONE_DIR"),
+    in_containers("drone", None, "DRONE_WORKSPACE"),
+    in_containers("woodpecker", Some(".woodpecker"), "CI_WORKSPACE"),
 ];
 
-fn gitlab(project: &Project, root: &Node) -> Vec<Plan> {
-    let mut files = vec![root.clone()];
-    add_includes(project, root, &mut files);
-    files.reverse();
-    let globals = files.iter().flat_map(|file| [Some(file), file.get("default")]).flatten();
-    let jobs = root.entries().iter().filter(|(name, job)| {
-        !name.as_str().starts_with('.')
-            && ["script", "extends"].iter().any(|it| job.get(it).is_some())
-    });
-    let plans = jobs.flat_map(|(name, _)| {
-        let mut layers = Vec::new();
-        add_with_bases(name.as_str(), &files, &mut layers);
-        layers.reverse();
-        layers.splice(0..0, globals.clone().cloned());
-        let plan = Plan { name: name.as_str().to_owned(), layers, ..Plan::default() };
-        let matrix = plan.get("parallel").map_or(&[][..], |it| it.items_of("matrix"));
-        let legs = matrix.iter().flat_map(|axes| product(axes.entries())).collect();
-        with_legs(&plan, legs)
-    });
-    plans.collect()
-}
+/// The keys under which a step of such a service lists its commands.
+const CONTAINER_SCRIPTS: [&str; 2] = ["commands", "script"];
 
-fn add_includes(project: &Project, file: &Node, files: &mut Vec<Node>) {
-    for include in file.items_of("include") {
-        let name = include.get("local").unwrap_or(include).as_str().trim_start_matches('/');
-        let is_new = |it: &Node| files.iter().all(|known| known.span() != it.span());
-        let included = load(project, &path::normalise(name)).filter(is_new);
-        if let Some(included) = included.filter(|_| files.len() < MOST_INCLUDES) {
-            files.push(included.clone());
-            add_includes(project, &included, files);
-        }
+/// A service whose steps each run a list of commands in a container.
+const fn in_containers(
+    stem: &'static str,
+    folder: Option<&'static str>,
+    workspace: &'static str,
+) -> Service {
+    Service {
+        stem,
+        folder,
+        plans: container_steps,
+        scripts: &CONTAINER_SCRIPTS,
+        workspace,
+        os: None,
+        on_windows: Dialect::PowerShell,
+        shares_shell: true,
+        placeholder: None,
     }
 }
 
-/// Adds the definitions of a job and of those that it extends, the strongest first.
-fn add_with_bases(name: &str, files: &[Node], layers: &mut Vec<Node>) {
-    for job in files.iter().rev().filter_map(|file| file.get(name)) {
-        if layers.len() < MOST_BASES {
-            layers.push(job.clone());
-            for base in job.items_of("extends").iter().rev() {
-                add_with_bases(base.as_str(), files, layers);
-            }
+/// Each step is a job of its own, wherever it stands.
+fn container_steps(_: &Project, root: &Node) -> Vec<Plan> {
+    let mut plans = Vec::new();
+    let mut pending = vec![root];
+    while let Some(node) = pending.pop() {
+        if CONTAINER_SCRIPTS.iter().any(|key| node.get(key).is_some()) {
+            let name = legs::name("", node.get("name"));
+            plans.push(Plan { name, layers: vec![root.clone(), node.clone()], ..Plan::default() });
+        } else {
+            pending.extend(node.items().iter().chain(node.entries().iter().map(|it| &it.1)).rev());
         }
     }
+    plans
 }
 
 fn circleci(_: &Project, root: &Node) -> Vec<Plan> {
@@ -202,8 +192,8 @@ fn travis(_: &Project, root: &Node) -> Vec<Plan> {
         plans.push(Plan { leg, layers, ..Plan::default() });
     }
     for plan in &mut plans {
-        let name = plan.get("os").map(|os| entry("TRAVIS_OS_NAME", os));
-        plan.leg.extend(name);
+        let linux = values::computed(Type::String, "linux", &Origin::user(root.span()));
+        plan.leg.push(entry("TRAVIS_OS_NAME", plan.get("os").unwrap_or(&linux)));
     }
     plans
 }
@@ -278,13 +268,13 @@ pub fn product(axes: &[(Node, Node)]) -> Vec<Leg> {
     legs::combinations(&axes).take(MOST_LEGS + 1).collect()
 }
 
-fn with_legs(plan: &Plan, mut legs: Vec<Leg>) -> Vec<Plan> {
+pub(super) fn with_legs(plan: &Plan, mut legs: Vec<Leg>) -> Vec<Plan> {
     legs.resize_with(legs.len().clamp(1, MOST_LEGS + 1), Leg::new);
     legs.into_iter().map(|leg| Plan { leg, ..plan.clone() }).collect()
 }
 
 /// Whether the leg has all the values of one of the patterns.
-fn is_among(leg: &Leg, patterns: &[Node]) -> bool {
+pub fn is_among(leg: &Leg, patterns: &[Node]) -> bool {
     let has = |(key, wanted): &(Node, Node)| {
         let is_key = |(name, _): &&(Node, Node)| name.as_str().eq_ignore_ascii_case(key.as_str());
         leg.iter().rfind(is_key).is_some_and(|(_, value)| value.as_str() == wanted.as_str())

@@ -2,6 +2,7 @@
 //! and script strings. Only the way that jobs are listed differs.
 
 mod bazel;
+mod gitlab;
 mod layouts;
 mod scripts;
 
@@ -85,7 +86,11 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
     for folder in ["clone_folder", "working_directory"].iter().filter_map(|key| plan.get(key)) {
         way.mount(folder.as_str(), Some(""));
     }
-    if ["needs", "dependencies", "depends_on"].iter().any(|key| plan.get(key).is_some()) {
+    // The job may start with the files of an earlier one.
+    if ["needs", "dependencies", "depends_on", "stage", "commands"]
+        .iter()
+        .any(|key| plan.get(key).is_some())
+    {
         way = process::opaque(way);
     }
     let mut ways = vec![way];
@@ -98,6 +103,7 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
         let variable = Node::map(vec![(key.clone(), value.clone())], key.span());
         ways = scripts.export(if key.as_str() == "env" { &value } else { &variable }, ways);
     }
+    ways.iter_mut().for_each(scripts::resolve_references);
     ways
 }
 

@@ -16,6 +16,8 @@ use crate::syntax::yaml::Node;
 
 /// The limit on references and commands that use each other.
 const DEEPEST_REFERENCE: usize = 10;
+/// How many references one value may lead to, which ends cycles.
+const MOST_SUBSTITUTIONS: usize = 200;
 /// The keys of a map that holds a script. Most name its shell.
 const SCRIPT_KEYS: [&str; 6] = ["command", "run", "sh", "cmd", "ps", "pwsh"];
 /// The steps that make nothing.
@@ -138,10 +140,11 @@ impl Scripts<'_> {
         let directory = step.get("working_directory").map(|folder| self.fill(folder));
         let process = Process { span: process::heading(step), environment: Vec::new(), directory };
         process.run(way, |way| {
-            let ways = step
-                .get("environment")
-                .into_iter()
-                .fold(vec![way], |ways, it| self.export(it, ways));
+            let mut ways = vec![way];
+            if let Some(variables) = step.get("environment") {
+                ways = self.export(variables, ways);
+                ways.iter_mut().for_each(resolve_references);
+            }
             ways.into_iter().flat_map(|way| self.run_text(script, shell, way)).collect()
         })
     }
@@ -166,7 +169,8 @@ impl Scripts<'_> {
                     "matrix" | "jobs" => {}
                     name => {
                         let value = self.fill(value.get("value").unwrap_or(value));
-                        ways.iter_mut().for_each(|way| way.export(name, substitute(&value, way)));
+                        ways.iter_mut()
+                            .for_each(|way| way.export(name, with_old_value(name, &value, way)));
                     }
                 }
             }
@@ -203,13 +207,37 @@ pub fn defaults(declarer: &Node) -> Leg {
     declared.filter_map(|(name, it)| Some((name.clone(), it.get("default")?.clone()))).collect()
 }
 
-/// A variable's value may refer to others, as `$NAME`, `${NAME}` or `%NAME%`.
-fn substitute(value: &Text, way: &Way) -> Text {
+/// Replaces what each variable says of others, now that the strongest layer has set them all.
+pub(super) fn resolve_references(way: &mut Way) {
+    let unresolved = way.clone();
+    for (name, value) in unresolved.context.environment.iter() {
+        if references(value).next().is_some() {
+            way.export(name, substitute(value, &unresolved, &mut { MOST_SUBSTITUTIONS }));
+        }
+    }
+}
+
+fn substitute(value: &Text, way: &Way, budget: &mut usize) -> Text {
     values::splice(value, references(value), |range, site| {
-        way.substitute(value[range].trim_matches(['$', '{', '}', '%']), site.span)
+        *budget = budget.saturating_sub(1);
+        if *budget == 0 {
+            return Text::unknown_words(site.span);
+        }
+        substitute(&way.substitute(referred_name(&value[range]), site.span), way, budget)
     })
 }
 
+/// A value that refers to its own variable extends what that held before.
+fn with_old_value(name: &str, value: &Text, way: &Way) -> Text {
+    let own = references(value).filter(|range| referred_name(&value[range.clone()]) == name);
+    values::splice(value, own, |_, site| way.substitute(name, site.span))
+}
+
+fn referred_name(reference: &str) -> &str {
+    reference.trim_matches(['$', '{', '}', '%'])
+}
+
+/// Each `$NAME`, `${NAME}` and `%NAME%`.
 fn references(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     text.match_indices(['$', '%']).filter_map(move |(start, mark)| {

@@ -1,7 +1,7 @@
 //! Which of the project's files an image holds, and where.
 
 use super::instructions::{self, Instruction};
-use crate::hosts::script::Way;
+use crate::hosts::script::{self, Way};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, has_unknown, path};
 
@@ -34,9 +34,8 @@ impl BuildContext {
             project.sources.files.kind(&path::join(folder, name)).is_some()
         };
         let evidence = |folder: &str| sources.iter().filter(|source| holds(folder, source)).count();
-        let is_project = |folder: &str| {
-            folder.is_empty() || PROJECT_FILES.iter().any(|name| holds(folder, name))
-        };
+        let is_project =
+            |folder: &str| folder.is_empty() || script::is_project_folder(project, folder);
         let own = path::parent(&file.path);
         let around =
             std::iter::successors(Some(own), |it| (!it.is_empty()).then(|| path::parent(it)));

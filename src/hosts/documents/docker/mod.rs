@@ -113,6 +113,10 @@ impl Build<'_> {
             options.iter().for_each(|option| self.bind(option, way));
             way.context.directory_is_guess = self.context.is_guess;
             way.callers = vec![span];
+            // What the image lacks comes through a volume when the container starts.
+            if !keyword.eq_ignore_ascii_case("run") && way.context.mounts.is_empty() {
+                way.context.directories.clear();
+            }
         }
         if let Some(mut words) = instructions::exec_form(&command) {
             // Whoever starts the container adds to these.

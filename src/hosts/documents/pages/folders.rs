@@ -1,12 +1,12 @@
 //! Where the reader of a page may be when a block starts.
 
+use crate::hosts::script;
 use crate::model::{Context, Place};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, path};
 
 /// The folder in which pages take their reader to be when they run `cmake ..` unprepared.
 const BUILD_FOLDER: &str = "build";
-const PROJECT_FILES: [&str; 4] = ["CMakeLists.txt", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
 
 pub struct Folders<'a> {
     project: &'a Project,
@@ -20,7 +20,7 @@ pub struct Folders<'a> {
 
 enum Stop {
     /// In the tree: a working directory, and the nearest folder around it that exists.
-    Inside { directory: String, existing: String },
+    Inside { directory: String, existing: String, is_guess: bool },
     /// In another project, or nobody knows where, since a section of this level.
     Elsewhere { directories: Vec<String>, level: usize },
 }
@@ -28,12 +28,8 @@ enum Stop {
 impl<'a> Folders<'a> {
     pub fn new(project: &'a Project, page: &SourceFile) -> Self {
         let own = path::parent(&page.path);
-        let is_project = |folder: &&str| {
-            folder.is_empty()
-                || PROJECT_FILES
-                    .iter()
-                    .any(|name| project.sources.is_file(&path::join(folder, name)))
-        };
+        let is_project =
+            |folder: &&str| folder.is_empty() || script::is_project_folder(project, folder);
         let homes = ancestors(own).filter(is_project).chain([own]).map(path::from_tree).collect();
         Self { project, homes, last: None, level: 0 }
     }
@@ -45,6 +41,10 @@ impl<'a> Folders<'a> {
         }
     }
 
+    pub fn is_in_own_clone(&self) -> bool {
+        matches!(self.last, Some(Stop::Inside { is_guess: false, .. }))
+    }
+
     /// The directories in which these commands may start, likeliest first.
     pub fn candidates<'t>(&self, commands: impl Iterator<Item = &'t Text>) -> Vec<String> {
         let mut words = commands.flat_map(|command| command.split_whitespace());
@@ -54,7 +54,7 @@ impl<'a> Folders<'a> {
         let mut bases = Vec::new();
         match &self.last {
             Some(Stop::Elsewhere { directories, .. }) => return directories.clone(),
-            Some(Stop::Inside { directory, existing }) => {
+            Some(Stop::Inside { directory, existing, .. }) => {
                 candidates
                     .extend((looks_upward && directory != existing).then(|| directory.clone()));
                 bases.push(existing);
@@ -91,23 +91,17 @@ impl<'a> Folders<'a> {
             .flatten()
             .map(|folder| (existing(folder), folder))
             .min_by_key(|((missing, _), _)| *missing);
-        self.last = Some(match best {
-            Some(((missing, existing), folder))
-                if inside[0].is_some()
-                    && (missing == 0
-                        || folder[existing.len()..]
-                            .to_lowercase()
-                            .trim_start_matches('/')
-                            .split('/')
-                            .next()
-                            .is_some_and(is_build_folder)) =>
-            {
-                Stop::Inside {
-                    directory: path::from_tree(folder),
-                    existing: path::from_tree(&existing),
-                }
-            }
-            _ => {
+        let is_plausible = |((missing, existing), folder): &((usize, String), &String)| {
+            let first_missing = folder[existing.len()..].trim_start_matches('/').split('/').next();
+            inside[0].is_some() && (*missing == 0 || first_missing.is_some_and(is_build_folder))
+        };
+        self.last = Some(match best.filter(is_plausible) {
+            Some(((_, existing), folder)) => Stop::Inside {
+                directory: path::from_tree(folder),
+                existing: path::from_tree(&existing),
+                is_guess: context.directory_is_guess,
+            },
+            None => {
                 let level = match self.last {
                     Some(Stop::Elsewhere { level, .. }) => level,
                     _ => self.level,
@@ -116,6 +110,13 @@ impl<'a> Folders<'a> {
             }
         });
     }
+}
+
+/// Whether the page has had its reader clone this project, and enter that clone.
+pub fn is_in_own_clone(context: &Context) -> bool {
+    let mut clones = context.mounts.iter().skip(1).filter(|mount| mount.tree_path.is_some());
+    let directory = context.directories.first();
+    directory.is_some_and(|it| clones.any(|clone| path::below(it, &clone.at).is_some()))
 }
 
 /// Whether a command may change the directory, or what lies in one.
@@ -128,6 +129,7 @@ fn is_move(word: &str) -> bool {
 }
 
 fn is_build_folder(name: &str) -> bool {
+    let name = name.to_lowercase();
     ["build", "bld", "out", "debug", "release"].iter().any(|usual| name.contains(usual))
 }
 

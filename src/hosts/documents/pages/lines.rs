@@ -40,11 +40,19 @@ pub fn commands(language: &str, code: &Text) -> Vec<Line> {
     while let Some(line) = lines.next() {
         let first = after_prompt(line).or((!has_prompts).then(|| line.trim_start()));
         let Some(mut last) = first.filter(|first| !first.trim().is_empty()) else { continue };
-        if last.starts_with('#') {
+        if last.starts_with("```") {
+            continue;
+        } else if last.starts_with('#') {
             is_dismissed = relevance::dismisses(last);
             continue;
         }
         let mut text = without_return(code, last);
+        let is_synopsis = last.contains(" <") && last.contains('>') || last.contains(" [");
+        while let Some(next) = lines.next_if(|next| is_synopsis && is_listed_below(last, next)) {
+            text = text.part(text.trim_end());
+            text.push(&without_return(code, next));
+            last = next;
+        }
         while let Some(next) = lines.next_if(|next| continues(&text, last, next, has_prompts)) {
             last = next.trim_start().strip_prefix("> ").filter(|_| has_prompts).unwrap_or(next);
             text.push(&without_return(code, last));
@@ -88,14 +96,24 @@ fn opens_compound(line: &str) -> bool {
 fn continues(command: &str, last: &str, next: &str, has_prompts: bool) -> bool {
     /// A quote that stays open for longer is an apostrophe or an inch.
     const LONGEST_QUOTE: usize = 4096;
-    let is_marked =
-        last.trim_end().ends_with(['\\', '`', '^', '|']) || last.trim_end().ends_with("&&");
     let is_new = next.trim().is_empty()
         || (after_prompt(next).is_some() && !next.trim_start().starts_with('>'));
     let is_quoted = || command.len() < LONGEST_QUOTE && command.matches('"').count() % 2 == 1;
     // Output is not indented under its command, and a line that lost its mark is.
     let is_stranded = has_prompts && next.starts_with("  ") && next.trim_start().starts_with("-D");
-    !is_new && (is_marked || is_stranded || is_quoted())
+    !is_new && (is_marked(last) || is_stranded || is_quoted())
+}
+
+fn is_marked(line: &str) -> bool {
+    line.trim_end().ends_with(['\\', '`', '^', '|']) || line.trim_end().ends_with("&&")
+}
+
+/// A synopsis, which has placeholders and is not for pasting, may lay out its flags with no marks.
+fn is_listed_below(last: &str, next: &str) -> bool {
+    !is_marked(last)
+        && !is_marked(next)
+        && next.starts_with(' ')
+        && next.trim_start().starts_with(['-', '['])
 }
 
 /// Whoever copies a line from a page gets no carriage return.

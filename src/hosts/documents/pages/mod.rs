@@ -8,7 +8,7 @@ mod relevance;
 mod restructured;
 
 use crate::hosts::script::{self, Dialect, Flow, Way};
-use crate::model::{Job, Medium, Rule, Step};
+use crate::model::{Job, Medium, Rule, Step, Tool};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, path};
 use folders::Folders;
@@ -97,7 +97,10 @@ impl Reader<'_> {
         let Some(mut line) = lines::commands("", code).into_iter().next() else {
             return Vec::new();
         };
-        if let Some(origin) = code.origin_of(code.len()..code.len()) {
+        // Only Bazel never asks for an option that is absent.
+        let is_bazel =
+            code.split_whitespace().next().and_then(Tool::of_program) == Some(Tool::Bazel);
+        if let Some(origin) = code.origin_of(code.len()..code.len()).filter(|_| !is_bazel) {
             line.text.push_str(" ...", origin);
         }
         let way = self.way_for([code].into_iter());
@@ -107,13 +110,17 @@ impl Reader<'_> {
     fn way_for<'t>(&self, commands: impl Iterator<Item = &'t Text>) -> Way {
         let mut way = self.start.clone();
         way.context.directories = self.folders.candidates(commands);
+        way.context.directory_is_guess = !self.folders.is_in_own_clone();
         way
     }
 
     fn run(&self, dialect: Dialect, text: &Text, ways: Vec<Way>) -> Vec<Way> {
         let text = placeholders::hide(text, dialect, self.page);
         let mut ways = script::run(self.project, dialect, &text, ways);
-        ways.iter_mut().for_each(|way| way.flow = Flow::Running);
+        for way in &mut ways {
+            way.flow = Flow::Running;
+            way.context.directory_is_guess &= !folders::is_in_own_clone(&way.context);
+        }
         script::merge(ways)
     }
 }

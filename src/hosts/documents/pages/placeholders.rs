@@ -159,7 +159,7 @@ fn is_vague_value(name: &str, value: &str) -> bool {
             .iter()
             .any(|sign| lower.starts_with(sign))
         || (is_letter || value == "X")
-        || STAND_INS.contains(&lower.as_str())
+        || (STAND_INS.contains(&lower.as_str()) && lower != "opt")
         || (is_capitals(value)
             && (STAND_INS.contains(&last)
                 || value.len() > 3 && name.to_ascii_uppercase().ends_with(value)))

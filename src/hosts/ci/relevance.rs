@@ -1,0 +1,270 @@
+//! Tells, without expanding or running anything, what a part of a CI file may lead to.
+//!
+//! Most steps of a pipeline sign, test or publish. Following them on every way through every
+//! job would cost far more than the build commands do.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashSet;
+
+use super::{actions, azure, load};
+use crate::hosts::script;
+use crate::model::Tool;
+use crate::project::Project;
+use crate::source::{FileId, path};
+use crate::syntax::yaml::Node;
+
+/// The keys whose values are never run.
+const INERT_KEYS: [&str; 11] = [
+    "condition",
+    "description",
+    "displayName",
+    "if",
+    "name",
+    "on",
+    "pool",
+    "pr",
+    "resources",
+    "templateContext",
+    "trigger",
+];
+/// A text with one of these may change the variables, files or versions that a later build sees.
+const PREPARATIONS: [&str; 8] = [
+    "github_env",
+    "github_output",
+    "setvariable",
+    "strip-comp",
+    "cuda-",
+    "cuda=",
+    "cuda/",
+    "wheel",
+];
+/// With one of these, a redirection writes a text that is known.
+const PRINTERS: [&str; 3] = ["cat ", "echo ", "printf "];
+const PREPARING_PROGRAMS: [&str; 9] =
+    ["clone", "clean", "del", "move", "mv", "rd", "remove-item", "rm", "rmdir"];
+const NATIVE_BUILDERS: [&str; 5] = ["gmake", "make", "mingw32-make", "ninja", "nmake"];
+const SCRIPT_EXTENSIONS: [&str; 5] = ["bash", "bat", "cmd", "ps1", "sh"];
+
+/// What is looked for, beside build commands.
+#[derive(Clone, Copy, Default)]
+pub struct Interest<'a> {
+    /// The variables and inputs whose values name a build command, as [`folded`] gives them.
+    pub carriers: &'a [String],
+    /// `make` and its like, which need the targets of an earlier configure.
+    pub native_builds: bool,
+    pub preparations: bool,
+}
+
+/// What one node holds itself, and the files that it refers to.
+#[derive(Default)]
+struct Summary {
+    builds: bool,
+    builds_natively: bool,
+    prepares: bool,
+    /// Its lines that substitute anything, as [`folded`] gives them.
+    substitutions: String,
+    scripts: Vec<String>,
+    /// The values of its `template` keys, and of `uses` keys that name a local file.
+    templates: Vec<Node>,
+    local_actions: Vec<String>,
+}
+
+/// Whether the node, or a file that it refers to, may run a build or anything else of interest.
+pub fn is_relevant(project: &Project, node: &Node, interest: Interest) -> bool {
+    Search { project, interest, visited: FxHashSet::default() }.node(node)
+}
+
+/// Whether substituting the value into a script may make that run a build.
+pub fn carries_build(project: &Project, name: &str, value: &str) -> bool {
+    let mut summary = Summary::default();
+    if script::mentions_build(project, value) {
+        summary.add_text(project, value);
+    }
+    summary.builds
+        || !summary.scripts.is_empty()
+        || value.ends_with(".yml")
+        || is_backend_setting(&folded(name))
+}
+
+/// The names of those inputs or matrix keys whose values carry a build command.
+pub fn carriers<'a>(
+    project: &Project,
+    values: impl IntoIterator<Item = (&'a str, &'a Node)>,
+) -> Vec<String> {
+    let carries = |(_, value): &(&str, &Node)| match value.text() {
+        Some(text) => carries_build(project, "", text),
+        None => is_relevant(project, value, Interest::default()),
+    };
+    values.into_iter().filter(carries).map(|(name, _)| folded(name)).collect()
+}
+
+/// A name in the one spelling that all services and shells have in common.
+pub fn folded(name: &str) -> String {
+    name.to_ascii_lowercase().replace('.', "_")
+}
+
+struct Search<'a> {
+    project: &'a Project,
+    interest: Interest<'a>,
+    visited: FxHashSet<FileId>,
+}
+
+impl Search<'_> {
+    fn node(&mut self, node: &Node) -> bool {
+        let summary = self.project.parsed.get(Identity(node.clone()), || {
+            let mut summary = Summary::default();
+            summary.add_node(self.project, node);
+            summary
+        });
+        let Interest { carriers, native_builds, preparations } = self.interest;
+        summary.builds
+            || (native_builds && summary.builds_natively)
+            || (preparations && summary.prepares)
+            || carriers.iter().any(|name| summary.substitutions.contains(name))
+            || summary.templates.iter().any(|name| self.template(name))
+            || summary.local_actions.iter().any(|folder| self.local_action(folder))
+            || summary.scripts.iter().any(|name| self.script(name))
+    }
+
+    fn template(&mut self, name: &Node) -> bool {
+        name.as_str().contains("${{")
+            || azure::find_template(self.project, name.as_str(), name.span())
+                .is_some_and(|root| self.file(&root))
+    }
+
+    /// One that is not found may lie below the path of a checkout.
+    fn local_action(&mut self, folder: &str) -> bool {
+        let mut names = ["action.yml", "action.yaml"].into_iter();
+        let action = names.find_map(|name| load(self.project, &path::join(folder, name)));
+        action.is_none_or(|action| self.file(&action))
+    }
+
+    fn file(&mut self, root: &Node) -> bool {
+        self.visited.insert(root.span().file) && self.node(root)
+    }
+
+    /// The working directory is not known here, so a script that is not found may be any.
+    fn script(&self, name: &str) -> bool {
+        let sources = &self.project.sources;
+        let tails = name.match_indices('/').map(|(slash, _)| &name[slash + 1..]).take(8);
+        let mut tails = std::iter::once(name).chain(tails).map(path::normalise);
+        let found =
+            tails.find(|it| it.contains('/') && !it.starts_with('/') && sources.is_file(it));
+        let Some(file) = found.and_then(|found| sources.load(&found).ok()) else { return true };
+        let talks_to_runner = || ["GITHUB_", "##vso["].iter().any(|sign| file.text.contains(sign));
+        script::reaches_build(self.project, &file)
+            || (self.interest.preparations && talks_to_runner())
+    }
+}
+
+impl Summary {
+    fn add_node(&mut self, project: &Project, node: &Node) {
+        self.add_text(project, node.as_str());
+        node.items().iter().for_each(|item| self.add_node(project, item));
+        for (key, value) in node.entries() {
+            match key.as_str() {
+                "template" if value.text().is_some() => self.templates.push(value.clone()),
+                "task" | "uses" if value.text().is_some() => self.add_use(project, value.as_str()),
+                "checkout" => self.prepares = true,
+                key if INERT_KEYS.contains(&key) => {}
+                key => {
+                    // A loop or an insertion takes its steps from a parameter.
+                    if key.contains("${{") && !key.contains("if ") {
+                        self.substitutions += &folded(key);
+                    }
+                    self.builds |= is_backend_setting(&folded(key));
+                    self.add_node(project, value);
+                }
+            }
+        }
+    }
+
+    fn add_use(&mut self, project: &Project, uses: &str) {
+        let descriptions = actions::descriptions(project, uses);
+        for action in &descriptions {
+            self.builds |= !action.accepts.is_empty();
+            self.prepares |= action.prepares();
+            self.add_text(project, action.run.as_deref().unwrap_or_default());
+        }
+        match uses.strip_prefix("./") {
+            _ if !descriptions.is_empty() => {}
+            Some(folder) => self.local_actions.push(folder.to_owned()),
+            None => self.builds |= actions::own_path(project, uses).is_some(),
+        }
+    }
+
+    fn add_text(&mut self, project: &Project, text: &str) {
+        let is_in_word = |it: char| it.is_ascii_alphanumeric() || "_-./\\".contains(it);
+        for line in text.lines().filter(|line| !line.trim_start().starts_with("# ")) {
+            if self.builds {
+                return;
+            }
+            let lower = line.to_ascii_lowercase();
+            let has = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
+            self.prepares = self.prepares || has(&PREPARATIONS) || (has(&[">"]) && has(&PRINTERS));
+            if line.contains(['$', '%']) {
+                self.substitutions += &lower.replace('.', "_");
+            }
+            let mut previous = "";
+            for word in line.split(|it| !is_in_word(it)).filter(|word| !word.is_empty()) {
+                self.add_word(project, word, previous);
+                previous = word;
+            }
+        }
+    }
+
+    fn add_word(&mut self, project: &Project, word: &str, previous: &str) {
+        let name = &*path::file_name(word).to_ascii_lowercase();
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let is_configured = |driver: &String| path::file_name(driver) == path::file_name(word);
+        self.builds |= names_tool(name)
+            || is_backend_setting(name)
+            || (extension == "py" && project.config.is_driver(word))
+            || project.config.drivers.iter().any(is_configured);
+        self.builds_natively |= NATIVE_BUILDERS.contains(&name);
+        self.prepares |= PREPARING_PROGRAMS.contains(&name);
+        if ["pip", "python", "uv", "setup.py"].iter().any(|start| name.starts_with(start)) {
+            // A package's backend reads these from the environment.
+            self.substitutions += "cmake_args skbuild_cmake_args skbuild_cmake_define";
+        }
+        let is_called = matches!(previous, "bash" | "sh" | "source")
+            || (word.contains('/') && (previous.is_empty() || word.starts_with("./")));
+        let may_be_script =
+            || name.contains("build") || project.sources.is_file(&path::normalise(word));
+        if SCRIPT_EXTENSIONS.contains(&extension)
+            || (extension.is_empty() && is_called && !word.starts_with('/') && may_be_script())
+        {
+            self.scripts.push(word.replace('\\', "/"));
+        }
+    }
+}
+
+/// `cmake`, `bazelisk-linux`, `.bazelrc` or `$CMAKE_COMMAND`, but not `cmake_build_type`.
+fn names_tool(name: &str) -> bool {
+    let (stem, suffix) = name.split_once('_').unwrap_or((name, "bin"));
+    let is_program = ["bin", "cmd", "command", "exe"].iter().any(|start| suffix.starts_with(start));
+    let tools = [Tool::Cmake.name(), Tool::Ctest.name(), Tool::Bazel.name(), "cibuildwheel"];
+    is_program && tools.iter().any(|tool| stem.contains(tool))
+}
+
+fn is_backend_setting(name: &str) -> bool {
+    name.ends_with("cmake_args") || name.ends_with("cmake_define")
+}
+
+/// A node as a key that is quick to hash. Equal nodes in different places are different keys.
+struct Identity(Node);
+
+impl PartialEq for Identity {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.is_same(&other.0)
+    }
+}
+
+impl Eq for Identity {}
+
+impl Hash for Identity {
+    fn hash<State: Hasher>(&self, state: &mut State) {
+        self.0.span().hash(state);
+    }
+}

@@ -1,0 +1,83 @@
+//! Takes a job through a list of steps, and past those that can make no difference.
+
+use std::sync::Arc;
+
+use super::relevance::{self, Interest};
+use crate::hosts::script::Way;
+use crate::model::Step;
+use crate::project::Project;
+use crate::syntax::yaml::Node;
+
+pub struct Sequence<'a> {
+    pub project: &'a Project,
+    /// The names of the inputs and matrix keys that carry a build command.
+    pub carriers: Vec<String>,
+    /// A build may follow the list, which is that of a template or an action.
+    pub builds_later: bool,
+}
+
+impl Sequence<'_> {
+    /// `run` is given a step's index, and whether a build may follow that step.
+    pub fn run(
+        &self,
+        steps: &[&[Node]],
+        mut ways: Vec<Way>,
+        mut run: impl FnMut(usize, bool, Vec<Way>) -> Vec<Way>,
+    ) -> Vec<Way> {
+        let mut environments = Vec::new();
+        let mut carriers = Vec::new();
+        let mut last_build = None;
+        for (index, step) in steps.iter().enumerate() {
+            let is_known = |way: &Way| {
+                environments.iter().any(|known| Arc::ptr_eq(known, &way.context.environment))
+            };
+            if !ways.iter().all(is_known) {
+                environments = ways.iter().map(|way| way.context.environment.clone()).collect();
+                let found =
+                    [self.carriers.clone(), variable_carriers(self.project, &ways)].concat();
+                if index == 0 || found != carriers {
+                    carriers = found;
+                    let interest =
+                        Interest { carriers: &carriers, native_builds: true, preparations: false };
+                    last_build = steps.iter().rposition(|step| self.is_relevant(step, interest));
+                }
+            }
+            let builds_later = self.builds_later || last_build > Some(index);
+            let interest =
+                Interest { carriers: &carriers, native_builds: true, preparations: builds_later };
+            if !ways.iter().all(|way| is_idle(way, builds_later))
+                || self.is_relevant(step, interest)
+            {
+                ways = run(index, builds_later, ways);
+            }
+        }
+        ways
+    }
+
+    fn is_relevant(&self, step: &[Node], interest: Interest) -> bool {
+        step.iter().any(|node| relevance::is_relevant(self.project, node, interest))
+    }
+}
+
+/// The names of the ways' variables that carry a build command.
+pub fn variable_carriers(project: &Project, ways: &[Way]) -> Vec<String> {
+    let mut variables: Vec<_> = ways
+        .iter()
+        .flat_map(|way| way.context.environment.iter())
+        .map(|(name, value)| (name.as_str(), value.as_str()))
+        .collect();
+    variables.sort_unstable();
+    variables.dedup();
+    variables.retain(|(name, value)| relevance::carries_build(project, name, value));
+    variables.into_iter().map(|(name, _)| relevance::folded(name)).collect()
+}
+
+/// Whether it no longer matters to the way what an ordinary step makes or needs: a step that was
+/// not followed has come since the last build, and may have made anything.
+fn is_idle(way: &Way, builds_later: bool) -> bool {
+    match way.steps().find(|step| matches!(step, Step::Run(_) | Step::Opaque)) {
+        _ if !way.is_running() => true,
+        Some(step) => matches!(step, Step::Opaque),
+        None => !builds_later,
+    }
+}

@@ -1,0 +1,119 @@
+use super::{assert_marks, commands};
+
+#[test]
+fn gitlab_jobs_extend_templates_of_other_files() {
+    let main = r"include: [ci/*.yml, { local: .gitlab/more.yml }]
+variables:
+  FLAGS: -DTERN_CUDA=$CUDA -DTERN_ROCM=ON
+  CUDA: 'ON'
+.build:
+  script:
+    - cmake -B build $FLAGS $EXTRA";
+    let job = |name: &str, flag: &str| {
+        format!(
+            "{name}:\n  extends: .build\n  variables:\n    CUDA: 'OFF'\n    EXTRA: {flag}  @unknown-option"
+        )
+    };
+    assert_marks(&[
+        (".gitlab-ci.yml", main),
+        ("ci/linux.yml", &job("linux", "-DTERN_TSETS=ON")),
+        (".gitlab/more.yml", &job("more", "-DTERN_TETSS=ON")),
+    ]);
+}
+
+#[test]
+fn gitlab_matrices_and_rules_set_variables() {
+    assert_marks(&[(
+        ".gitlab-ci.yml",
+        r"build:
+  parallel:
+    matrix:
+      - BACKEND:
+          - -DTERN_CUDA=ON
+          - -DTERN_RCOM=ON  @unknown-option
+  rules:
+    - if: $CI_COMMIT_TAG
+      variables: { EXTRA: -DTERN_TSETS=ON }  @unknown-option
+  script:
+    - mkdir build
+    - cd build
+    - cmake .. $BACKEND $EXTRA",
+    )]);
+}
+
+#[test]
+fn circleci_passes_parameters_to_commands() {
+    assert_marks(&[(
+        ".circleci/config.yml",
+        r"version: 2.1
+commands:
+  configure:
+    parameters: { flags: { type: string, default: '' } }
+    steps:
+      - run: cmake -B build << parameters.flags >>
+jobs:
+  build:
+    docker: [{ image: ubuntu }]
+    steps:
+      - checkout
+      - configure: { flags: -DTERN_CDUA=ON }  @unknown-option",
+    )]);
+}
+
+#[test]
+fn travis_rows_stay_apart() {
+    assert_marks(&[(
+        ".travis.yml",
+        r#"env:
+  - CUDA=-DTERN_CUDA=ON
+  - ROCM=-DTERN_ROCM=ON
+jobs:
+  include:
+    - env: CUDA="-DTERN_CDUA=ON"  @unknown-option
+script:
+  - cmake -B build $CUDA $ROCM"#,
+    )]);
+}
+
+#[test]
+fn appveyor_runs_batch_and_powershell() {
+    assert_marks(&[(
+        "appveyor.yml",
+        r"environment:
+  matrix:
+    - FLAGS: -DTERN_CDUA=ON  @unknown-option
+build_script:
+  - cmake -B one %FLAGS%
+  - ps: cmake -B two -DTERN_RCOM=ON  @unknown-option",
+    )]);
+}
+
+#[test]
+fn services_that_only_list_commands() {
+    let typo = "cmake -B build -DTERN_CDUA=ON  @unknown-option";
+    assert_marks(&[
+        (".cirrus.yml", &format!("linux_task:\n  build_script: {typo}")),
+        (".buildkite/pipeline.yml", &format!("steps:\n  - command: {typo}")),
+        (".drone.yml", &format!("steps:\n  - commands:\n      - {typo}\n---\nkind: secret")),
+        (
+            "bitbucket-pipelines.yml",
+            &format!("pipelines:\n  default:\n    - step:\n        script:\n          - {typo}"),
+        ),
+    ]);
+}
+
+#[test]
+fn bazel_ci_composes_commands_and_runs_the_script_of_its_system() {
+    let presubmit = r"matrix:
+  flags:
+    eager: [--keep_giong]  @unknown-option
+tasks:
+  linux:
+    platform: ubuntu2204
+    shell_commands: [bazel clean]
+    batch_commands: [bazel shutdown]
+    test_flags: ${{ flags }}
+    test_targets: [//...]";
+    let tree = assert_marks(&[(".bazelci/presubmit.yml", presubmit), ("MODULE.bazel", "")]);
+    assert_eq!(commands(&tree), [".: bazel clean", ".: bazel test --keep_giong -- //..."]);
+}

@@ -1,0 +1,128 @@
+use crate::ci::{assert_marks, commands};
+
+#[test]
+fn blocks_are_followed_from_one_to_the_next() {
+    assert_marks(&[(
+        "README.md",
+        r"# Building
+```console
+$ git clone https://example.com/birds/tern.git
+$ cd tern && mkdir build && cd build
+Cloning into 'tern'...
+```
+Then:
+
+    cmake .. \
+      -DUSE_CDUA=ON  @unknown-option
+
+Or run `cmake -DTERN_RCOM=ON ..` for AMD.  @unknown-option",
+    )]);
+}
+
+#[test]
+fn another_projects_command_is_left_alone() {
+    let tree = assert_marks(&[(
+        "README.md",
+        r"## Dependencies
+```sh
+git clone https://example.com/other/zlib.git
+cd zlib
+```
+```sh
+cmake -B build -DZLIB_COMPAT=ON
+```
+## Building
+```sh
+cmake -B build -DTERN_CUDA=ON
+```",
+    )]);
+    assert_eq!(
+        commands(&tree),
+        ["elsewhere: cmake -B build -DZLIB_COMPAT=ON", ".: cmake -B build -DTERN_CUDA=ON"]
+    );
+}
+
+#[test]
+fn placeholders_are_unknown_and_the_rest_is_checked() {
+    assert_marks(&[(
+        "docs/build.md",
+        r"```
+cmake -B <folder> -DTERN_CUDA=ON|OFF [options] ...
+cmake -B build -DTERN_CUDA=<ON/OFF> -D<OPTION>=<VALUE> -DTERN_XXX=ON
+cmake -B build -DTERN_TESTS={ON,OFF} -DCMAKE_TOOLCHAIN_FILE=/path/to/file.cmake
+cmake -B build -DTERN_RCOM=<value>  @unknown-option
+cmake --build build --config Release
+```",
+    )]);
+}
+
+#[test]
+fn a_synopsis_needs_no_continuations_but_a_command_does() {
+    assert_marks(&[(
+        "README.md",
+        r"```
+cmake -S . -B <folder>
+  -DTERN_CUDA=ON
+  -DTERN_TSETS=ON  @unknown-option
+```
+```
+cmake -S . -B build \
+  -DTERN_CUDA=ON
+  -DTERN_TESTS=ON  @malformed-argument
+```",
+    )]);
+}
+
+#[test]
+fn alternatives_and_the_past_are_no_fault() {
+    let old = "```\ncmake -B build -DTERN_GPU=ON\n```";
+    assert_marks(&[
+        (
+            "README.md",
+            &format!(
+                "```\ncmake -B build -DTERN_CUDA=ON\ncmake -B build -DTERN_ROCM=ON\n```\nThis no longer works:\n{old}"
+            ),
+        ),
+        ("CHANGELOG.md", old),
+        ("third_party/zlib/README.md", old),
+    ]);
+}
+
+#[test]
+fn blocks_for_windows_and_blocks_in_tabs() {
+    assert_marks(&[(
+        "README.md",
+        r#"```powershell
+PS C:\tern> cmake -B build `
+  -DTERN_CDUA=ON  @unknown-option
+```
+=== "Windows"
+
+    ```bat
+    cmake -B build ^
+      -DTERN_RCOM=ON  @unknown-option
+    ```"#,
+    )]);
+}
+
+#[test]
+fn restructured_text() {
+    assert_marks(&[(
+        "docs/install.rst",
+        r"Install
+=======
+
+.. code-block:: console
+   :caption: CUDA
+
+   $ cmake -B build -DTERN_CDUA=ON  @unknown-option
+
+Or for AMD::
+
+   cmake -B build -DTERN_RCOM=ON  @unknown-option
+
+.. code-block:: python
+
+   cmake -B build -DTERN_NOTHING=ON",
+    )]);
+}

@@ -1,0 +1,66 @@
+use crate::ci::assert_marks;
+
+#[test]
+fn make_expands_variables_on_each_way_through_its_conditionals() {
+    let text = "FLAGS = $(BACKEND) -DTERN_TSETS=ON  @unknown-option
+ifeq ($(GPU),amd)
+BACKEND += -DTERN_ROCM=ON
+else ifdef TYPO
+BACKEND += -DTERN_CDUA=ON  @unknown-option
+else
+BACKEND += -DTERN_CUDA=ON
+endif
+all:
+\t@mkdir -p build && cd build && \\
+\t  cmake .. $(FLAGS)
+\tcmake -B other -DTERN_RCOM=ON  @unknown-option";
+    assert_marks(&[("Makefile", text)]);
+}
+
+#[test]
+fn just_recipes_use_variables_and_defaults() {
+    assert_marks(&[(
+        "justfile",
+        r#"flags := "-DTERN_CDUA=ON"  @unknown-option
+configure more="-DTERN_RCOM=ON":  @unknown-option
+    cmake -B build {{flags}} {{ more }}"#,
+    )]);
+}
+
+#[test]
+fn jenkins_stages_stay_apart() {
+    assert_marks(&[(
+        "Jenkinsfile",
+        r#"pipeline {
+  environment { FLAGS = '-DTERN_TSETS=ON' }  @unknown-option
+  stages {
+    stage('CUDA') { steps { sh "cmake -B build -DTERN_CUDA=ON ${FLAGS}" } }
+    stage('ROCm') { steps { sh 'cmake -B build -DTERN_ROCM=ON' } }
+    stage('Other') {
+      steps {
+        dir('build') {
+          sh """cmake .. \
+            -DTERN_CDUA=ON"""  @unknown-option
+        }
+      }
+    }
+  }
+}"#,
+    )]);
+}
+
+#[test]
+fn scikit_build_and_cibuildwheel_settings() {
+    assert_marks(&[(
+        "pyproject.toml",
+        r#"[build-system]
+build-backend = "scikit_build_core.build"
+[tool.scikit-build]
+cmake.args = ["-DTERN_CDUA=ON"]  @unknown-option
+[tool.scikit-build.cmake.define]
+TERN_TESTS = false
+TERN_RCOM = { env = "ROCM", default = "OFF" }  @unknown-option
+[tool.cibuildwheel.linux]
+environment = { CMAKE_ARGS = "-DTERN_TSETS=ON" }  @unknown-option"#,
+    )]);
+}
