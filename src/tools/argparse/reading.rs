@@ -108,6 +108,7 @@ impl Reading<'_> {
             }
             None => Flag::given(argument.name(), Stance::Value, value.origin()),
         };
+        let flag = Flag { value_is_apart: occurrence.words.len() > 1, ..flag };
         if values.is_empty() { flag } else { flag.with_value(&value) }
     }
 

@@ -25,8 +25,14 @@ pub fn outputs(outcome: &Outcome, context: &Context) -> Vec<Output> {
     if outputs.is_empty() && outcome.can_make_wheel {
         let is_whole = outcome.failure.is_none()
             && outcome.given_up.is_none()
+            && !outcome.has_left_calls
             && outcome.parses().next().is_some();
-        outputs.push(output(None, if is_whole { Presence::Absent } else { Presence::Maybe }));
+        // Python's packaging tools write to `dist`, which only an unseen step could have filled.
+        let usual = context.absolute("dist").filter(|_| !context.after_opaque_step);
+        outputs.push(match is_whole {
+            true => output(usual.as_deref(), Presence::Absent),
+            false => output(None, Presence::Maybe),
+        });
     }
     outputs
 }

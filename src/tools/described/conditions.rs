@@ -34,8 +34,10 @@ impl<'a> Conditions<'a> {
     /// A quick test that needs only the options which were set.
     pub fn may_hold(&self, all: &[Condition]) -> bool {
         let is_listed = |term: &Term| self.resolution.options.contains_key(&term.option);
-        let is_refuted =
-            |term: &Term| is_listed(term) && !matches!(self.judge_term(term), Truth::Yes(_));
+        let is_refuted = |term: &Term| match is_listed(term) {
+            true => !matches!(self.judge_term(term), Truth::Yes(_)),
+            false => self.tool == Tool::Driver && !term.negated && term.value.is_none(),
+        };
         all.first().is_some_and(|first| first.0.iter().any(is_listed))
             && !all.iter().any(|condition| condition.0.iter().all(is_refuted))
     }

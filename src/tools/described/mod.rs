@@ -47,7 +47,9 @@ pub fn breaches(
     let constraints = project.schemas.constraints(invocation.tool == Tool::Driver);
     let candidates: Vec<_> = constraints
         .filter(|constraint| {
-            brief.may_hold(&constraint.when) && applies(constraint, invocation, resolution)
+            brief.may_hold(&constraint.when)
+                && !is_excused(constraint, &brief)
+                && applies(constraint, invocation, resolution)
         })
         .collect();
     if candidates.is_empty() {
@@ -109,18 +111,15 @@ fn applies(constraint: &Constraint, invocation: &Invocation, resolution: &Resolu
     constraint.tool.is(invocation.tool) && is_for_system && is_for_project
 }
 
+fn is_excused(Constraint { when, allowed, .. }: &Constraint, conditions: &Conditions) -> bool {
+    let first = when.first().and_then(|condition| condition.0.first());
+    !allowed.is_empty() && first.is_some_and(|term| conditions.holds_only(&term.option, allowed))
+}
+
 fn breach(constraint: &Constraint, conditions: &Conditions) -> Option<Breach> {
     let Truth::Yes(flags) = conditions.judge(&constraint.when) else { return None };
-    let first = &constraint.when.first()?.0.first()?.option;
-    let is_excused =
-        !constraint.allowed.is_empty() && conditions.holds_only(first, &constraint.allowed);
     let Constraint { rule, severity, reason, .. } = constraint;
-    (!is_excused).then(|| Breach {
-        rule: *rule,
-        severity: *severity,
-        flags,
-        reason: reason.clone(),
-    })
+    Some(Breach { rule: *rule, severity: *severity, flags, reason: reason.clone() })
 }
 
 fn imply(driver: &Driver, invocation: &Invocation, resolution: &mut Resolution) {

@@ -145,6 +145,8 @@ pub struct Traits {
     pub yields: bool,
     /// It defines a function or class, which may outlive the call.
     pub encloses: bool,
+    /// It sets what outlives it, or spells out a part of a build command.
+    pub may_matter: bool,
 }
 
 #[derive(Debug)]

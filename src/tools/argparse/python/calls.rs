@@ -29,6 +29,16 @@ pub struct Frame {
     pub returns_status: bool,
 }
 
+/// What becomes of a call's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Value,
+    /// It is the process's exit status.
+    Status,
+    /// It is dropped.
+    Effect,
+}
+
 pub struct ActiveCall {
     pub site: Span,
     function: Arc<Function>,
@@ -126,19 +136,16 @@ impl Interpreter<'_> {
         })
     }
 
-    pub(super) fn call_for_effect(&mut self, call: &Call) -> Flow {
-        self.evaluate_call(call, false)
-    }
-
     /// Evaluates what becomes the process's exit status.
     pub(super) fn evaluate_status(&mut self, expr: &Expr) -> Flow {
         match expr {
-            Expr::Call(call) => self.evaluate_call(call, true),
+            Expr::Call(call) => self.evaluate_call(call, Purpose::Status),
             _ => self.evaluate(expr),
         }
     }
 
-    pub(super) fn evaluate_call(&mut self, call: &Call, is_status: bool) -> Flow {
+    pub(super) fn evaluate_call(&mut self, call: &Call, purpose: Purpose) -> Flow {
+        let is_status = purpose == Purpose::Status;
         let callee = self.evaluate(&call.callee)?;
         match (callee.external_name(), call.positional.as_slice()) {
             (Some(name), _) if library::is_chatter(name) => return Ok(Value::NONE),
@@ -159,6 +166,9 @@ impl Interpreter<'_> {
         let arguments = self.evaluate_arguments(call)?;
         let outer = std::mem::replace(&mut self.at, call.span);
         let result = match (&callee.data, declares) {
+            (Data::Function(closure), _) if purpose == Purpose::Effect => {
+                self.skim(closure, &arguments)
+            }
             (Data::Function(closure), _) => self.call_function(closure, &arguments, is_status),
             (_, Some((shared, parser))) => self.add_argument(&parser, &arguments, Some(shared)),
             _ => self.call(&callee, &arguments),
@@ -216,7 +226,12 @@ impl Interpreter<'_> {
         })
     }
 
-    fn call_function(&mut self, closure: &Closure, arguments: &Arguments, is_status: bool) -> Flow {
+    pub(super) fn call_function(
+        &mut self,
+        closure: &Closure,
+        arguments: &Arguments,
+        is_status: bool,
+    ) -> Flow {
         let function = &closure.function;
         let is_recursive = self.calls.iter().any(|call| Arc::ptr_eq(&call.function, function));
         if is_recursive && self.is_under_unknown_condition() {
@@ -224,6 +239,9 @@ impl Interpreter<'_> {
         }
         if self.calls.len() >= MAX_NESTING {
             return Err(self.give_up_on_nesting());
+        }
+        if function.traits.may_matter {
+            self.stop_skimming();
         }
         let variables = self.bind_parameters(closure, arguments);
         let scope = self.new_scope(Some(closure.scope), variables);

@@ -30,7 +30,8 @@ impl Interpreter<'_> {
 
     pub fn truth(&self, value: &Value) -> Option<bool> {
         match &value.data {
-            Data::Unknown | Data::External(_) | Data::Position(..) => None,
+            Data::Unknown | Data::External(_) => None,
+            Data::Position(..) => (self.least(value)? > 0).then_some(true),
             Data::None => Some(false),
             Data::Bool(truth) => Some(*truth),
             Data::Int(number) => Some(*number != 0),
@@ -67,6 +68,12 @@ impl Interpreter<'_> {
         operator: CmpOp,
         right: &Value,
     ) -> Flow<Verdict> {
+        // A number that is certainly above another compares as its lower bound does.
+        if let Some((least, number)) = self.least(left).zip(right.as_int())
+            && (least > number || least == number && matches!(operator, CmpOp::GtE | CmpOp::Lt))
+        {
+            return self.compare(&least.into(), operator, right);
+        }
         let truth = match operator {
             CmpOp::In => return self.contains(right, left),
             CmpOp::NotIn => return self.contains(right, left).map(Verdict::negated),
@@ -91,6 +98,13 @@ impl Interpreter<'_> {
             CmpOp::GtE => self.order(left, right).map(Ordering::is_ge),
         };
         Ok(Verdict::new(truth, self.causes_of(left).and(&self.causes_of(right))))
+    }
+
+    /// The least that a position or length can be, in a list with optional items.
+    fn least(&self, number: &Value) -> Option<i64> {
+        let Data::Position(list, end) = number.data else { return None };
+        let before = self.state.heap.items(list)?.get(..end)?;
+        Some(before.iter().filter(|item| !item.optional).count() as i64)
     }
 
     fn is_set(&self, value: &Value) -> bool {

@@ -156,12 +156,17 @@ impl Interpreter<'_> {
         self.raise(exception, failure, false)
     }
 
-    /// A handler that fails in its turn only passes on the failure that it handles.
+    /// A handler that fails in its turn passes on the failure that it handles, unless the driver
+    /// certainly meets that one whatever the flags.
     fn raise(&mut self, exception: Value, failure: Failure, is_success: bool) -> Ended {
         self.raises += 1;
         let (failure, serial) = match self.handling.last() {
-            Some(handled) => (handled.failure.clone().reworded(failure), handled.serial),
-            None => (failure, self.raises),
+            Some(handled)
+                if handled.serial == 0 || !matches!(handled.failure, Failure::Other(_)) =>
+            {
+                (handled.failure.clone().reworded(failure), handled.serial)
+            }
+            _ => (failure, self.raises),
         };
         self.leave(Way::Raise(Arc::new(Raised { exception, failure, serial, is_success })))
     }

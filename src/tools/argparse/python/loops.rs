@@ -40,20 +40,27 @@ impl Interpreter<'_> {
         items: Vec<Item>,
         mut round: impl FnMut(&mut Self) -> Flow,
     ) -> Flow {
+        // Else nested loops would cost twice as much with each level.
+        let will_repeat = self.will_repeat;
         for item in items {
-            for _ in 0..if item.is_any() { UNKNOWN_ROUNDS } else { 1 } {
-                self.perhaps(item.optional, |this| {
+            let rounds = if item.is_any() && !will_repeat { UNKNOWN_ROUNDS } else { 1 };
+            for left in (0..rounds).rev() {
+                self.will_repeat = will_repeat || left > 0;
+                let ending = self.perhaps(item.optional, |this| {
                     this.step(|this| this.assign(target, item.value.clone()))?;
                     round(this)
-                })?;
+                });
+                self.will_repeat = will_repeat;
+                ending?;
             }
         }
         Ok(Value::NONE)
     }
 
     pub(super) fn run_while(&mut self, test: &Expr, body: &[Statement]) -> Flow {
-        let mut unknown_rounds = 0;
+        let mut unknown_rounds = usize::from(self.will_repeat);
         loop {
+            self.step(|_| Ok(Value::NONE))?;
             let truth = self.test(test)?.truth;
             if truth == Some(false) || truth.is_none() && unknown_rounds >= UNKNOWN_ROUNDS {
                 return Ok(Value::NONE);

@@ -83,6 +83,7 @@ impl Lowering<'_> {
 
     fn statement(&mut self, statement: &Stmt, block: &mut Block) {
         let span = self.span(statement);
+        self.traits.may_matter |= sets_outer_state(statement);
         let kind = match statement {
             Stmt::Expr(node) if node.value.is_string_literal_expr() => return,
             Stmt::Expr(node) => Kind::Expr(self.expr(&node.value)),
@@ -292,5 +293,18 @@ fn fails(statement: &Statement) -> bool {
             Expr::Name(called) | Expr::Attribute(_, called) if matches!(&**called, "exit" | "error")
         ),
         _ => false,
+    }
+}
+
+/// A method's own instance does not count: it is mostly one that the same call has made.
+fn sets_outer_state(statement: &Stmt) -> bool {
+    let is_foreign = |target: &py::Expr| {
+        let owner = target.as_attribute_expr().map(|attribute| attribute.value.as_name_expr());
+        owner.is_some_and(|name| name.is_none_or(|name| name.id != "self"))
+    };
+    match statement {
+        Stmt::Assign(node) => node.targets.iter().any(is_foreign),
+        Stmt::AugAssign(node) => is_foreign(&node.target),
+        _ => matches!(statement, Stmt::Global(_) | Stmt::Nonlocal(_)),
     }
 }

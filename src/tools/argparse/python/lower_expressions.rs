@@ -105,7 +105,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn constant(&self, node: &py::Expr) -> Value {
+    fn constant(&mut self, node: &py::Expr) -> Value {
         match node {
             py::Expr::StringLiteral(node) => {
                 let mut text = StrBuilder::default();
@@ -125,7 +125,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn literal(&self, text: &str, range: TextRange) -> Str {
+    fn literal(&mut self, text: &str, range: TextRange) -> Str {
+        self.traits.may_matter |=
+            ["-D", "cmake", "bazel"].iter().any(|start| text.starts_with(start));
         Str::with_source(text, Source::Literal(self.span(&range)))
     }
 
@@ -211,7 +213,7 @@ impl Lowering<'_> {
         elements.iter().map(field).collect()
     }
 
-    fn text_field(&self, text: &str, range: TextRange) -> Field {
+    fn text_field(&mut self, text: &str, range: TextRange) -> Field {
         let value = Expr::Constant(self.literal(text, range).into());
         Field { value, as_repr: false, spec: Vec::new() }
     }

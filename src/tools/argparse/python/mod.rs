@@ -23,6 +23,7 @@ mod merge;
 mod operators;
 mod outcome;
 mod paths;
+mod skimming;
 mod statements;
 mod string;
 mod value;
@@ -50,10 +51,10 @@ use crate::source::{Span, UNKNOWN_WORDS};
 use calls::{ActiveCall, Frame};
 use exceptions::Raised;
 use heap::{Heap, Object, Role};
-use paths::{Condition, Exit, State, Write};
+use paths::{Condition, Exit, State, Way, Write};
 
-/// The largest real drivers take a few hundred thousand steps where nothing is known.
-const STEP_BUDGET: usize = 5_000_000;
+/// Large real drivers take about a hundred thousand steps where nothing is known.
+const STEP_BUDGET: usize = 1_000_000;
 /// Statements and expressions under way at once, through all calls.
 const DEEPEST_EVALUATION: usize = 1_500;
 
@@ -88,7 +89,8 @@ pub struct Interpreter<'a> {
     conditions: Vec<Condition>,
     writes: Vec<Write>,
     exits: Vec<Exit>,
-    events: Vec<Event>,
+    /// Each with whether no other path was open, so that it stands even if the run is given up.
+    events: Vec<(Event, bool)>,
     /// The exceptions whose handlers are running.
     handling: Vec<Arc<Raised>>,
     /// Counts raises, to tell the latest.
@@ -98,6 +100,9 @@ pub struct Interpreter<'a> {
     /// By tree path.
     modules: FxHashMap<Arc<str>, Id>,
     world: library::World,
+    /// An enclosing loop of unknown length will come round once more.
+    will_repeat: bool,
+    skim: Option<skimming::Skim>,
     steps: usize,
     depth: usize,
     /// Why the run was given up.
@@ -127,6 +132,8 @@ impl<'a> Interpreter<'a> {
             outside_calls: 0,
             modules: FxHashMap::default(),
             world: library::World::default(),
+            will_repeat: false,
+            skim: None,
             steps: 0,
             depth: 0,
             given_up: None,
@@ -150,9 +157,13 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn record_event(&mut self, event: Event) {
-        self.charge(self.state.events.len() / 16);
+        self.charge((self.state.events.len() + self.exits.len()) / 16);
         Arc::make_mut(&mut self.state.events).push((self.events.len(), true));
-        self.events.push(event);
+        let fails = |exit: &Exit| matches!(&exit.way, Way::Raise(raised) if !raised.is_success);
+        let is_alone = !self.is_under_unknown_condition()
+            && self.handling.is_empty()
+            && self.exits.iter().all(fails);
+        self.events.push((event, is_alone));
     }
 
     fn allocate(&mut self, object: Object) -> Id {
@@ -181,6 +192,9 @@ impl<'a> Interpreter<'a> {
             return Err(
                 self.give_up(format!("the driver ran past the limit of {STEP_BUDGET} steps"))
             );
+        }
+        if self.leaves_skimmed_call() {
+            return Err(Ended);
         }
         if self.depth > DEEPEST_EVALUATION {
             return Err(self.give_up_on_nesting());

@@ -28,6 +28,8 @@ pub struct Outcome {
     pub dests: Vec<Dest>,
     /// The driver has code that makes a wheel.
     pub can_make_wheel: bool,
+    /// Some calls were not followed to their end, so the events may not be all.
+    pub has_left_calls: bool,
     pub given_up: Option<String>,
 }
 
@@ -122,10 +124,14 @@ impl Interpreter<'_> {
             }
         }
         let completed = self.given_up.is_none();
-        let is_certain =
-            |index| completed && self.state.events.binary_search(&(index, true)).is_ok();
+        let is_certain = |index, was_alone| match completed {
+            true => self.state.events.binary_search(&(index, true)).is_ok(),
+            false => was_alone,
+        };
         let events = std::mem::take(&mut self.events).into_iter().enumerate();
-        let events: Vec<_> = events.map(|(index, event)| (event, is_certain(index))).collect();
+        let events: Vec<_> = events
+            .map(|(index, (event, was_alone))| (event, is_certain(index, was_alone)))
+            .collect();
         let is_parse = |(index, _): &(usize, bool)| matches!(events[*index], (Event::Parsed(_), _));
         let recovers = failure.is_none() && self.state.events.iter().any(is_parse);
         let mut dests = Vec::new();
@@ -142,6 +148,7 @@ impl Interpreter<'_> {
             file_lines: self.parsing.file_lines,
             dests,
             can_make_wheel: self.world.can_make_wheel,
+            has_left_calls: self.world.has_left_calls,
             given_up: self.given_up,
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Interpreter;
 use super::ast::{Expr, Kind, Operator, Shape, Statement};
+use super::calls::Purpose;
 use super::causes::Causes;
 use super::heap::{Id, Object, Role};
 use super::paths::{Flow, Place, Way};
@@ -18,7 +19,7 @@ impl Interpreter<'_> {
 
     fn run_statement(&mut self, statement: &Statement) -> Flow {
         match &statement.kind {
-            Kind::Expr(Expr::Call(call)) => self.call_for_effect(call),
+            Kind::Expr(Expr::Call(call)) => self.evaluate_call(call, Purpose::Effect),
             Kind::Expr(expr) => self.evaluate(expr),
             Kind::Assign(targets, value) => {
                 let value = self.evaluate(value)?;

@@ -3,7 +3,10 @@
 use crate::tools::argparse::python::ast::Operator;
 use crate::tools::argparse::python::containers::{dict_items, single_slice};
 use crate::tools::argparse::python::heap::{Missing, Object};
-use crate::tools::argparse::python::{Arguments, Data, Flow, Id, Interpreter, Item, Shape, Value};
+use crate::tools::argparse::python::value::Verdict;
+use crate::tools::argparse::python::{
+    Arguments, Causes, Data, Flow, Id, Interpreter, Item, Shape, Value,
+};
 
 impl Interpreter<'_> {
     pub(super) fn call_list_method(&mut self, id: Id, name: &str, arguments: &Arguments) -> Flow {
@@ -74,15 +77,25 @@ impl Interpreter<'_> {
                 let other = self.iterate(first)?;
                 self.new_list(Shape::Set, [items, other].concat())
             }
-            "intersection" | "difference" | "issubset" | "isdisjoint" => {
+            "issubset" => {
                 let other = self.iterate(first)?;
-                let selected =
-                    self.select_items(items, &other, matches!(name, "intersection" | "isdisjoint"));
-                if name.starts_with("is") {
-                    self.verdict(&selected).negated().into()
-                } else {
-                    selected
-                }
+                self.charge(items.len() * other.len() / 8);
+                let is_included = |item: &Item| match self.find_among(&other, &item.value) {
+                    found if item.optional && found.truth != Some(true) => Verdict::UNKNOWN,
+                    found => {
+                        Verdict::new(found.truth, found.causes.and(&self.causes_of(&item.value)))
+                    }
+                };
+                let all = Verdict::new(true, Causes::NONE);
+                items.iter().map(is_included).fold(all, |all, next| all.combine(next, false)).into()
+            }
+            "intersection" | "difference" => {
+                let other = self.iterate(first)?;
+                self.select_items(items, &other, name == "intersection")
+            }
+            "isdisjoint" => {
+                let shared = self.query_list(list, "intersection", first)?;
+                self.verdict(&shared).negated().into()
             }
             _ => Value::UNKNOWN,
         })

@@ -55,6 +55,8 @@ impl Interpreter<'_> {
 
     pub fn format_value(&mut self, value: &Value, as_repr: bool, spec: &str) -> Flow<Str> {
         if !spec.is_empty() {
+            let number = value.as_int().map(|number| Value::from(number).because(&value.causes));
+            let value = number.as_ref().filter(|_| spec.ends_with('d')).unwrap_or(value);
             let text = self.format_value(value, as_repr, "")?;
             let is_plain = matches!(value.data, Data::Str(_) | Data::Int(_));
             let padded = pad(&text, !value.is_text() && !as_repr, spec).filter(|_| is_plain);

@@ -39,7 +39,9 @@ pub struct World {
     /// How often a file was opened for writing.
     pub opened_files: usize,
     /// Files may have appeared that `files` does not list.
-    has_unseen_files: bool,
+    pub has_unseen_files: bool,
+    /// Some calls were not followed to their end.
+    pub has_left_calls: bool,
     /// The latest message that reads like an error.
     pub last_error: Option<String>,
     /// What a generator yielded last, and the working directory at that moment.
@@ -113,7 +115,7 @@ impl Interpreter<'_> {
     }
 
     /// Whoever gets a parser may add options to it.
-    fn call_unknown(&mut self, arguments: &Arguments) -> Value {
+    pub fn call_unknown(&mut self, arguments: &Arguments) -> Value {
         self.outside_calls += 1;
         arguments.values().for_each(|value| self.open_parser(value));
         Value::UNKNOWN
