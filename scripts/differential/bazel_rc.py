@@ -157,6 +157,8 @@ class Bazel:
         values: Values = defaultdict(list)
         for option in sections.get("command options", {}).get("optionList", {}).get("option", []):
             values[option["optionName"]].append(option.get("optionValue", ""))
+        # The whole environment has no place among the answers that are kept.
+        values.pop("client_env", None)
         # No sample names a target, so one that Bazel finds is a word that it misread.
         has_targets = bool(sections.get("residual", {}).get("chunkList", {}).get("chunk"))
         errors = [line for line in done.stderr.splitlines() if re.match("ERROR|.?FATAL", line)]

@@ -28,6 +28,17 @@ fn quotes_escapes_and_continuations_are_read_as_bazel_reads_them() {
 }
 
 #[test]
+fn a_value_comes_from_another_file_only_within_a_config() {
+    let findings = |section: &str| {
+        let (first, second) =
+            (format!("{section} --copt\nimport a.rc\n"), format!("{section} --stamp\n"));
+        workspace(&[(".bazelrc", &first), ("a.rc", &second)]).findings(&[])
+    };
+    assert_eq!(findings("build"), [".bazelrc:1 error invalid-value --copt"]);
+    assert_eq!(findings("build:a"), [".bazelrc:1 warning invalid-value --copt"]);
+}
+
+#[test]
 fn a_line_for_no_command_stops_bazel_only_with_an_alias() {
     assert_eq!(check(&with_rc("biuld -k\n"), "build"), ["warning unknown-option biuld"]);
     let tree = with_rc("biuld --flag_alias=a=//:b\n");

@@ -42,8 +42,7 @@ pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
             format!("write `{name}` alone, or leave it out"),
         );
     }
-    swallowed_flag(judge, argument, flag, value)
-        .or_else(|| wrong_value(judge, applied, flag, value))
+    swallowed_flag(judge, applied, flag, value).or_else(|| wrong_value(judge, applied, flag, value))
 }
 
 fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text) -> Option<Fact> {
@@ -85,11 +84,14 @@ fn is_replaced_unread(judge: Judge, applied: &Applied, flag: &NativeFlag) -> boo
 /// A flag that lacks its value takes the next word. That is meant where it passes options on.
 fn swallowed_flag(
     judge: Judge,
-    argument: &Argument,
+    applied: &Applied,
     flag: &NativeFlag,
     value: &Text,
 ) -> Option<Fact> {
-    let passes_on = flag.definition().repeat == Repetition::Arguments;
+    let (argument, section) = (applied.argument, judge.section(applied));
+    let file = |text: &Text| text.span().map(|span| span.file);
+    let is_from_other_file = section.is_some() && file(value) != file(&argument.word);
+    let passes_on = flag.definition().repeat == Repetition::Arguments && !is_from_other_file;
     if !argument.is_split || passes_on || !value.starts_with("--") {
         return None;
     }

@@ -237,13 +237,8 @@ impl<'a> Loader<'a> {
     fn finish(self) -> RcFiles {
         let mut files = self.files;
         for (position, (name, draft)) in self.drafts.into_iter().enumerate() {
-            let stage = if name == "startup" { Stage::Startup } else { Stage::Command };
-            let chunks = draft.chunks.into_iter().map(|(source, words)| Chunk {
-                arguments: arguments::parse(&files.release, stage, words),
-                source,
-            });
-            let section =
-                Section { name: name.clone(), chunks: chunks.collect(), blocks: draft.blocks };
+            let chunks = parse_chunks(&files.release, &name, draft.chunks);
+            let section = Section { name: name.clone(), chunks, blocks: draft.blocks };
             files.blocks.extend(section.blocks.iter().map(|block| (*block, position)));
             for argument in section.arguments() {
                 files.size += 1;
@@ -255,4 +250,25 @@ impl<'a> Loader<'a> {
         }
         files
     }
+}
+
+fn parse_chunks(
+    release: &Release,
+    section: &str,
+    drafts: Vec<(Arc<Source>, Vec<Word>)>,
+) -> Vec<Chunk> {
+    let stage = if section == "startup" { Stage::Startup } else { Stage::Command };
+    let mut chunks: Vec<Chunk> = Vec::new();
+    for (source, words) in drafts {
+        let mut words = words.into_iter();
+        // Only a config's words form one list across files.
+        let last = chunks.last_mut().and_then(|chunk| chunk.arguments.last_mut());
+        if let Some(open) = last.filter(|it| it.is_split && it.value.is_none())
+            && section.contains(':')
+        {
+            open.value = words.next();
+        }
+        chunks.push(Chunk { arguments: arguments::parse(release, stage, words.collect()), source });
+    }
+    chunks
 }
