@@ -78,6 +78,7 @@ FLAG_FACTS: dict[str, dict[str, Table]] = {
         "--preset": {"since": "3.20"},
         "--dashboard": {"attached": True, "accumulates": True},
         "--group": {"names": ["--group", "--track"]},
+        "--max-width": {"names": ["--max-width", "-W"]},
         "--tests-information": {"takes": "one"},
         "--extra-submit": {"accumulates": True},
         "--no-tests": {"choices": ["error", "ignore"]},
@@ -259,6 +260,8 @@ def variables(installations: list[Installation]) -> Table:
             code = re.sub(r"\$\{\w*(?i:lang)\w*\}|ASM\$\{ASM_DIALECT\}", "<LANG>", read(path))
             internal.update(re.findall(r"(?<![\w{])(?<!ENV\{)(CMAKE_[\w<>]*\w)(?![\w$<])", code))
             internal.update(re.findall(r"\$\{(CMAKE_[\w<>]+)\}", code))
+            for tools in re.findall(r"APPEND _CMAKE_TOOL_VARS ([A-Z0-9_ ]+)", code):
+                internal.update(f"CMAKE_{tool}" for tool in tools.split())
             if path.parent.name == "Platform":
                 internal.update(filter(PLATFORM_INPUT.match, inputs(without_comments(code))))
         in_program = re.findall(rb"(?<=\0)CMAKE_\w*[A-Z](?=\0)", cmake.program.read_bytes())

@@ -1,6 +1,6 @@
 //! Unknown names, in closed and open worlds, and whose command it is.
 
-use super::{BACKENDS, assert_configures, project, scripted};
+use super::{BACKENDS, HEAD, assert_configures, project, scripted};
 
 #[test]
 fn built_in_names_are_known_in_their_exact_form() {
@@ -46,7 +46,8 @@ fn a_fetch_leaves_slips_and_the_projects_prefix() {
         &project(&format!("{BACKENDS}{fetch}"), &[]),
         &[
             ("-DLOG_COLOUR=ON -DANYTHING=1 -DPYTHON_EXECUTABLE=python", ""),
-            ("-DUSE_CUDNN=ON", ""),
+            ("-DUSE_CUDNN=ON -DOpenCV_LIBRARY=cv", ""),
+            ("-DPYTHON_EXECUATBLE=python", "warning unknown-option -DPYTHON_EXECUATBLE"),
             ("-DUSE_CDUA=ON", "warning unknown-option -DUSE_CDUA"),
             ("-DDEMO_FAST=ON", "warning unknown-option -DDEMO_FAST"),
         ],
@@ -74,4 +75,12 @@ fn an_unknown_folder_is_the_projects_only_if_the_flags_say_so() {
         scripted(&tree, "cmake -S \"$SRC\" -B b -DUSE_CUDA=ON -DUSE_RCOM=ON\n"),
         ["ci.sh:1 warning unknown-option -DUSE_RCOM"]
     );
+}
+
+#[test]
+fn a_partly_known_folder_is_one_that_it_can_spell() {
+    let port = format!("{HEAD}option(USE_CUDA \"\")\noption(USE_ROCM \"\")\noption(SMALL \"\")\n");
+    let tree = project(BACKENDS, &[("ports/linux/CMakeLists.txt", &port)]);
+    let script = "cmake -S ports/$PORT -B b -DUSE_CUDA=ON -DUSE_ROCM=ON -DSMLAL=ON\n";
+    assert_eq!(scripted(&tree, script), ["ci.sh:1 warning unknown-option -DSMLAL"]);
 }

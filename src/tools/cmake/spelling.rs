@@ -23,10 +23,14 @@ pub fn is_slip(typed: &str, meant: &str) -> bool {
     }
     let mut words = typed.split('_').zip(meant.split('_'));
     let (typed_word, meant_word) = words.find(|(one, other)| one != other).unwrap_or_default();
-    let length = typed_word.len().max(meant_word.len());
+    let length = own_length(typed_word).max(own_length(meant_word));
     match strsim::osa_distance(&typed, &meant) {
         // One other letter makes another abbreviation: `GPU`, `NPU`.
-        1 => length > 4 || typed.len() != meant.len() && length > 3 || is_anagram(&typed, &meant),
+        1 => {
+            length > 4
+                || typed.len() != meant.len() && typed_word.len().max(meant_word.len()) > 3
+                || is_anagram(&typed, &meant)
+        }
         2 => length > 8,
         _ => false,
     }
@@ -38,10 +42,16 @@ pub fn is_mistyped(typed: &str, meant: &str) -> bool {
     let mut words = typed.split('_').zip(meant.split('_'));
     let (typed_word, meant_word) = words.find(|(one, other)| one != other).unwrap_or_default();
     let [one, other] = [typed_word, meant_word].map(str::to_ascii_uppercase);
-    let is_long = other.len() > 5 && one.trim_end_matches('S') != other.trim_end_matches('S');
+    let is_long =
+        own_length(&other) > 5 && one.trim_end_matches('S') != other.trim_end_matches('S');
     is_slip(typed, meant)
         && strsim::osa_distance(typed, meant) == 1
         && (is_long || is_anagram(typed, meant))
+}
+
+/// The length of a word in upper case, without a start that many share: `OPENCL`, `OPENGL`.
+fn own_length(word: &str) -> usize {
+    ["OPEN", "LIB"].iter().find_map(|start| word.strip_prefix(start)).unwrap_or(word).len()
 }
 
 /// A bit for each letter that occurs an odd number of times. One edit changes at most two.

@@ -2,10 +2,11 @@
 
 use crate::model::{Context, Medium, Place, Word};
 use crate::project::Project;
-use crate::source::{Stance, path};
+use crate::source::{Stance, UNKNOWN, UNKNOWN_WORDS, path};
 use crate::tools::cmake::checks::affinity;
 use crate::tools::cmake::command_line::{self, Item, arguments};
 use crate::tools::cmake::configure::history;
+use crate::tools::cmake::language::NamePattern;
 use crate::tools::cmake::{Command, language};
 
 pub struct Location<'a> {
@@ -49,7 +50,7 @@ pub fn locate<'a>(
     let best = (0..candidates.len()).rev().max_by_key(|index| {
         candidates[*index].0.source.as_deref().map(|source| if several { score(source) } else { 0 })
     });
-    let (mut location, is_open) = candidates.swap_remove(best.unwrap_or(0));
+    let (mut location, unknown_source) = candidates.swap_remove(best.unwrap_or(0));
 
     let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
     let has_own_names = || names.iter().any(|name| !name.starts_with("CMAKE_"));
@@ -59,8 +60,15 @@ pub fn locate<'a>(
     {
         location.source = None;
     }
-    if location.source.is_none() && (is_open || is_guess) && context.medium != Medium::Log {
-        let scored = nearby_projects(command).into_iter().map(|source| (score(&source), source));
+    if location.source.is_none()
+        && (unknown_source.is_some() || is_guess)
+        && context.medium != Medium::Log
+    {
+        let projects = match unknown_source.as_deref().and_then(|it| path::below(it, path::ROOT)) {
+            Some(pattern) => projects_that_fit(project, pattern),
+            None => nearby_projects(command),
+        };
+        let scored = projects.into_iter().map(|source| (score(&source), source));
         location.source = scored
             .rev()
             .max_by_key(|(score, _)| *score)
@@ -71,13 +79,13 @@ pub fn locate<'a>(
     location
 }
 
-/// Also tells whether the source folder is unknown.
+/// Where the source folder is unknown, also gives what is known of its absolute path.
 fn from_directory<'a>(
     command: Command,
     context: Context,
     items: &[Item<'a>],
     words: &[&'a Word],
-) -> (Location<'a>, bool) {
+) -> (Location<'a>, Option<String>) {
     let project = command.project;
     let canonical =
         |folder: &str| context.absolute(folder).map(|folder| context.canonical(&folder));
@@ -127,6 +135,12 @@ fn from_directory<'a>(
         remembered.or_else(|| source_of_build(paths.build.filter(|_| paths.source.is_none())?));
     let source = remembered.unwrap_or_else(|| project_at(project, &context, spelt?));
     let is_open = spelt.is_none_or(|source| context.locate(source) == Place::Unknown);
+    let partly_known = || {
+        let spelt = spelt.filter(|spelt| !spelt.starts_with([UNKNOWN, UNKNOWN_WORDS]))?;
+        let [directory] = &context.directories[..] else { return None };
+        Some(context.canonical(&path::join(directory, spelt)))
+    };
+    let unknown_source = is_open.then(|| partly_known().unwrap_or_default());
     let is_in_place = !has_preset && !command_line::hides_flags(items);
     let build = paths
         .build
@@ -134,7 +148,7 @@ fn from_directory<'a>(
         .and_then(canonical)
         .filter(|build| !build.contains('*'));
     let extra_words = if source.is_some() { paths.extra_words } else { Vec::new() };
-    (Location { context, source, is_adopted: false, build, extra_words }, is_open)
+    (Location { context, source, is_adopted: false, build, extra_words }, unknown_source)
 }
 
 /// The tree path of a folder, if it holds a `CMakeLists.txt` that no earlier step wrote.
@@ -144,6 +158,17 @@ fn project_at(project: &Project, context: &Context, folder: &str) -> Option<Stri
     let list = |folder: &str| path::join(folder, "CMakeLists.txt");
     let is_written = context.written.contains_key(&list(&context.absolute(folder)?));
     (!is_written && project.sources.is_file(&list(&tree_path))).then_some(tree_path)
+}
+
+/// The folders with a `CMakeLists.txt` that a tree path with unknown pieces may name.
+fn projects_that_fit(project: &Project, pattern: &str) -> Vec<String> {
+    /// Each needs an inventory.
+    const MOST_PROJECTS: usize = 16;
+    let pattern = NamePattern(path::join(pattern, "CMakeLists.txt"));
+    let depth = pattern.0.matches('/').count();
+    let lists = project.sources.files.all().iter();
+    let lists = lists.filter(|file| pattern.matches(file) && file.matches('/').count() == depth);
+    lists.take(MOST_PROJECTS).map(|file| path::parent(file).to_owned()).collect()
 }
 
 /// The folders with a `CMakeLists.txt` from the command's file up to the root, or else below it.

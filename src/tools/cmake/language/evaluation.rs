@@ -83,11 +83,12 @@ fn run_with(project: &Project, request: &Request, slice: Option<&Slice>) -> (Out
     let overrides = overrides.filter(is_final).collect();
     let build_type = machine.inputs.position(&Name::new("CMAKE_BUILD_TYPE"));
     let missed_build_type = build_type.and_then(|it| machine.inputs.given[it].case_miss.take());
+    let guards = machine.take_guards();
     let build = machine.build;
     let tests = build.added_tests.zip(build.enabled_testing);
     let outcome = Outcome {
         values,
-        guards: machine.guards,
+        guards,
         overrides,
         unread,
         missed_build_type,

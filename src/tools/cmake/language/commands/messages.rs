@@ -1,7 +1,8 @@
 //! `message`, and whom it blames.
 
 use super::keyword;
-use crate::tools::cmake::language::machine::{Causes, Flow, Machine, Word};
+use crate::source::Span;
+use crate::tools::cmake::language::machine::{Causes, Enclosing, Flow, Machine, Word};
 use crate::tools::cmake::language::{Cause, Guard, GuardKind, text};
 
 /// A status line with one of these may be about a flag that does nothing.
@@ -9,6 +10,14 @@ const DISMISSIVE_WORDS: [&str; 7] =
     ["deprecat", "obsolete", "ignor", "no effect", "no longer", "renamed", "will be removed"];
 /// Further messages are dropped, except the fatal one.
 const MAX_GUARDS: usize = 200;
+
+/// A message whose blame is not listed yet, since most are dropped with their arm.
+pub struct Reached {
+    kind: GuardKind,
+    message: String,
+    span: Span,
+    pub conditions: Vec<Enclosing>,
+}
 
 impl Machine<'_> {
     pub(super) fn message(&mut self, words: &[Word]) -> Flow {
@@ -29,18 +38,26 @@ impl Machine<'_> {
             || !self.conditions.is_empty() && parts.iter().any(is_dismissive);
         if matters && !self.has_waiting_ways() && (is_fatal || self.guards.len() < MAX_GUARDS) {
             let message = self.concatenate(parts, "").to_string();
-            let (causes, enclosing) = self.blame_conditions();
-            self.guards.push(Guard { kind, message, span: self.span, causes, enclosing });
+            let conditions = self.conditions.clone();
+            self.guards.push(Reached { kind, message, span: self.span, conditions });
         }
         if is_fatal { Flow::Dead } else { Flow::Next }
     }
 
+    pub fn take_guards(&mut self) -> Vec<Guard> {
+        let reached = std::mem::take(&mut self.guards);
+        let explain = |Reached { kind, message, span, conditions }| {
+            let (causes, enclosing) = self.blame_conditions(&conditions);
+            Guard { kind, message, span, causes, enclosing }
+        };
+        reached.into_iter().map(explain).collect()
+    }
+
     /// The options behind the innermost condition that has any, and behind those around it.
-    fn blame_conditions(&mut self) -> (Vec<Cause>, Vec<Cause>) {
+    fn blame_conditions(&mut self, conditions: &[Enclosing]) -> (Vec<Cause>, Vec<Cause>) {
         // A variable that was set inside these conditions owes nothing more to them than the guard.
-        let shared: Vec<Causes> = self.conditions.iter().map(|enclosing| enclosing.all).collect();
-        let levels: Vec<Causes> = self
-            .conditions
+        let shared: Vec<Causes> = conditions.iter().map(|enclosing| enclosing.all).collect();
+        let levels: Vec<Causes> = conditions
             .iter()
             .rev()
             .flat_map(|enclosing| [enclosing.own, enclosing.earlier])

@@ -16,6 +16,7 @@ mod properties;
 mod strings;
 mod targets;
 
+pub use messages::Reached;
 pub use policies::Policies;
 pub use targets::Build;
 

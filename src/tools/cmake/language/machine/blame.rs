@@ -28,6 +28,7 @@ pub enum Node {
         name: Name,
         causes: Causes,
         is_off: bool,
+        is_on: bool,
     },
     /// The same text in another letter case.
     Recased(Causes),
@@ -93,6 +94,7 @@ impl Blame {
         entries: &[Entry],
     ) -> (Vec<Cause>, usize) {
         let mut listed: Vec<Cause> = Vec::new();
+        let mut turned_on: Vec<&Name> = Vec::new();
         let mut seen: FxHashSet<Causes> = left_out.iter().copied().collect();
         let mut pending: Vec<(Causes, Option<&Name>)> = vec![(causes, None)];
         while let Some((causes, through)) = pending.pop() {
@@ -110,6 +112,10 @@ impl Blame {
                     pending.extend(skipped.map(|causes| (causes, through.or(Some(name)))));
                     continue;
                 }
+                // As in `if(NOT DEFINED X) set(X ON)`.
+                Node::Unset(name, None) if turned_on.contains(&name) => {
+                    (name.text(), None, Some("ON"))
+                }
                 Node::Unset(name, default) => (name.text(), None, default.as_deref()),
                 Node::Both(one, other) => {
                     pending.extend([(*other, through), (*one, through)]);
@@ -119,7 +125,8 @@ impl Blame {
                     pending.push((*inner, through));
                     continue;
                 }
-                Node::Derived { name, causes: inner, is_off } => {
+                Node::Derived { name, causes: inner, is_off, is_on } => {
+                    turned_on.extend(is_on.then_some(name));
                     let skipped = self.skipped_for(name, causes).filter(|_| *is_off);
                     let all = skipped.chain([*inner]);
                     pending.extend(all.map(|causes| (causes, through.or(Some(name)))));

@@ -4,8 +4,8 @@ use std::mem::take;
 
 use super::Machine;
 use super::store::Changes;
-use crate::tools::cmake::language::Guard;
 use crate::tools::cmake::language::code::Statement;
+use crate::tools::cmake::language::commands::Reached;
 use crate::tools::cmake::language::slice::Vertex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,8 +50,8 @@ pub struct Fork {
     changes: Option<Changes>,
     /// How many arms do not fail.
     survivors: usize,
-    /// Of the last survivor, or while there is none, of the failure that blames the most options.
-    guards: Vec<Guard>,
+    /// Of the last survivor, or while there is none, of the failure under the most conditions.
+    guards: Vec<Reached>,
 }
 
 impl Machine<'_> {
@@ -76,9 +76,7 @@ impl Machine<'_> {
             self.wait_at_landing(exit);
         }
         let guards = self.guards.split_off(guards);
-        let blamed = |guards: &[Guard]| {
-            guards.last().map(|guard| guard.causes.len() + guard.enclosing.len())
-        };
+        let blamed = |guards: &[Reached]| guards.last().map(|guard| guard.conditions.len());
         if flow == Flow::Next || self.branching.waiting.len() > waiting {
             fork.survivors += 1;
             fork.guards = guards;

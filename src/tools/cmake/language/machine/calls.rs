@@ -150,7 +150,13 @@ impl Machine<'_> {
     ) -> Flow {
         let doubt = self.doubt();
         let same = self.frames.iter().filter(|frame| frame.identity == identity);
-        if same.filter(|frame| frame.doubt < doubt).count() >= MAX_DOUBTFUL_RECURSION {
+        // A survey learns nothing from recursion on something unknown.
+        let most = if self.survey.is_some() && has_unknown_argument(&kind) {
+            1
+        } else {
+            MAX_DOUBTFUL_RECURSION
+        };
+        if same.filter(|frame| frame.doubt < doubt).count() >= most {
             self.world.foreign = Foreign::Anything;
             self.build.may_make_more = true;
             return Flow::Next;
@@ -235,6 +241,10 @@ impl Machine<'_> {
             self.frames.iter().rev().take_while(|frame| !matches!(frame.kind, FrameKind::File));
         calls.last().map_or(self.span, |frame| frame.call)
     }
+}
+
+fn has_unknown_argument(kind: &FrameKind) -> bool {
+    matches!(kind, FrameKind::Function(arguments) if arguments.iter().any(|it| it == text::UNKNOWN_TEXT))
 }
 
 fn local(value: Word) -> Binding {

@@ -29,6 +29,11 @@ impl Machine<'_> {
         calculation: Option<&Calculation>,
     ) -> Flow {
         self.span = header.span;
+        let is_idle = calculation.is_some_and(|it| !it.has_effect) && !header.has("IN");
+        if is_idle && self.survey.is_some() && !self.is_unexplored(body) {
+            self.touch(&header.arguments);
+            return Flow::Next;
+        }
         let words = self.expand(&header.arguments);
         let (names, mut passes) = self.passes(&words);
         self.narrow_to_scan(&mut passes, body);

@@ -26,17 +26,18 @@ use rustc_hash::FxHashMap;
 pub use blame::{Blame, Causes, Node};
 pub use branch::{Exit, Flow};
 pub use calls::FrameKind;
+pub use control::Enclosing;
 pub use expand::{Purpose, Word};
 pub use store::{Binding, Source, Space};
 pub use world::Foreign;
 
 use super::code::{Calculation, Statement};
-use super::commands::{Build, Policies};
+use super::commands::{Build, Policies, Reached};
 use super::name::Name;
 use super::script::ScriptLog;
 use super::slice::{Graph, Slice};
 use super::survey::Survey;
-use super::{Guard, OpeningKind, Request};
+use super::{OpeningKind, Request};
 use crate::project::Project;
 use crate::source::Span;
 
@@ -55,7 +56,7 @@ pub struct Machine<'a> {
     pub pushed_policies: Vec<Policies>,
     pub build: Build,
     pub patterns: FxHashMap<Arc<str>, Option<Arc<Regex>>>,
-    pub guards: Vec<Guard>,
+    pub guards: Vec<Reached>,
     pub survey: Option<Survey>,
     pub script: Option<ScriptLog>,
     pub slice: Option<&'a Slice>,
@@ -68,7 +69,7 @@ pub struct Machine<'a> {
     /// The functions, macros and files that are running, the outermost first.
     pub frames: Vec<calls::Frame>,
     /// The conditions around the command that runs now, the outermost first.
-    pub conditions: Vec<control::Enclosing>,
+    pub conditions: Vec<Enclosing>,
     callables: FxHashMap<Name, Vec<Rc<calls::Callable>>>,
     substitutions: Option<Rc<calls::Substitutions>>,
     branching: branch::Branching,

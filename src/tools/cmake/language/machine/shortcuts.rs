@@ -26,12 +26,18 @@ impl<'c> LoopShortcut<'c> {
         let Some(calculation) = self.calculation else { return false };
         let arms = machine.branching.arms;
         self.unsure_passes += usize::from(self.arms.take().is_some_and(|before| before < arms));
-        // A survey keeps the names in a list, since options may be made of them later.
-        let item = item.trim_start_matches(OPTIONAL);
-        let may_name_option = text::is_identifier(item)
-            && machine.survey.as_mut().is_some_and(|survey| survey.is_new_pass(self.body, item));
         let is_hopeless = item == text::UNKNOWN_TEXT
-            || self.unsure_passes >= MAX_UNSURE_PASSES && !may_name_option;
+            || match &mut machine.survey {
+                None => self.unsure_passes >= MAX_UNSURE_PASSES,
+                Some(survey) => {
+                    // A survey keeps new names in a list, since options may be made of them later.
+                    let name = item.trim_start_matches(OPTIONAL);
+                    let is_new = survey.is_new_pass(self.body, name);
+                    let is_unsure = self.unsure_passes > 0 || name.len() < item.len();
+                    !is_new && is_unsure
+                        || self.unsure_passes >= MAX_UNSURE_PASSES && !text::is_identifier(name)
+                }
+            };
         if calculation.has_effect && !is_hopeless || machine.is_unexplored(self.body) {
             (self.arms, self.is_summed_up) = (Some(arms), false);
             return false;

@@ -45,8 +45,9 @@ impl Machine<'_> {
             Source::Line(..) | Source::Collected => {
                 let is_off = binding.truth() == Some(false);
                 if is_off || !binding.causes.is_empty() {
+                    let is_on = binding.text.as_deref().is_some_and(text::is_true);
                     let derived =
-                        Node::Derived { name: name.clone(), causes: binding.causes, is_off };
+                        Node::Derived { name: name.clone(), causes: binding.causes, is_off, is_on };
                     binding.causes = self.blame.add(derived);
                 }
             }
