@@ -104,6 +104,10 @@ fn a_guard_rules_out_a_value() {
     check_each(
         "ci.sh",
         &[
+            "all=()\n\
+             while read -r one; do [ -n \"$one\" ] && all+=(\"$one\"); done\n\
+             if [ ${#all[@]} -eq 0 ]; then exit 1; fi\n\
+             cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
             "B=${B:-none}\n\
              if [ \"$B\" = none ]; then echo \"set B\"; exit 1; fi\n\
              cmake -B b -DDEMO_BACKEND=$B",

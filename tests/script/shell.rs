@@ -1,6 +1,7 @@
 //! How flags reach a command in a shell script.
 
-use super::{check, check_each};
+use super::{PROJECT, check, check_each};
+use crate::support::Tree;
 
 #[test]
 fn variables_and_arrays() {
@@ -182,4 +183,12 @@ fn a_failure_that_the_script_wants() {
             "cmake -B b -DDEMO_CDUA=ON || exit 1  <- unknown-option",
         ],
     );
+}
+
+#[test]
+fn commands_that_share_a_wrapper_are_counted_apart() {
+    let script =
+        "retry() { \"$@\" || \"$@\"; }\nretry cmake -B a\nretry cmake -B b\nretry cmake -B c";
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.sh", script)]);
+    assert_eq!(tree.json("check", &["ci.sh"])["summary"]["commands"], 3);
 }

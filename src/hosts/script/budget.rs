@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Span;
 
@@ -16,6 +16,8 @@ pub struct Budget {
     /// The turns of loops that have run a build command, and how often any has.
     turns: RefCell<FxHashSet<(Span, Box<str>)>>,
     turn_count: Cell<usize>,
+    /// How often each command has added ways.
+    splits: RefCell<FxHashMap<Span, usize>>,
 }
 
 impl Budget {
@@ -35,7 +37,20 @@ impl Budget {
 
     /// How many ways may go on only for what later steps expect of their past ones.
     pub fn spare_ways(&self) -> usize {
-        if self.spent.get() < MOST_COMMANDS / 64 { 16 } else { 0 }
+        if self.is_thrifty() { 0 } else { 16 }
+    }
+
+    fn is_thrifty(&self) -> bool {
+        self.spent.get() > MOST_COMMANDS / 100
+    }
+
+    pub fn note_split(&self, command: Span) {
+        *self.splits.borrow_mut().entry(command).or_default() += 1;
+    }
+
+    /// Whether other ways, calls or turns have already carried a command's branches onward.
+    pub fn has_split_enough(&self, command: Span) -> bool {
+        self.is_thrifty() && self.splits.borrow().get(&command).is_some_and(|count| *count >= 2)
     }
 
     /// How many ways may go on at all. Few are left once much is spent, to reach the script's end.

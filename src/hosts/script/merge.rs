@@ -119,6 +119,19 @@ pub(super) fn retire_detours(ways: &mut [Way]) {
     }
 }
 
+/// Of the ways that stem from one, which had run `builds` commands, lets only the plainest go on.
+pub(super) fn keep_plainest(mut ways: Vec<Way>, builds: usize) -> Vec<Way> {
+    let ends = |way: &Way| {
+        matches!(way.flow, Flow::Failed | Flow::Exited) || way.status == Status::Aborted
+    };
+    ways.sort_by_key(|way| (ends(way), way.builds() == builds, !way.is_running(), way.detours));
+    let mut others = ways.split_off(ways.len().min(1));
+    others.retain(|way| way.builds() > builds);
+    others.iter_mut().for_each(Way::retire);
+    ways.extend(others);
+    ways
+}
+
 /// Ways that differ in nothing that matters become one.
 fn unite_equal(ways: Vec<Way>, differing: &FxHashSet<Rc<str>>) -> Vec<Way> {
     // Most pairs differ in a known value, which the hashes of those values tell quickly.
@@ -170,7 +183,10 @@ fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Loose>> {
         }
         match theirs.next_if(|(other, _)| *other == name).map(|(_, it)| it) {
             Some(same) if same == variable => {}
-            Some(it) if it.elements != variable.elements && !is_unknown(&it.elements) => {
+            Some(it)
+                if it.elements != variable.elements
+                    && (!is_unknown(&it.elements) || variable.elements.is_empty()) =>
+            {
                 loose.push(plain.is_idle(name).then(|| Loose::Idle(name.clone()))?);
             }
             _ => loose.push(Loose::Default(name.clone())),

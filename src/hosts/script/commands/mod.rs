@@ -18,7 +18,7 @@ use super::way::Status;
 use super::{Way, images, shell};
 use crate::model::{Invocation, Medium, Step, Tool, Word};
 use crate::project::Project;
-use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, has_unknown, path};
+use crate::source::{Origin, Passage, Span, Text, UNKNOWN_WORDS, has_unknown, path};
 
 pub(super) use containers::Container;
 pub use repositories::is_own_name;
@@ -203,9 +203,15 @@ impl Call<'_> {
     /// Records a build command.
     fn build(self, tool: Tool, program: Word, words: Vec<Word>, way: &mut Way) {
         way.spend_on(words.iter().map(|word| word.len() + 32).sum());
-        let mut invocation = Invocation::new(tool, program, words, self.span, way.context.clone());
-        invocation.callers =
-            way.callers.iter().copied().filter(|caller| *caller != self.span).collect();
+        // A command that is handed to a wrapper of the project stands where it is written.
+        let written = program
+            .origin()
+            .filter(|origin| origin.hops().any(|hop| hop.passage == Passage::Argument));
+        let handed = written.and_then(|at| way.callers.iter().rposition(|it| it.contains(at.span)));
+        let span = handed.map_or(self.span, |index| way.callers[index]);
+        let callers = &way.callers[..handed.unwrap_or(way.callers.len())];
+        let mut invocation = Invocation::new(tool, program, words, span, way.context.clone());
+        invocation.callers = callers.iter().copied().filter(|caller| *caller != span).collect();
         invocation.callers.dedup();
         if let Some(pin) = images::cuda_of_environment(way) {
             invocation.context.versions.cuda = Some(pin);

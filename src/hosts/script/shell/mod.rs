@@ -18,6 +18,7 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use super::arms::with_setting;
+use super::merge::keep_plainest;
 use super::way::Status;
 use super::{Way, merge};
 use crate::model::Medium;
@@ -170,10 +171,14 @@ impl<'a> Shell<'a> {
             }
             let count = ways.len();
             let is_assertion = matches!(command.kind, Kind::Not(_)) && !is_condition;
+            let run = |ways| match is_tested {
+                true => self.command(command, ways),
+                false => self.statement(command, ways),
+            };
             ways = if is_assertion || self.checks_for_failure(next) {
-                expecting_failure(ways, |ways| self.command(command, ways))
+                expecting_failure(ways, run)
             } else {
-                self.command(command, ways)
+                run(ways)
             };
             let has_branched = ways.len() > count;
             if self.reads_status(command) {
@@ -197,6 +202,25 @@ impl<'a> Shell<'a> {
             }
         }
         ways.extend(merge(ended));
+        ways
+    }
+
+    /// Runs a command whose status nothing tests. Each way that comes by again, in a function or
+    /// a loop, would otherwise bring all the command's branches with it once more.
+    fn statement(self, command: &Command, ways: Vec<Way>) -> Vec<Way> {
+        let Some(budget) = ways.first().map(|way| way.budget.clone()) else { return ways };
+        let span = self.span(&command.range);
+        if budget.has_split_enough(span) && ways.iter().all(|way| way.output.is_none()) {
+            return each(ways, |way| {
+                let builds = way.builds();
+                keep_plainest(self.command(command, vec![way]), builds)
+            });
+        }
+        let count = ways.len();
+        let ways = self.command(command, ways);
+        if ways.len() > count {
+            budget.note_split(span);
+        }
         ways
     }
 

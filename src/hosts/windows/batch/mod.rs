@@ -163,6 +163,8 @@ impl Interpreter<'_> {
                 let [left, right] = [left, right].map(text);
                 let [found, wanted] = [&left, &right].map(|side| scope.expand(side, &way));
                 if let (Some(found), Some(wanted)) = (found.known(), wanted.known()) {
+                    // `set` keeps the blanks at the end of its line, and the parser does not.
+                    let [found, wanted] = [found, wanted].map(|it| it.trim_end_matches([' ', '"']));
                     let equal =
                         found == wanted || *ignore_case && found.eq_ignore_ascii_case(wanted);
                     return Split::decided(way, equal);
