@@ -5,6 +5,7 @@
 
 mod argparse;
 mod bazel;
+mod blame;
 mod cases;
 mod ci;
 mod cmake;

@@ -1,0 +1,41 @@
+//! Which flag a finding blames, and where.
+
+use crate::support::Tree;
+
+const PROJECT: &str = "cmake_minimum_required(VERSION 3.21)\nproject(demo NONE)
+option(USE_CACHE \"\" OFF)\noption(USE_GPU \"\" OFF)\n";
+
+#[test]
+fn a_warning_blames_the_flag_that_it_calls_ignored() {
+    for (message, blamed) in [
+        ("USE_CACHE is ignored because USE_GPU is on", Some("-DUSE_CACHE")),
+        ("USE_GPU is on, so ignoring `USE_CACHE`", Some("-DUSE_CACHE")),
+        ("With USE_CACHE, -DUSE_GPU=ON has no effect", Some("-DUSE_GPU")),
+        ("USE_CACHE does not work here, ignoring.", Some("-DUSE_CACHE")),
+        ("With USE_GPU the number of threads is ignored", None),
+    ] {
+        let guard = format!("if(USE_CACHE AND USE_GPU)\nmessage(WARNING \"{message}\")\nendif()\n");
+        let tree = Tree::new(&[
+            ("CMakeLists.txt", &format!("{PROJECT}{guard}")),
+            ("ci.sh", "cmake -B build -DUSE_CACHE=ON -DUSE_GPU=ON\n"),
+        ]);
+        let expected = blamed.map(|flag| format!("ci.sh:1 warning ineffective-option {flag}"));
+        assert_eq!(tree.findings(&[]), Vec::from_iter(expected), "{message}");
+    }
+}
+
+#[test]
+fn a_typo_is_blamed_on_the_matrix_entry_or_on_the_frame_around_it() {
+    for (entries, frame, line) in [("CACHE, GUP", "USE_", 6), ("CACHE, GPU", "UES_", 8)] {
+        let workflow = format!(
+            "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    strategy:
+      matrix: {{part: [{entries}]}}\n    steps:
+      - run: cmake -B build -D{frame}${{{{ matrix.part }}}}=ON\n"
+        );
+        let tree =
+            Tree::new(&[("CMakeLists.txt", PROJECT), (".github/workflows/ci.yml", &workflow)]);
+        let findings = tree.findings(&[]);
+        let place = format!(".github/workflows/ci.yml:{line} warning unknown-option");
+        assert!(findings.len() == 1 && findings[0].starts_with(&place), "{findings:?}");
+    }
+}
