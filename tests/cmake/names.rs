@@ -9,6 +9,7 @@ fn built_in_names_are_known_in_their_exact_form() {
         &[
             ("-DCMAKE_STRIP=strip -DCMAKE_POLICY_DEFAULT_CMP0077=NEW", ""),
             ("-DCMAKE_CXX_FLAGS_PROFILE=-pg", ""),
+            ("-DCMAKE_XCODE_ATRTIBUTE_X=1", "warning unknown-option -DCMAKE_XCODE_ATRTIBUTE_X"),
             ("-DCMAKE_CXX_FLAG=-g", "warning unknown-option -DCMAKE_CXX_FLAG"),
             ("-DCMAKE_C_FLAGS_Release=-g", "warning unknown-option -DCMAKE_C_FLAGS_Release"),
             ("-DCMAKE_C_FLAGS_RELASE=-g", "warning unknown-option -DCMAKE_C_FLAGS_RELASE"),

@@ -57,3 +57,34 @@ fn tests_behind_a_file_that_cannot_be_told_are_not_missing() {
     let tree = project(code, &[("parts/tests.cmake", "enable_testing()\nadd_test(a a)\n")]);
     assert_eq!(scripted(&tree, "cmake -B b\nctest --test-dir b -E slow\n"), [""; 0]);
 }
+
+#[test]
+fn ctest_in_the_source_folder_finds_nothing() {
+    let tree = project("enable_testing()\nadd_test(a a)\n", &[]);
+    let build = "cmake -B out\ncmake --build out\n";
+    assert_eq!(scripted(&tree, &format!("{build}ctest\n")), ["ci.sh:3 warning missing-artifact"]);
+    assert_eq!(scripted(&tree, &format!("{build}cd out\nctest\n")), [""; 0]);
+}
+
+#[test]
+fn visual_studio_installs_only_what_was_built() {
+    let install = |configure: &str, build: &str| {
+        let text = format!(
+            "cmake -B out {configure}\ncmake --build out {build}\ncmake --install out --config Release\n"
+        );
+        project("", &[("ci.bat", &text)]).findings(&["ci.bat"])
+    };
+    assert_eq!(install("", "--config Debug"), ["ci.bat:3 error missing-artifact --config"]);
+    assert_eq!(install("", ""), ["ci.bat:3 error missing-artifact --config"]);
+    assert_eq!(install("", "--config Release"), [""; 0]);
+    assert_eq!(install("-DCMAKE_BUILD_TYPE=Release", ""), [""; 0]);
+}
+
+#[test]
+fn architectures_may_come_from_the_environment() {
+    let script = "export CUDACXX=/usr/local/cuda-11.4/bin/nvcc\nCUDAARCHS='80;89' cmake -B out\n";
+    assert_eq!(
+        scripted(&project("enable_language(CUDA)\n", &[]), script),
+        ["ci.sh:2 error unsupported-version CUDAARCHS"]
+    );
+}

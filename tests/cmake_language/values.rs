@@ -26,6 +26,7 @@ fn conditions_follow_cmakes_truth_and_precedence() {
         ("${typo}", "no"),
         ("\"typo\"", "no"),
         ("lost", "no"),
+        ("COMMAND parent_helper", "no"),
         ("12.10 VERSION_GREATER 12.4", "yes"),
         ("typo MATCHES \"la\"", "yes"),
         ("\"$ENV{X}\" AND OFF", "no"),

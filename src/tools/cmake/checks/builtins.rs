@@ -80,6 +80,25 @@ pub fn builtin_slip(name: &str) -> Option<&'static str> {
     slip_of(name, documented_names().iter().map(String::as_str))
 }
 
+/// The built-in name that this one is with two letters swapped, also of those with a placeholder.
+pub fn unswapped(name: &str) -> Option<String> {
+    const LONGEST_NAME: usize = 120;
+    let bytes = name.as_bytes();
+    let is_like = bytes.len() <= LONGEST_NAME
+        && bytes.get(5) == Some(&b'_')
+        && bytes[..5].iter().all(|letter| b"CMAKE".contains(letter));
+    let mut swapped = (1..bytes.len()).take_while(|_| is_like).filter_map(|position| {
+        let mut swapped = bytes.to_vec();
+        swapped.swap(position - 1, position);
+        String::from_utf8(swapped).ok()
+    });
+    swapped.find(|swapped| {
+        is_builtin(swapped)
+            && configuration_in(swapped)
+                .is_none_or(|it| BUILD_TYPES.iter().any(|usual| usual.eq_ignore_ascii_case(&it)))
+    })
+}
+
 /// The name itself, and with each language in it replaced by `<LANG>`.
 fn general_forms(name: &str) -> impl Iterator<Item = String> {
     let generalised = VARIABLES.languages.iter().filter_map(move |language| {

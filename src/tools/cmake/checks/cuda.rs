@@ -49,7 +49,10 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
                 && in_force.is_some()
                 && ["ARCH", "CAPABILIT"].iter().any(|sign| name.contains(sign))
     };
-    let mut sources = setup.cache.fresh().filter(is_source).peekable();
+    // A project may set its own architectures before CMake looks at the environment.
+    let from_environment =
+        given.filter(|it| it.flag.name == "CUDAARCHS" && !learnt.inventory.knows(ARCHITECTURES));
+    let mut sources = setup.cache.fresh().filter(is_source).chain(from_environment).peekable();
     let Some(toolkit) = sources.peek().and_then(|_| toolkit(setup)) else { return Vec::new() };
     let is_kept = |entry: &&str| {
         in_force.is_none_or(|all| all.split(';').any(|kept| parse(kept) == parse(entry)))

@@ -53,8 +53,16 @@ fn of_guard(setup: &Setup, guard: &language::Guard) -> Option<Fact> {
     {
         return None;
     }
+    let mut flags = flags_of(&setup.cache, &guard.causes);
+    // A lone flag that is given as nothing has a wrong value, and is not a switch that is off.
+    if let [only] = &mut flags[..]
+        && only.value.as_deref() == Some("")
+        && guard.enclosing.is_empty()
+    {
+        only.stance = Stance::Value;
+    }
     let found = Guard {
-        flags: flags_of(&setup.cache, &guard.causes),
+        flags,
         enclosing: flags_of(&setup.cache, &guard.enclosing),
         message: printable(&guard.message),
         span: guard.span,

@@ -15,6 +15,8 @@ use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::language::{Inventory, OpeningKind};
 use crate::tools::cmake::spelling::{fits, is_mistyped, is_slip, slip_of};
 
+const PROJECT: &str = "this CMake project";
+
 /// What may read the cache of one configure.
 struct World<'a> {
     project: &'a Project,
@@ -39,6 +41,13 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
             misspelt_configuration(setup, name)
                 .filter(|_| !is_read(name))
                 .map(|meant| unknown(definition, "CMake", Some(&meant), None))
+        } else if let Some(meant) = builtins::unswapped(name).filter(|_| !is_read(name)) {
+            Some(unknown(
+                definition,
+                if learnt.is_some() { PROJECT } else { "CMake" },
+                Some(&meant),
+                None,
+            ))
         } else if let Some(learnt) = learnt {
             world.get_or_insert_with(|| World::new(project, setup, learnt)).judge(definition)
         } else {
@@ -113,15 +122,16 @@ impl<'a> World<'a> {
         if self.derived.names.contains(name) {
             return None;
         }
-        let slip = slip_of(name, self.candidates()).or_else(|| builtin_slip(name));
+        let mut declared = self.inventory.declarations.keys().map(|name| &**name);
+        let recased = declared.find(|known| known.eq_ignore_ascii_case(name));
+        let slip =
+            recased.or_else(|| slip_of(name, self.candidates())).or_else(|| builtin_slip(name));
         let typo = self.typo_of(name);
         let is_unknown = if typo.is_some() {
             true
         } else if self.inventory.knows(name) {
             // A computed name covers much, but hardly a declared option in another case.
-            slip.filter(|meant| {
-                meant.eq_ignore_ascii_case(name) && self.inventory.declarations.contains_key(*meant)
-            })?;
+            recased?;
             true
         } else if let Some(dependency) = packages::overridden_dependency(name) {
             // A dependency may fetch further ones.
@@ -139,7 +149,7 @@ impl<'a> World<'a> {
             .filter(|rest| self.inventory.declarations.contains_key(*rest) || is_builtin(rest));
         (is_unknown || without_d.is_some()).then(|| {
             let meant = without_d.or(typo).or(slip).or_else(|| self.suggestion(name));
-            unknown(definition, "this CMake project", meant, Some(self.inventory))
+            unknown(definition, PROJECT, meant, Some(self.inventory))
         })
     }
 
@@ -248,14 +258,17 @@ fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
     else {
         return false;
     };
-    if inventory.dependencies.iter().any(|dependency| dependency.eq_ignore_ascii_case(first)) {
+    let is_named_so =
+        inventory.project_names.iter().any(|project| starts_with(name, &project.replace('-', "_")));
+    let is_dependencys = |dependency: &String| {
+        dependency.eq_ignore_ascii_case(first) || starts_with(name, &dependency.replace('-', "_"))
+    };
+    if inventory.dependencies.iter().any(is_dependencys) {
         return false;
     }
     let switches =
         inventory.declarations.iter().filter(|(_, declared)| declared.cache_type == "BOOL");
     let sharing = switches.clone().filter(|(other, _)| starts_with(other, first)).count();
-    let is_named_so =
-        inventory.project_names.iter().any(|project| starts_with(name, &project.replace('-', "_")));
     is_named_so || sharing >= 2 && sharing * 3 >= switches.count()
 }
 

@@ -15,7 +15,7 @@ pub fn last_configure(earlier: &[Resolved], folder: &str) -> Option<usize> {
 }
 
 /// `None` unless the command is a configure, and `Some(None)` if its folder is not known.
-fn configured_folder(command: &Resolved) -> Option<Option<&str>> {
+pub fn configured_folder(command: &Resolved) -> Option<Option<&str>> {
     let output = command.resolution.outputs.first()?;
     let is_configure = output.products.first()?.artifact == Artifact::BuildFolder;
     is_configure.then_some(output.folder.as_deref())

@@ -19,6 +19,14 @@ const HOOKS: [&str; 4] = [
     "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
 ];
 
+/// The environment variables that give a cache variable its first value.
+const FROM_ENVIRONMENT: [(&str, &str); 4] = [
+    ("CMAKE_GENERATOR", "CMAKE_GENERATOR"),
+    ("CMAKE_TOOLCHAIN_FILE", "CMAKE_TOOLCHAIN_FILE"),
+    ("CMAKE_BUILD_TYPE", "CMAKE_BUILD_TYPE"),
+    ("CUDAARCHS", "CMAKE_CUDA_ARCHITECTURES"),
+];
+
 pub struct Setup {
     /// With the working directory settled.
     pub context: Context,
@@ -211,14 +219,17 @@ impl Setup {
     }
 
     fn take_from_environment(&mut self) {
-        for name in ["CMAKE_GENERATOR", "CMAKE_TOOLCHAIN_FILE", "CMAKE_BUILD_TYPE"] {
-            let value = self.context.environment.get(name).filter(|value| !value.is_empty());
+        for (variable, name) in FROM_ENVIRONMENT {
+            let value = self.context.environment.get(variable).filter(|value| !value.is_empty());
             if let Some(value) =
                 value.filter(|_| self.cache.get(name).is_none() && !self.cache.is_partial)
                 && let Some(origin) = value.origin()
             {
                 let layer = Layer::new(LayerKind::Inherited, "the environment");
-                self.cache.set(Definition::stored(Text::new(name, origin), value.clone(), layer));
+                let mut definition =
+                    Definition::stored(Text::new(name, origin), value.clone(), layer);
+                definition.flag.name = variable.to_owned();
+                self.cache.set(definition);
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use super::Wishes;
 use crate::model::{
-    Artifact, Fact, Finding, Presence, Product, Resolution, Rule, Severity, Value, nearest,
-    quoted_list,
+    Artifact, Coverage, Fact, Finding, Os, Presence, Product, Resolution, Resolved, Rule, Severity,
+    Value, Word, nearest, quoted_list,
 };
 use crate::schema::cmake::Mode;
 use crate::source::{Flag, Stance, Text};
@@ -34,6 +34,9 @@ const OWN_TARGETS: [&str; 16] = [
     "ZERO_CHECK",
 ];
 
+/// These change the configuration that a build takes when it is told none.
+const STEERING: [&str; 2] = ["CMAKE_CONFIGURATION_TYPES", "CMAKE_DEFAULT_BUILD_TYPE"];
+
 pub(super) struct Configured<'a> {
     pub command: Command<'a>,
     /// The configure's position among the earlier commands.
@@ -45,7 +48,11 @@ impl Configured<'_> {
         let mut facts: Vec<_> =
             wishes.targets.iter().filter_map(|target| self.unknown_target(target)).collect();
         let generator = self.value("CMAKE_GENERATOR").and_then(generator_named);
-        let Some(generator) = generator else { return facts };
+        let Some(generator) = generator else {
+            let asked = wishes.configuration.as_ref().filter(|_| self.defaults_to_studio());
+            facts.extend(asked.and_then(|(flag, name)| self.unbuilt(mode, wishes, flag, name)));
+            return facts;
+        };
         let is_ninja = generator.name.ends_with(MULTI_CONFIG_NINJA);
         facts.extend(match (&wishes.configuration, generator.multi_config) {
             (Some((flag, name)), false) if mode == Mode::Build => {
@@ -58,6 +65,15 @@ impl Configured<'_> {
             _ => None,
         });
         facts
+    }
+
+    /// Windows has Visual Studio as its default, and a script for any other would name a build type.
+    fn defaults_to_studio(&self) -> bool {
+        self.command.invocation.context.os == Some(Os::Windows)
+            && self.resolution().coverage == Coverage::Full
+            && self.flag("CMAKE_GENERATOR").is_none()
+            && (self.flag("CMAKE_BUILD_TYPE").is_none()
+                || self.flag("CMAKE_GENERATOR_PLATFORM").is_some())
     }
 
     fn resolution(&self) -> &Resolution {
@@ -194,8 +210,9 @@ impl Configured<'_> {
                     .is_none_or(|need| need.folder.is_none() || need.folder == wishes.folder)
         });
         let built: Option<Vec<_>> = builds
-            .map(|build| match &build.resolution.options.get("config")?.value {
-                Value::Text(configuration) => Some(configuration.as_str()),
+            .map(|build| match build.resolution.options.get("config").map(|it| &it.value) {
+                Some(Value::Text(configuration)) => Some(configuration.as_str()),
+                None if self.builds_debug_by_default(build) => Some("Debug"),
                 _ => None,
             })
             .collect();
@@ -214,6 +231,17 @@ impl Configured<'_> {
             finding.help(format!("use {}, or build `{wanted}` first", quoted_list(built, "or"))),
             flag,
         ))
+    }
+
+    fn builds_debug_by_default(&self, build: &Resolved) -> bool {
+        let is_plain = |word: &Word| word.as_str() != "--" && !word.starts_with("--preset");
+        build.resolution.coverage == Coverage::Full
+            && build.invocation.words.iter().all(is_plain)
+            && !build.invocation.context.environment.contains_key("CMAKE_CONFIG_TYPE")
+            && STEERING.iter().all(|name| self.flag(name).is_none())
+            && self.learn().is_some_and(|(_, learnt)| {
+                STEERING.iter().all(|name| !learnt.inventory.knows(name))
+            })
     }
 
     /// A step that names no configuration, where the generator holds several.
@@ -239,9 +267,7 @@ impl Configured<'_> {
                 .help("name the configuration, as in `-C Debug`");
             return Some(Fact::Fault { finding: finding.flag("-C"), flag: Some(program) });
         }
-        let is_steered = ["CMAKE_CONFIGURATION_TYPES", "CMAKE_DEFAULT_BUILD_TYPE"]
-            .iter()
-            .any(|name| self.flag(name).is_some());
+        let is_steered = STEERING.iter().any(|name| self.flag(name).is_some());
         let asked = self
             .value("CMAKE_BUILD_TYPE")
             .filter(|asked| !asked.is_empty() && !asked.eq_ignore_ascii_case("Debug"));

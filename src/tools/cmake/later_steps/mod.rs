@@ -12,7 +12,7 @@ use crate::model::{
     Artifact, Context, Fact, Finding, Medium, Need, Resolution, Rule, Severity, Word,
 };
 use crate::schema::cmake::Mode;
-use crate::source::{Flag, Span, Text, has_unknown};
+use crate::source::{Flag, Span, Text, has_unknown, path};
 
 /// What a step asks of a build folder, by its flags or its preset.
 #[derive(Default)]
@@ -64,6 +64,9 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word]) -> Resolutio
         && drives_itself.iter().all(|name| command_line::last(rest, name).is_none())
     {
         resolution.needs = needs(command, mode, &wishes, rest);
+        if mode == Mode::Test && position.is_none() && !wishes.is_partial {
+            resolution.facts.extend(in_source_folder(command, &wishes));
+        }
         resolution.facts.extend(
             position
                 .into_iter()
@@ -110,6 +113,30 @@ fn lacks_folder(command: Command, mode: Mode) -> Option<Fact> {
     let is_usage =
         command.invocation.words.len() == 1 && command.invocation.context.medium != Medium::Script;
     (!is_usage).then(|| finding.help("put the folder straight after the mode").into())
+}
+
+/// ctest in the source folder of a build that lies elsewhere finds no tests, and succeeds.
+fn in_source_folder(command: Command, wishes: &Wishes) -> Option<Fact> {
+    let context = &command.invocation.context;
+    let source = path::below(wishes.folder.as_ref()?, path::ROOT)?;
+    let mut configures =
+        command.earlier.iter().filter(|it| history::configured_folder(it).is_some());
+    let configure =
+        configures.clone().rfind(|it| it.resolution.project.as_deref() == Some(source))?;
+    let is_certain = context.medium == Medium::Script
+        && context.directories.len() == 1
+        && !context.after_opaque_step
+        && configure.invocation.context.directories == context.directories
+        && configures.all(|it| history::configured_folder(it).flatten().is_some())
+        && !command.project.sources.is_file(&path::join(source, "CTestTestfile.cmake"));
+    let build = history::configured_folder(configure)?.filter(|_| is_certain)?;
+    let build = path::below(build, wishes.folder.as_ref()?)?;
+    let span = wishes.folder_span.or(command.invocation.program.span())?;
+    let message = format!("`ctest` finds no tests in the source folder: the build uses `{build}`");
+    let finding = Finding::new(Rule::MissingArtifact, Severity::Warning, span, message)
+        .related(configure.invocation.program.span(), "the build")
+        .help(format!("add `--test-dir {build}`"));
+    Some(finding.into())
 }
 
 fn clean_with_others(items: &[Item]) -> Option<Fact> {

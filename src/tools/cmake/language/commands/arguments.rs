@@ -85,7 +85,7 @@ impl Machine<'_> {
             may_be_unset: !values.is_empty()
                 && values.iter().all(|value| text::may_be_empty(value)),
             causes: value.causes,
-            source: Source::Local,
+            source: Source::Parsed,
             ..Binding::default()
         };
         self.write(self.store.scope(), Name::new(format!("{prefix}_{keyword}")), binding);

@@ -26,7 +26,8 @@ impl Machine<'_> {
     fn include_named(&mut self, name: &str, words: &[Word]) -> Flow {
         let has_own_policies = !has(words, "NO_POLICY_SCOPE");
         if !path::is_absolute(name) && !name.ends_with(".cmake") {
-            if let Some(file) = self.find_module(name) {
+            // A copy of FetchContent, kept for old releases, does what the original does.
+            if let Some(file) = self.find_module(name).filter(|_| name != "FetchContent") {
                 return self.include_file(&file, has_own_policies);
             }
             // `FindCUDA/select_compute_arch` is a part of `FindCUDA`.

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::{after, has, keyword};
 use crate::model::{Os, Presence};
 use crate::source::{Span, has_unknown};
-use crate::tools::cmake::language::machine::{Foreign, Machine, Word};
+use crate::tools::cmake::language::machine::{Machine, Word};
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::{Target, TargetKind, text};
 
@@ -98,12 +98,8 @@ impl Machine<'_> {
         let made = self.build.targets.get(&name).map(|target| target.presence == Presence::Made);
         match made.or_else(|| self.build.references.get(&name).copied()) {
             Some(is_certain) => is_certain.then_some(true),
-            None => {
-                let is_closed = !self.build.may_make_more
-                    && !self.world.has_modules
-                    && self.world.foreign == Foreign::None;
-                (is_closed && self.survey.is_none() && !has_unknown(&name)).then_some(false)
-            }
+            None => (self.is_all_in_sight() && !self.build.may_make_more && !has_unknown(&name))
+                .then_some(false),
         }
     }
 

@@ -73,7 +73,14 @@ impl Machine<'_> {
         let name = Name::new(name.to_ascii_lowercase());
         match self.callables.get(&name) {
             Some(rivals) => rivals.iter().any(|rival| rival.is_certain).then_some(true),
-            None => Builtin::named(&name).map(|_| true),
+            None if Builtin::named(&name).is_some() => Some(true),
+            None => {
+                // CMake has a few more commands than are told apart here.
+                let may_be_builtin = name.split_once('_').is_none_or(|(first, _)| {
+                    ["add", "cmake", "ctest", "get", "load", "set", "target"].contains(&first)
+                });
+                (self.is_all_in_sight() && !may_be_builtin && !has_unknown(&name)).then_some(false)
+            }
         }
     }
 

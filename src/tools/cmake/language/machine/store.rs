@@ -33,6 +33,8 @@ pub enum Source {
     Default,
     /// A parameter or a loop's variable.
     Local,
+    /// A result of `cmake_parse_arguments`.
+    Parsed,
     /// A list that is built up from nothing.
     Collected,
     Line(OverrideKind, Span),

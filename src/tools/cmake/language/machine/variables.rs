@@ -51,12 +51,13 @@ impl Machine<'_> {
                     binding.causes = self.blame.add(derived);
                 }
             }
-            Source::Other | Source::Default | Source::Local => {}
+            Source::Other | Source::Default | Source::Local | Source::Parsed => {}
         }
         if let Some(script) = &mut self.script {
             script.read.insert(name.clone());
         }
-        if let Some(survey) = self.survey.as_mut().filter(|_| binding.source != Source::Local) {
+        let is_local = matches!(binding.source, Source::Local | Source::Parsed);
+        if let Some(survey) = self.survey.as_mut().filter(|_| !is_local) {
             survey.note_name(name, self.span);
             if self.purpose == Purpose::Effect {
                 survey.uses_of(name).as_text = true;

@@ -115,6 +115,14 @@ impl Machine<'_> {
             || self.world.patterns.iter().any(|pattern| text::fits(pattern, name))
     }
 
+    /// Whether all code that has run so far was followed.
+    pub fn is_all_in_sight(&self) -> bool {
+        self.survey.is_none()
+            && !self.world.has_modules
+            && self.world.foreign == Foreign::None
+            && !self.request.cache_is_partial
+    }
+
     /// Records that code runs here which cannot be followed.
     pub fn run_foreign(&mut self, foreign: Foreign, kind: OpeningKind) {
         self.world.foreign = self.world.foreign.max(foreign);
