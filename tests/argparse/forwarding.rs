@@ -119,3 +119,22 @@ if args.wheel:
     assert!(missing("--gpu").ends_with("without `--wheel`"), "{}", missing("--gpu"));
     assert!(missing("--tiny").ends_with("refused beside `--tiny`"), "{}", missing("--tiny"));
 }
+
+#[test]
+fn a_value_in_a_word_of_the_drivers_is_still_the_users() {
+    let project = "project(demo NONE)\nset(MODE fast CACHE STRING \"\")\nset_property(CACHE MODE PROPERTY STRINGS fast slow)";
+    let call = "subprocess.run(['cmake', '-B', 'out', f'-DMODE={args.mode}'])";
+    let tree = with_switches(call, &[("CMakeLists.txt", project)]);
+    assert_finds(&tree, &[("--mode slow", ""), ("--mode Slow", "invalid-value -DMODE")]);
+}
+
+#[test]
+fn a_flag_that_did_not_prevent_a_word_is_not_missing() {
+    let code = format!(
+        "if args.bindings and not args.wheel:\n    args.gpu = True\n{WORDS}subprocess.run(['cmake', '-B', 'out', *words])"
+    );
+    assert!(
+        message(&with_switches(&code, &[PROJECT]), "--bindings --tiny")
+            .contains("cannot be combined")
+    );
+}

@@ -119,3 +119,9 @@ fn what_came_before_an_endless_loop_stands() {
     assert_eq!(report["diagnostics"][0]["rule"], "deprecated-option");
     assert_eq!(report["summary"]["partial"], 1);
 }
+
+#[test]
+fn a_switch_that_is_reset_after_use_has_had_its_effect() {
+    let code = "if args.wheel:\n    subprocess.run(['make', 'wheel'])\n    args.wheel = False";
+    assert_finds(&with_switches(code, &[]), &[("--wheel", "")]);
+}

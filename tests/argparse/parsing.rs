@@ -136,3 +136,65 @@ fn documents_may_hold_placeholders() {
     assert_eq!(findings("--config config --jobs N"), [""; 0]);
     assert_eq!(findings("--config DEBUG"), ["README.md:2 error invalid-value --config"]);
 }
+
+#[test]
+fn the_command_line_may_override_a_file_of_options() {
+    let code = format!("parser.fromfile_prefix_chars = '@'{OPTIONS}");
+    assert_finds(
+        &driver(&code, &[("shared", "--jobs=2\n"), ("twice", "-j2\n-j2\n")]),
+        &[
+            ("@shared --jobs 4", ""),
+            ("--jobs 4 @shared", "overridden-option --jobs"),
+            ("@twice", "duplicate-option -j"),
+        ],
+    );
+}
+
+#[test]
+fn a_driver_may_refuse_what_is_left_over() {
+    let code = "parser.add_argument('--gpu')\n_, rest = parser.parse_known_args()\nif rest:\n    sys.exit(2)";
+    assert_finds(&driver(code, &[]), &[("--gpu a", ""), ("--tpu a", "unknown-option --tpu")]);
+}
+
+#[test]
+fn a_driver_may_need_an_optional_subcommand() {
+    let parse = "parser.add_subparsers().add_parser('make').set_defaults(run=print)\nargs = parser.parse_args()";
+    for check in ["args.run()", "if not hasattr(args, 'run'):\n    sys.exit(1)"] {
+        let tree = driver(&format!("{parse}\n{check}"), &[]);
+        assert_finds(&tree, &[("make", ""), ("", "missing-option command")]);
+    }
+}
+
+#[test]
+fn repeats_among_choices_and_own_actions() {
+    let code = r#"
+class Upper(argparse.Action):
+    def __call__(self, parser, namespace, values, option_string=None):
+        setattr(namespace, self.dest, values.upper())
+class Joined(argparse.Action):
+    def __call__(self, parser, namespace, values, option_string=None):
+        namespace.path += values
+parser.add_argument("--arch", action="append", choices=["arm", "x86"])
+parser.add_argument("--cflag", action="append")
+parser.add_argument("--name", action=Upper)
+parser.add_argument("--path", action=Joined, default="")
+parser.parse_args()
+"#;
+    assert_finds(
+        &driver(code, &[]),
+        &[
+            ("--arch arm --arch x86 --cflag a --cflag a --path a --path b", ""),
+            ("--arch arm --arch arm", "duplicate-option --arch"),
+            ("--name a --name b", "overridden-option --name"),
+        ],
+    );
+}
+
+#[test]
+fn a_file_to_read_must_be_there() {
+    let code = "parser.add_argument('--spec', type=argparse.FileType())\nparser.parse_args()";
+    assert_finds(
+        &driver(code, &[]),
+        &[("--spec build.py", ""), ("--spec -", ""), ("--spec no.txt", "invalid-value --spec")],
+    );
+}

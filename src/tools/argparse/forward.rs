@@ -46,9 +46,15 @@ impl Reading<'_> {
         }
     }
 
-    /// Where the driver wrote the name, the whole word is the driver's.
+    /// Where the driver wrote the name, only a value that was typed as a whole is the user's.
     fn forwarded_word(&self, word: &Str, command: &Command) -> Text {
-        let typed = if is_passed_through(word) { 0..word.len() } else { 0..0 };
+        let typed = match word.pieces().last() {
+            _ if is_passed_through(word) => 0..word.len(),
+            Some(value) if word.find('=').is_some_and(|at| at + 1 == value.range.start) => {
+                value.range.clone()
+            }
+            _ => 0..0,
+        };
         self.text_with(word, command.span, &Causes::NONE, typed)
     }
 

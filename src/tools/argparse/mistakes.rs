@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::launch;
-use super::parser::{Argument, Mistake, Nargs, Occurrence, Parse, ValueFault};
-use super::python::{Failure, Str};
+use super::parser::{Action, Argument, Mistake, Nargs, Occurrence, Parse, ValueFault};
+use super::python::{Cause, Causes, Failure, Root, Str};
 use super::reading::Reading;
 use crate::model::{
     Fact, Finding, Fix, Forced, Os, Rule, Severity, UnknownName, WrongValue, nearest, quoted_list,
@@ -24,6 +24,23 @@ impl Reading<'_> {
             .filter(|mistake| !self.follows_from_another(mistake, parse))
             .filter_map(|mistake| self.describe(mistake, parse))
             .collect()
+    }
+
+    /// What argparse would have said of the leftover words, if a driver stops for those alone.
+    pub fn refused_leftovers(&self, causes: &Causes) -> Option<Vec<Fact>> {
+        let parse = self.outcome.parses().next_back()?;
+        let leftover = |cause: &Cause| match cause.root {
+            Root::Leftover(index) => parse.leftovers.get(index),
+            Root::Given(_) | Root::Absent(_) => None,
+        };
+        let mistakes: Vec<_> = causes.iter().map(leftover).collect::<Option<_>>()?;
+        Some(
+            mistakes
+                .into_iter()
+                .flatten()
+                .filter_map(|mistake| self.describe(mistake, parse))
+                .collect(),
+        )
     }
 
     /// An option is not missing as well as misspelt.
@@ -84,7 +101,7 @@ impl Reading<'_> {
             Mistake::WrongValue { occurrence, value, fault } => {
                 self.wrong_value(occurrence, value, fault)
             }
-            Mistake::Missing(arguments) => self.missing(arguments),
+            Mistake::Missing(arguments) => self.missing(arguments, parse),
             Mistake::Exclusive(first, second) => {
                 let (earlier, later) = (self.flag(first), self.flag(second));
                 let message =
@@ -159,7 +176,10 @@ impl Reading<'_> {
             launch::grammar(self.project, &script.tree_path, Some(*os))
                 .is_some_and(|grammar| grammar.exactly(name).is_some())
         };
-        Os::ALL.into_iter().filter(|os| *os != own).filter(declares).map(Os::name).collect()
+        if declares(&own) {
+            return Vec::new();
+        }
+        Os::ALL.into_iter().filter(declares).map(Os::name).collect()
     }
 
     fn stray(&self, word: &Text, before: Option<&Occurrence>, parse: &Parse) -> Option<Fact> {
@@ -280,9 +300,15 @@ impl Reading<'_> {
         }))
     }
 
-    fn missing(&self, arguments: &[Arc<Argument>]) -> Option<Fact> {
+    fn missing(&self, arguments: &[Arc<Argument>], parse: &Parse) -> Option<Fact> {
         let first = arguments.first()?;
-        let needed = quoted_list(arguments.iter().map(|argument| argument.name()), "or");
+        let needed = match (&first.action, parse.grammars.last()) {
+            (Action::Subcommands, Some(grammar)) => {
+                let names = grammar.commands.iter().filter_map(|command| command.names.first());
+                format!("a subcommand ({})", quoted_list(names, "or"))
+            }
+            _ => quoted_list(arguments.iter().map(|argument| argument.name()), "or"),
+        };
         let span = self.invocation.program.span().unwrap_or(self.invocation.span);
         let finding = Finding::new(
             Rule::MissingOption,

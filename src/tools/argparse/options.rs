@@ -5,13 +5,13 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::parser::{Action, Applied, Argument, Grammar, Nargs, Occurrence};
-use super::python::{Str, Value as PythonValue};
+use super::python::{Dest, Root, Source, Str, Value as PythonValue};
 use super::reading::Reading;
 use crate::model::{
     Arity, Deprecation, Detail, Layer, LayerKind, OptionSpec, OptionState, OptionType, Repeat,
     Setting, Value,
 };
-use crate::source::{Span, has_unknown};
+use crate::source::{Span, Text, has_unknown};
 
 /// One for each argument, those of subcommands included.
 pub fn specs(grammar: &Grammar) -> Vec<Arc<OptionSpec>> {
@@ -97,6 +97,12 @@ impl Reading<'_> {
             }
             let Some(state) = options.get_mut(&*dest.name) else { continue };
             state.value = dest.value.clone();
+            if state.spec.repeat == Repeat::Accumulates
+                && state.settings.len() > 1
+                && self.keeps_only_last(dest)
+            {
+                Arc::make_mut(&mut state.spec).repeat = Repeat::LastWins;
+            }
             if let Some(mut flag) = implied.and_then(|cause| self.cause(cause)) {
                 flag.through.retain(|through| *through != *dest.name);
                 let layer = Layer::new(LayerKind::Project, "the driver");
@@ -135,7 +141,7 @@ impl Reading<'_> {
             flag: self.flag_with(occurrence, values),
             key,
             meaning,
-            layer: Layer::command_line(),
+            layer: self.layer(occurrence),
             extent,
         };
         let values = &occurrence.values;
@@ -143,7 +149,7 @@ impl Reading<'_> {
         if !collects || !values.iter().any(|value| key_of(value).is_some()) {
             return vec![setting(
                 values,
-                None,
+                choice_key(occurrence, &applied.value),
                 applied.value.clone(),
                 self.extent(&occurrence.words),
             )];
@@ -155,6 +161,39 @@ impl Reading<'_> {
             setting(alone, key_of(value).map(str::to_owned), meaning, extent)
         };
         values.iter().map(entry).collect()
+    }
+
+    /// An `@file` holds shared defaults, which the command line may override.
+    fn layer(&self, occurrence: &Occurrence) -> Layer {
+        let first = occurrence.name.as_ref().map(|(typed, _)| typed).or(occurrence.values.first());
+        let line = first.and_then(|word| match word.pieces().first()?.source {
+            Source::Word { index, .. } => {
+                self.outcome.file_lines.get(index.checked_sub(self.invocation.words.len())?)
+            }
+            _ => None,
+        });
+        match line.and_then(Text::span) {
+            Some(span) => Layer::new(
+                LayerKind::Stored,
+                format!("@{}", self.project.sources.get(span.file).path),
+            ),
+            None => Layer::command_line(),
+        }
+    }
+
+    /// Whether the driver's own action turned out to keep only the last of a dest's occurrences.
+    fn keeps_only_last(&self, dest: &Dest) -> bool {
+        let given = self.outcome.occurrences.iter().enumerate();
+        let own: Vec<_> = given.filter(|(_, given)| given.argument.dest == dest.name).collect();
+        let [earlier @ .., (last, _)] = own.as_slice() else { return false };
+        let has_left_trace = |(index, _): &(usize, _)| {
+            self.outcome.dests.iter().any(|any| any.causes.contains(&Root::Given(*index)))
+        };
+        own.iter()
+            .all(|(_, given)| matches!(given.argument.action, Action::Store | Action::Custom(_)))
+            && matches!(dest.value, Value::Text(_) | Value::Bool(_))
+            && dest.causes.contains(&Root::Given(*last))
+            && !earlier.iter().any(has_left_trace)
     }
 
     /// The span of words that stand side by side in one file, with only blanks between them.
@@ -182,4 +221,15 @@ fn key_of(entry: &str) -> Option<&str> {
     let is_name = key.starts_with(|first: char| first.is_alphabetic() || first == '_')
         && !key.contains([' ', '/']);
     (is_name && !has_unknown(key)).then_some(key)
+}
+
+/// A list of choices has no use for one of them twice. Free text and numbers may repeat.
+fn choice_key(occurrence: &Occurrence, entry: &Value) -> Option<String> {
+    let (argument, Value::Text(text)) = (&occurrence.argument, entry) else { return None };
+    let is_choice = match argument.action {
+        Action::Append => !argument.choice_words.is_empty(),
+        Action::AppendConst => text.starts_with(char::is_alphabetic),
+        _ => false,
+    };
+    is_choice.then(|| text.clone())
 }

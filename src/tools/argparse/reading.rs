@@ -46,7 +46,10 @@ impl Reading<'_> {
                 continue;
             }
             let author = author.get_or_insert_with(|| {
-                Author::Driver(self.flags(&string.causes().and(further)).into())
+                // A word that a flag asked for is not owed to the flags that did not prevent it.
+                let all = string.causes().and(further);
+                let causes = if all.any_given() { all.filtered(Cause::is_given) } else { all };
+                Author::Driver(self.flags(&causes).into())
             });
             let span = if let Source::Literal(span) = piece.source { span } else { fallback };
             text.push_str(&string[piece.range.clone()], Origin::new(span, author.clone()));
@@ -70,6 +73,7 @@ impl Reading<'_> {
         let flag = match &cause.root {
             Root::Given(index) => self.flag(self.outcome.occurrences.get(*index)?),
             Root::Absent(dest) => Flag::absent(self.argument_for(dest)?.name()),
+            Root::Leftover(_) => return None,
         };
         Some(Flag { through: cause.through.iter().map(|dest| dest.to_string()).collect(), ..flag })
     }
@@ -123,8 +127,10 @@ impl Reading<'_> {
 
     /// The argument that stands for a dest: the one named after it, or else the first.
     pub fn argument_for(&self, dest: &str) -> Option<&Argument> {
-        let mut sharing =
-            self.entries().map(|entry| &*entry.argument).filter(|argument| &*argument.dest == dest);
+        let mut sharing = self
+            .entries()
+            .map(|entry| &*entry.argument)
+            .filter(|argument| &*argument.dest == dest && !matches!(argument.action, Action::Exit));
         let is_namesake = |argument: &&Argument| {
             argument.name().trim_start_matches('-').replace('-', "_") == dest
         };

@@ -17,6 +17,11 @@ impl Reading<'_> {
         }
         let mut facts = Vec::new();
         match &self.outcome.failure {
+            Some(Failure::Refusal(notice))
+                if let Some(refused) = self.refused_leftovers(&notice.blame.flags) =>
+            {
+                facts.extend(refused)
+            }
             Some(Failure::Refusal(notice)) => facts.push(Fact::Refusal(self.guard(notice))),
             Some(Failure::Crash(notice)) => facts.push(self.crash(notice)),
             Some(Failure::Usage | Failure::Other(_)) | None => {}
@@ -85,7 +90,7 @@ impl Reading<'_> {
     fn is_left_bare(&self, causes: &Causes) -> bool {
         causes.iter().all(|cause| match cause.root {
             Root::Given(index) => self.outcome.occurrences[index].argument.nargs == Nargs::Optional,
-            Root::Absent(_) => false,
+            Root::Absent(_) | Root::Leftover(_) => false,
         })
     }
 
@@ -153,7 +158,7 @@ impl Reading<'_> {
             .map_or(Causes::NONE, |blame| blame.flags.clone().and(&blame.enclosing));
         let because =
             assignment.causes.clone().and(&conditions).filtered(|cause| cause.root != own);
-        // A driver that tidies a value, or turns one option into others, has made use of it.
+        // A driver that tidies a value, resets a switch once it has acted, or turns one option into others, has made use of it.
         let is_passed_on = self
             .outcome
             .dests
@@ -161,7 +166,11 @@ impl Reading<'_> {
             .any(|dest| dest.name != assignment.dest && dest.causes.contains(&own));
         let is_switch =
             occurrence.values.is_empty() && matches!(now, Value::Bool(_) | Value::Unset);
-        let is_tidied = assignment.causes.contains(&own) || conditions.contains(&own) && !is_switch;
+        let is_capped =
+            because.any_given() && matches!(now, Value::Text(text) if text.parse::<i64>().is_ok());
+        let is_used_up = is_switch && assignment.follows_work && !because.any_given();
+        let is_tidied = assignment.causes.contains(&own)
+            || conditions.contains(&own) && (is_used_up || !is_switch && !is_capped);
         if is_tidied || is_passed_on || occurrence.argument.accumulates() {
             return None;
         }

@@ -151,6 +151,12 @@ impl Interpreter<'_> {
                 (Err(_), Some("float")) => {
                     return Ok((Value::UNKNOWN, Some(ValueFault::Type("a number"))));
                 }
+                (Err(_), _) if !argument.choice_words.is_empty() => {
+                    return Ok((
+                        Value::UNKNOWN,
+                        Some(ValueFault::Choices(argument.choice_words.clone())),
+                    ));
+                }
                 (Err(message), _) => {
                     return Ok((Value::UNKNOWN, Some(ValueFault::Refused(message))));
                 }

@@ -156,6 +156,12 @@ impl Grammar {
         Some(self.effective_default(entry))
     }
 
+    /// What `add_subparsers` declared.
+    pub fn command_argument(&self) -> Option<&Arc<Argument>> {
+        let mut arguments = self.entries.iter().map(|entry| &entry.argument);
+        arguments.find(|argument| matches!(argument.action, Action::Subcommands))
+    }
+
     pub fn subcommand(&self, name: &str) -> Option<&Subcommand> {
         self.commands.iter().find(|command| command.names.iter().any(|own| own == name))
     }

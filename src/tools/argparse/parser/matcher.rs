@@ -38,7 +38,7 @@ pub struct Match {
     pub open: bool,
 }
 
-pub fn match_words(grammar: &Grammar, words: &[Str]) -> Match {
+pub fn match_words(grammar: &Grammar, words: &[Str], is_strict: bool) -> Match {
     let positionals =
         grammar.entries.iter().filter(|entry| entry.argument.is_positional()).collect();
     let classes = words::classify_all(grammar, words.iter().map(|word| &**word));
@@ -49,6 +49,7 @@ pub fn match_words(grammar: &Grammar, words: &[Str]) -> Match {
         positionals,
         next: 0,
         is_adrift: false,
+        is_strict,
         found: Match::default(),
     };
     while let Some(class) = matcher.classes.get(matcher.next).cloned() {
@@ -70,7 +71,7 @@ pub fn match_words(grammar: &Grammar, words: &[Str]) -> Match {
 pub fn move_positionals_first(grammar: &Grammar, words: &mut [Str]) {
     let mut options = grammar.clone();
     options.entries.retain(|entry| !entry.argument.is_positional());
-    let extras = match_words(&options, words).extras;
+    let extras = match_words(&options, words, false).extras;
     let values = extras.iter().filter(|(word, _)| !word.starts_with('-'));
     let values: FxHashSet<_> = values.map(|(word, _)| word.as_ptr()).collect();
     words.sort_by_key(|word| !values.contains(&word.as_ptr()));
@@ -85,6 +86,8 @@ struct Matcher<'a> {
     next: usize,
     /// The values that come next may belong to an option that is not known.
     is_adrift: bool,
+    /// An unknown option is a mistake, so that what follows from it need not be another.
+    is_strict: bool,
     found: Match,
 }
 
@@ -207,6 +210,7 @@ impl<'a> Matcher<'a> {
             true if self.found.open => !is_command(&self.words[start]),
             true => {
                 self.is_adrift
+                    && self.is_strict
                     && !is_command(&self.words[start])
                     && self.words[start..].iter().any(is_command)
             }

@@ -16,7 +16,7 @@ pub use grammar::{
 };
 pub use matcher::Occurrence;
 
-use super::python::{Id, Str};
+use super::python::{Causes, Id, Str};
 use crate::model;
 use crate::source::Text;
 
@@ -29,6 +29,8 @@ pub struct Parsing {
     pub is_tampered: bool,
     /// The driver declared an option on an unknown object, which may be part of any parser.
     pub has_lost_declarations: bool,
+    /// A subcommand that was not given, which is why a namespace lacks that subcommand's dests.
+    pub absent_command: Causes,
     /// Changes to a namespace are argparse's, not the driver's.
     pub is_under_way: bool,
 }
@@ -40,6 +42,10 @@ pub struct Parse {
     pub settings: Vec<Applied>,
     pub mistakes: Vec<Mistake>,
     pub namespace: Id,
+    /// False for `parse_known_args`.
+    pub is_strict: bool,
+    /// What would be wrong with each word that `parse_known_args` leaves over.
+    pub leftovers: Vec<Option<Mistake>>,
 }
 
 /// An occurrence that took effect.

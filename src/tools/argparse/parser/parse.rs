@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grammar::{Action, Argument, Grammar, SUPPRESS};
+use super::grammar::{Action, Argument, Constant, Grammar, SUPPRESS};
 use super::matcher::{self, Match};
 use super::words::{self, Class};
 use super::{Mistake, Occurrence, Parse, ValueFault};
@@ -58,8 +58,15 @@ impl Interpreter<'_> {
         is_strict: bool,
     ) -> Flow {
         let namespace = namespace.unwrap_or_else(|| self.new_namespace());
-        let mut parse =
-            Parse { grammars: Vec::new(), settings: Vec::new(), mistakes: Vec::new(), namespace };
+        let mut parse = Parse {
+            grammars: Vec::new(),
+            settings: Vec::new(),
+            mistakes: Vec::new(),
+            namespace,
+            is_strict,
+            leftovers: Vec::new(),
+        };
+        self.record_mut(namespace).into_iter().for_each(|record| record.holds_options = true);
         let was_under_way = std::mem::replace(&mut self.parsing.is_under_way, true);
         let leftovers = self.parse_level(parser, &Arc::new(grammar), words, namespace, &mut parse);
         self.parsing.is_under_way = was_under_way;
@@ -71,13 +78,10 @@ impl Interpreter<'_> {
             }
         };
         let (extras, mistakes): (Vec<_>, Vec<_>) = extras.into_iter().unzip();
+        let mistakes = mistakes.into_iter().map(|mistake| Some(place(mistake?, &parse.grammars)));
+        parse.leftovers = mistakes.collect();
         if is_strict && !exits {
-            let mistakes: Vec<_> = mistakes
-                .into_iter()
-                .flatten()
-                .map(|mistake| place(mistake, &parse.grammars))
-                .collect();
-            parse.mistakes.extend(mistakes);
+            parse.mistakes.extend(parse.leftovers.drain(..).flatten());
         }
         let fails = parse.fails();
         self.record_event(Event::Parsed(parse));
@@ -90,14 +94,15 @@ impl Interpreter<'_> {
         if is_strict {
             return Ok(namespace.into());
         }
-        let extra = |word: Str| {
+        let extra = |(index, word): (usize, Str)| {
             if word.starts_with(crate::source::UNKNOWN_WORDS) {
                 Item::ANY
             } else {
-                Item::certain(word)
+                Item::certain(Value::from(word).because(&Causes::of(Root::Leftover(index))))
             }
         };
-        let extras = self.new_list(Shape::List, extras.into_iter().map(extra).collect());
+        let extras =
+            self.new_list(Shape::List, extras.into_iter().enumerate().map(extra).collect());
         Ok(self.new_list(Shape::Tuple, vec![Item::certain(namespace), Item::certain(extras)]))
     }
 
@@ -118,7 +123,7 @@ impl Interpreter<'_> {
         self.charge(words.len() * (grammar.entries.len() + words.len() / 16) / 8);
         self.step(|_| Ok(Value::NONE))?;
         let Match { occurrences, mistakes, extras, rest, open } =
-            matcher::match_words(grammar, &words);
+            matcher::match_words(grammar, &words, parse.is_strict);
         let exit =
             occurrences.iter().position(|found| matches!(found.argument.action, Action::Exit));
         let is_reached = |(before, mistake): &(usize, Mistake)| {
@@ -130,7 +135,14 @@ impl Interpreter<'_> {
         self.set_defaults(grammar, namespace, open, &occurrences)?;
         let mut leftovers = Leftovers { extras, exits: exit.is_some() };
         for (index, found) in occurrences.iter().enumerate().take(exit.unwrap_or(usize::MAX)) {
-            parse.mistakes.extend(exclusion(found, &occurrences[..index]));
+            if let Some(rival) = rival(found, &occurrences[..index]) {
+                parse.mistakes.push(Mistake::Exclusive(rival.clone(), found.clone()));
+                // The run ends here, so this one does not get to override its rival.
+                let known = &self.parsing.occurrences;
+                parse.settings.retain(|applied| {
+                    !Arc::ptr_eq(&known[applied.occurrence].argument, &rival.argument)
+                });
+            }
             self.apply_occurrence(found, parser, namespace, parse)?;
             if matches!(found.argument.action, Action::Subcommands) {
                 let inner = self.parse_subcommand(grammar, found, &rest, namespace, parse)?;
@@ -145,6 +157,12 @@ impl Interpreter<'_> {
                 .map(|found| found.argument.clone())
                 .chain(attempted)
                 .collect();
+            if let Some(command) = grammar
+                .command_argument()
+                .filter(|command| !given.iter().any(|other| Arc::ptr_eq(other, command)))
+            {
+                self.parsing.absent_command = Causes::of(Root::Absent(command.dest.clone()));
+            }
             self.require(missing(grammar, &given), namespace, parse);
         }
         Ok(leftovers)
@@ -178,7 +196,10 @@ impl Interpreter<'_> {
             grammar.entries.iter().enumerate().filter(|(_, entry)| entry.argument.has_dest())
         {
             let argument = &entry.argument;
-            let default = grammar.effective_default(index);
+            let inherited =
+                record.class().and_then(|class| self.inherited(class, &argument.dest, 0));
+            let default =
+                inherited.map_or_else(|| grammar.effective_default(index), Constant::Value);
             let is_suppressed = default.as_value().and_then(Value::known_text) == Some(SUPPRESS);
             record.open |= open && is_suppressed;
             if is_suppressed || record.members.contains_key(&argument.dest) {
@@ -287,7 +308,8 @@ fn attempted_argument(mistake: &Mistake) -> Option<Arc<Argument>> {
     }
 }
 
-fn exclusion(found: &Occurrence, earlier: &[Occurrence]) -> Option<Mistake> {
+/// An earlier member of the same exclusive group.
+fn rival<'a>(found: &Occurrence, earlier: &'a [Occurrence]) -> Option<&'a Occurrence> {
     // Up to Python 3.11, a value that is the default object itself escapes the check.
     let counts = |found: &Occurrence| {
         let default = found.argument.default.as_value();
@@ -311,7 +333,7 @@ fn exclusion(found: &Occurrence, earlier: &[Occurrence]) -> Option<Mistake> {
             && !Arc::ptr_eq(&other.argument, &found.argument)
             && counts(other)
     };
-    earlier.iter().find(is_rival).map(|other| Mistake::Exclusive(other.clone(), found.clone()))
+    earlier.iter().find(is_rival)
 }
 
 /// For each requirement that is not met, the arguments that would meet it.

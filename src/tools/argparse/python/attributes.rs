@@ -105,7 +105,7 @@ impl Interpreter<'_> {
                 Err(self.crash(
                     "AttributeError",
                     format!("'Namespace' object has no attribute '{name}'"),
-                    &[],
+                    &[&Value::NONE.because(&self.why_lacking(owner, name))],
                 ))
             }
             (Role::Instance { class }, None) => {
@@ -153,6 +153,16 @@ impl Interpreter<'_> {
             .then(|| Data::Method(Arc::new((instance.present().clone(), method.data))).into())
     }
 
+    /// The flags that explain why a namespace has no such attribute.
+    pub(super) fn why_lacking(&self, owner: &Value, name: &str) -> Causes {
+        let lacks = |record: &Record| record.holds_options && !record.members.contains_key(name);
+        if self.record(owner).is_some_and(lacks) {
+            self.parsing.absent_command.clone()
+        } else {
+            Causes::NONE
+        }
+    }
+
     pub(super) fn has_attribute(&self, owner: &Value, name: &str) -> Option<bool> {
         let record = self.record(owner)?;
         if record.members.contains_key(name) {
@@ -176,7 +186,7 @@ impl Interpreter<'_> {
             _ => {}
         }
         let (Some(id), Some(record)) = (owner.id(), self.record(owner)) else { return };
-        if record.is_namespace() && !self.parsing.is_under_way {
+        if record.holds_options && !self.parsing.is_under_way {
             // A flag that says the same as the driver stays the cause.
             let is_restated = |earlier: &Value| {
                 earlier.is_same(&value)
@@ -189,8 +199,13 @@ impl Interpreter<'_> {
                 return;
             }
             let causes = self.causes_of(&value);
-            let assignment =
-                Assignment { dest: name.clone(), causes, blame: self.blame(), span: self.at };
+            let assignment = Assignment {
+                dest: name.clone(),
+                causes,
+                blame: self.blame(),
+                follows_work: self.has_worked_under_condition(),
+                span: self.at,
+            };
             self.record_event(Event::Assigned(assignment));
             let causes = self.passed_through(&value.causes, name);
             return self.set_member(id, name, Value { causes, ..value });
@@ -207,6 +222,7 @@ impl Interpreter<'_> {
                 .get(*index)
                 .is_some_and(|given| given.argument.dest == *dest),
             Root::Absent(absent) => absent == dest,
+            Root::Leftover(_) => false,
         };
         causes.filtered(|cause| is_own(&cause.root)).and(&causes.through(dest))
     }

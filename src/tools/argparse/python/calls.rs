@@ -243,6 +243,7 @@ impl Interpreter<'_> {
         if function.traits.may_matter {
             self.stop_skimming();
         }
+        self.calls_made += 1;
         let variables = self.bind_parameters(closure, arguments);
         let scope = self.new_scope(Some(closure.scope), variables);
         let yielded =

@@ -23,6 +23,8 @@ pub enum Root {
     Given(usize),
     /// No option set this dest.
     Absent(Name),
+    /// By its position among the words that `parse_known_args` left over.
+    Leftover(usize),
 }
 
 impl Causes {

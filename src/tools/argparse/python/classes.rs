@@ -99,7 +99,7 @@ impl Interpreter<'_> {
         .take(MOST_ANCESTORS)
     }
 
-    pub(super) fn inherited(&self, class: &Value, name: &str, skipped: usize) -> Option<Value> {
+    pub fn inherited(&self, class: &Value, name: &str, skipped: usize) -> Option<Value> {
         self.ancestors(class).skip(skipped).find_map(|class| self.member(class, name)).cloned()
     }
 

@@ -248,7 +248,10 @@ impl Interpreter<'_> {
             .known_text()
             .filter(|_| self.record(container).is_some_and(|record| record.is_namespace()))
         {
-            return Ok(Verdict::new(self.has_attribute(container, name), causes));
+            return Ok(Verdict::new(
+                self.has_attribute(container, name),
+                causes.and(&self.why_lacking(container, name)),
+            ));
         }
         if let Some(own) = self.call_special(container, "__contains__", &[wanted])? {
             return Ok(self.verdict(&own));

@@ -55,6 +55,8 @@ pub struct Record {
     pub open: bool,
     /// The members that only some paths have set.
     pub doubtful: Vec<Name>,
+    /// A parser has filled it, so its members are dests.
+    pub holds_options: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +85,7 @@ pub struct Heap(Arc<Vec<Option<Arc<Page>>>>);
 
 impl Record {
     pub fn new(role: Role, members: Table) -> Self {
-        Self { role, members, open: false, doubtful: Vec::new() }
+        Self { role, members, open: false, doubtful: Vec::new(), holds_options: false }
     }
 
     pub fn class(&self) -> Option<&Value> {

@@ -39,7 +39,7 @@ pub use causes::{Cause, Causes, Root};
 pub use exceptions::Failure;
 pub use heap::{Id, Record, Table};
 pub use library::shell_words;
-pub use outcome::{Assignment, Blame, Command, Event, Notice, Outcome};
+pub use outcome::{Assignment, Blame, Command, Dest, Event, Notice, Outcome};
 pub use paths::{Ended, Flow};
 pub use string::{Source, Str, StrBuilder};
 pub use value::{Data, Item, Name, Value};
@@ -95,6 +95,8 @@ pub struct Interpreter<'a> {
     handling: Vec<Arc<Raised>>,
     /// Counts raises, to tell the latest.
     raises: usize,
+    /// Counts calls of the project's own functions.
+    calls_made: usize,
     /// Counts calls to the outside, any of which may raise.
     outside_calls: usize,
     /// By tree path.
@@ -129,6 +131,7 @@ impl<'a> Interpreter<'a> {
             events: Vec::new(),
             handling: Vec::new(),
             raises: 0,
+            calls_made: 0,
             outside_calls: 0,
             modules: FxHashMap::default(),
             world: library::World::default(),

@@ -62,6 +62,8 @@ pub struct Assignment {
     pub causes: Causes,
     /// Those of the conditions around it.
     pub blame: Option<Blame>,
+    /// The driver has called something under the innermost of them.
+    pub follows_work: bool,
     pub span: Span,
 }
 

@@ -44,6 +44,8 @@ pub struct Condition {
     born: Id,
     /// How many calls were under way.
     calls: usize,
+    /// How many calls had been made.
+    calls_made: usize,
     /// The first thing that was printed under it.
     pub message: Option<String>,
 }
@@ -139,8 +141,13 @@ impl Interpreter<'_> {
     }
 
     fn enter(&mut self, causes: Option<Causes>) {
-        let condition =
-            Condition { causes, born: self.next_id, calls: self.calls.len(), message: None };
+        let condition = Condition {
+            causes,
+            born: self.next_id,
+            calls: self.calls.len(),
+            calls_made: self.calls_made + self.outside_calls,
+            message: None,
+        };
         self.conditions.push(condition);
     }
 
@@ -158,6 +165,11 @@ impl Interpreter<'_> {
 
     pub(super) fn is_under_unknown_condition(&self) -> bool {
         self.conditions.iter().any(|condition| condition.causes.is_none())
+    }
+
+    pub(super) fn has_worked_under_condition(&self) -> bool {
+        let made = self.calls_made + self.outside_calls;
+        self.conditions.last().is_some_and(|condition| condition.calls_made < made)
     }
 
     pub(super) fn innermost_condition_is_unknown(&self) -> bool {
@@ -231,7 +243,7 @@ impl Influence<'_> {
             Place::Member(name, kept) => {
                 let Some(record) = heap.record(write.object) else { return };
                 let Some(value) = record.members.get(name).cloned() else { return };
-                let causes = if record.is_namespace() {
+                let causes = if record.holds_options {
                     self.causes.through(name)
                 } else {
                     self.causes.clone()

@@ -200,11 +200,15 @@ impl Interpreter<'_> {
             return Ok(Value::UNKNOWN);
         };
         match (function, self.has_attribute(owner, name), arguments.at(2)) {
-            ("hasattr", is_there, _) => Ok(is_there.into()),
+            ("hasattr", is_there, _) => {
+                Ok(Value::from(is_there).because(&self.why_lacking(owner, name)))
+            }
             ("setattr", _, value) => {
                 self.assign_attribute(owner, &name.into(), value.cloned().unwrap_or_default())
             }
-            (_, Some(false), Some(default)) => Ok(default.clone()),
+            (_, Some(false), Some(default)) => {
+                Ok(default.clone().because(&self.why_lacking(owner, name)))
+            }
             (_, None, Some(_)) if self.inherited(owner, name, 0).is_some() => {
                 self.attribute(owner, &name.into())
             }

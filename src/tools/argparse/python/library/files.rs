@@ -190,6 +190,18 @@ impl Interpreter<'_> {
         self.new_instance(Value::external(FILE), [("name", path)]).into()
     }
 
+    /// Calls an `argparse.FileType`.
+    pub(super) fn open_named_file(&mut self, file_type: &Value, name: &Value) -> Flow {
+        let mode = self.member(file_type, "mode").and_then(Value::known_text);
+        let path = name.as_text().filter(|path| &**path != "-" && matches!(mode, Some("r" | "rb")));
+        match path {
+            Some(path) if self.truth(&self.exists(&path, None)) == Some(false) => {
+                Err(self.crash("FileNotFoundError", "no such file".into(), &[name]))
+            }
+            _ => Ok(Value::UNKNOWN),
+        }
+    }
+
     pub(super) fn call_file_method(
         &mut self,
         file: &Value,

@@ -84,6 +84,10 @@ impl Interpreter<'_> {
         let (module, function) = name.rsplit_once('.').unwrap_or(("", name));
         let modelled = match module {
             "" | "builtins" => self.call_builtin(function, arguments)?,
+            "argparse" if function == "FileType" => {
+                let mode = arguments.get(0, "mode").cloned().unwrap_or_else(|| Value::text("r"));
+                Some(self.new_instance(Value::external(name), [("mode", mode)]).into())
+            }
             "argparse" => self.call_argparse(function, arguments)?,
             "os.path" | "posixpath" => self.call_os_path(function, arguments)?,
             "re" => self.call_re(function, arguments)?,
@@ -122,6 +126,9 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn call_library_object(&mut self, callee: &Value, arguments: &Arguments) -> Flow {
+        if self.is_external_instance(callee, "argparse.FileType") {
+            return self.open_named_file(callee, &arguments.required(0));
+        }
         if !self.is_external_instance(callee, "functools.partial") {
             return Ok(self.call_unknown(arguments));
         }
