@@ -25,6 +25,28 @@ fn a_warning_blames_the_flag_that_it_calls_ignored() {
 }
 
 #[test]
+fn a_flag_is_deprecated_only_if_the_message_says_so_of_it() {
+    for (message, is_deprecated) in [
+        ("USE_CACHE is deprecated, use USE_GPU", true),
+        ("The '-DUSE_CACHE=ON' option has been removed", true),
+        ("Please use USE_GPU instead of USE_CACHE", true),
+        ("USE_CACHE and USE_GPU are obsolete", true),
+        ("This option is deprecated.", true),
+        ("The cache is no longer supported", true),
+        ("Building the deprecated API", false),
+        ("Deprecated functions are left out", false),
+        ("USE_CACHE is on: deprecated symbols are not exported", false),
+        ("With USE_CACHE, old files are no longer supported", false),
+        ("USE_CACHE is on; ignoring -Wdeprecated-declarations", false),
+    ] {
+        let code = format!("{PROJECT}if(USE_CACHE)\nmessage(WARNING \"{message}\")\nendif()\n");
+        let tree = Tree::new(&[("CMakeLists.txt", &code), ("ci.sh", "cmake . -DUSE_CACHE=ON\n")]);
+        let expected = is_deprecated.then_some("ci.sh:1 warning deprecated-option -DUSE_CACHE");
+        assert_eq!(tree.findings(&[]), Vec::from_iter(expected), "{message}");
+    }
+}
+
+#[test]
 fn a_typo_is_blamed_on_the_matrix_entry_or_on_the_frame_around_it() {
     for (entries, frame, line) in [("CACHE, GUP", "USE_", 6), ("CACHE, GPU", "UES_", 8)] {
         let workflow = format!(

@@ -49,6 +49,8 @@ pub(super) struct Summary {
     direct: Sightings,
     /// What was seen of commands in the scripts and templates that it calls.
     called: Sightings,
+    /// The calls in drivers that were followed from a driver's command, and count as part of it.
+    forwarded: FxHashSet<Span>,
 }
 
 #[derive(Default)]
@@ -70,7 +72,11 @@ impl Summary {
     pub fn add_job(&mut self, project: &Project, path: &str, job: &Job, verdict: Verdict) {
         let jobs: Vec<_> = (!job.name.is_empty()).then(|| job.name.clone()).into_iter().collect();
         let is_direct = |span: Span| project.sources.get(span.file).path == path;
-        for resolved in verdict.commands.iter().filter(|resolved| resolved.driver.is_none()) {
+        for resolved in &verdict.commands {
+            if resolved.driver.is_some() {
+                self.forwarded.insert(resolved.invocation.span);
+                continue;
+            }
             let command = Command {
                 invocation: resolved.invocation.clone(),
                 project: resolved.resolution.project.clone(),
@@ -102,6 +108,7 @@ impl Summary {
         self.problems.extend(other.problems);
         self.direct.join(other.direct);
         self.called.join(other.called);
+        self.forwarded.extend(other.forwarded);
         self
     }
 
@@ -109,6 +116,7 @@ impl Summary {
         self.prefer_callers();
         let mut findings: Vec<_> = self.called.findings.into_values().collect();
         let mut commands: Vec<_> = self.called.commands.into_values().collect();
+        commands.retain(|command| !self.forwarded.contains(&command.invocation.span));
         let order = |span: Span| {
             let file = project.sources.get(span.file);
             (file.path.clone(), file.first_line, span.start)

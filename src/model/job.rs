@@ -22,7 +22,8 @@ pub enum Step {
     Run(Arc<Invocation>),
     /// The step uses an artifact.
     Needs(Arc<Need>),
-    /// The step makes or fetches an artifact with no build flags: `pip wheel`, a download.
+    /// The step makes or fetches an artifact with no build flags: `pip wheel`, a download. A job
+    /// on a fresh machine begins with one whose build folder is absent.
     Makes(Output),
     /// The step runs something that was not followed, and may make anything.
     Opaque,

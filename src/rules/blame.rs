@@ -115,6 +115,11 @@ pub fn list<'a>(flags: impl IntoIterator<Item = &'a Flag>, conjunction: &str) ->
     quoted_list(flags.into_iter().map(spelt), conjunction)
 }
 
+/// What to write in order to supply a flag that is absent or off.
+pub fn wanted(flag: &Flag) -> String {
+    if flag.origin.is_none() { spelt(flag) } else { flag.name.clone() }
+}
+
 /// " with `a` and without `b`", or nothing.
 pub fn circumstances<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> String {
     let (absent, given): (Vec<_>, Vec<_>) =

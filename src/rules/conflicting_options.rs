@@ -1,6 +1,6 @@
 //! The rule `conflicting-options`.
 
-use super::{Subject, blame};
+use super::blame;
 use crate::model::{Finding, Rule, Severity};
 use crate::source::Flag;
 
@@ -37,8 +37,12 @@ cmake -S . -B build -DUSE_CUDA=ON
 "#;
 
 pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
-    // The flag that the guard names itself is the easiest to recognise in the project's message.
-    let rank = |index: &usize| (!flags[*index].is_users(), !flags[*index].through.is_empty());
+    // A typed flag is blamed before a preset's variable, which others share. Then comes the one
+    // that the guard names itself, which is the easiest to recognise in the project's message.
+    let rank = |index: &usize| {
+        let flag = flags[*index];
+        (!flag.is_users(), !flag.name.starts_with('-'), !flag.through.is_empty())
+    };
     let mut others = flags.to_vec();
     let flag = others.remove((0..flags.len()).min_by_key(rank)?);
     let message = format!(
@@ -55,14 +59,8 @@ pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
 }
 
 /// A switch that conflicts with the system, or with what the project sets itself.
-pub(super) fn refused_alone(subject: Subject, flag: &Flag) -> Option<Finding> {
-    let system = subject
-        .written
-        .context
-        .os
-        .map(|os| format!(" in this build on {}", os.name()))
-        .unwrap_or_default();
-    let message = format!("the project refuses `{}`{system}", blame::spelt(flag));
+pub(super) fn refused_alone(flag: &Flag) -> Option<Finding> {
+    let message = format!("the project refuses `{}` in this build", blame::spelt(flag));
     let severity = blame::severity_for(flag, Severity::Error);
     Some(
         Finding::new(Rule::ConflictingOptions, severity, blame::place(flag)?, message)

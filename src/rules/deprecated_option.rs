@@ -1,6 +1,6 @@
 //! The rule `deprecated-option`.
 
-use super::{blame, guard};
+use super::{blame, wording};
 use crate::model::{Finding, Guard, Rule, Severity};
 use crate::source::Flag;
 
@@ -28,35 +28,17 @@ build --local_resources=memory=4096
 ```
 "#;
 
-const SIGNS: [&str; 9] = [
-    "deprecat",
-    "obsolete",
-    "renamed",
-    "no longer",
-    "been removed",
-    "was removed",
-    "be removed",
-    "replaced by",
-    "superseded",
-];
-
 /// The given flag that a project's message calls deprecated, if it does so.
 pub(super) fn flag_meant<'a>(guard: &Guard, decisive: &'a [Flag]) -> Option<&'a Flag> {
-    let message = guard.message.to_lowercase();
     // The driver, not its caller, chose the name of a word that it composed.
-    let is_composed = guard.flags.iter().all(|flag| flag.causes().is_some());
-    if is_composed || !SIGNS.iter().any(|sign| message.contains(sign)) {
+    if guard.flags.iter().all(|flag| flag.causes().is_some()) {
         return None;
     }
-    let given: Vec<_> =
-        decisive.iter().filter(|flag| flag.is_users() && flag.through.is_empty()).collect();
-    let named =
-        given.iter().filter_map(|flag| Some((guard::mentions(&guard.message, flag)?, *flag)));
-    match (named.min_by_key(|(position, _)| *position), given.as_slice()) {
-        (Some((_, first)), _) => Some(first),
-        (None, [only]) if decisive.len() == 1 => Some(only),
-        (None, _) => None,
-    }
+    let given = || decisive.iter().filter(|flag| flag.is_users() && flag.through.is_empty());
+    let implied = |flag: &&Flag| wording::implies_deprecated(&guard.message, flag);
+    given()
+        .find(|flag| wording::calls_deprecated(&guard.message, flag))
+        .or_else(|| given().find(implied).filter(|_| decisive.len() == 1))
 }
 
 pub(super) fn finding(flag: &Flag, severity: Severity) -> Option<Finding> {

@@ -1,9 +1,8 @@
 //! Decides which rule a project's own error or warning belongs to.
 
-use super::blame::{self, bare_name};
 use super::{
-    Subject, conflicting_options, deprecated_option, ineffective_option, invalid_value,
-    missing_option,
+    Subject, blame, conflicting_options, deprecated_option, ineffective_option, invalid_value,
+    missing_option, wording,
 };
 use crate::model::{Finding, Guard, Severity};
 use crate::source::{Flag, Stance};
@@ -25,13 +24,13 @@ pub fn check_refusal(subject: Subject, guard: &Guard) -> Option<Finding> {
         && only.stance == Stance::Value
         && (asking.len() == 1 || names_only(guard, only, &asking))
     {
-        invalid_value::refused(only)?
+        return Some(give_reason(invalid_value::refused(only)?, guard));
     } else if asking.len() > 1 {
         conflicting_options::finding(&asking)?
     } else if !lacking(&all).is_empty() {
         missing_option::finding(subject, &asking, &lacking(&all))?
     } else {
-        conflicting_options::refused_alone(subject, asking.first()?)?
+        return Some(give_reason(conflicting_options::refused_alone(asking.first()?)?, guard));
     };
     Some(quote(finding, guard, "refused here"))
 }
@@ -49,28 +48,24 @@ pub fn check_warning(guard: &Guard) -> Option<Finding> {
 fn names_only(guard: &Guard, flag: &Flag, others: &[&Flag]) -> bool {
     others
         .iter()
-        .all(|other| (other.name == flag.name) == mentions(&guard.message, other).is_some())
+        .all(|other| (other.name == flag.name) == wording::mention(&guard.message, other).is_some())
 }
 
-/// Where a message names a flag as a whole word.
-pub fn mentions(message: &str, flag: &Flag) -> Option<usize> {
-    let name = bare_name(flag);
-    let is_part = |character: char| character.is_alphanumeric() || character == '_';
-    message.match_indices(name).map(|(start, _)| start).find(|start| {
-        let before = &message[..*start];
-        !name.is_empty()
-            && (!before.ends_with(is_part) || before.ends_with("-D"))
-            && !message[start + name.len()..].starts_with(is_part)
-    })
-}
-
-/// Adds the project's own words and line.
+/// Adds the project's line, labelled with its own words.
 fn quote(finding: Finding, guard: &Guard, label: &str) -> Finding {
+    finding.related(guard.span, format!("{label}{}", quotation(guard)))
+}
+
+/// Where one flag is refused, the project's words are the only reason that can be given.
+fn give_reason(mut finding: Finding, guard: &Guard) -> Finding {
+    finding.message += &quotation(guard);
+    finding.related(guard.span, "refused here")
+}
+
+fn quotation(guard: &Guard) -> String {
     const LONGEST: usize = 240;
     let words = guard.message.split_whitespace().collect::<Vec<_>>().join(" ");
     let shown = &words[..words.floor_char_boundary(LONGEST)];
     let cut = if shown.len() < words.len() { "…" } else { "" };
-    let label =
-        if shown.is_empty() { label.to_owned() } else { format!("{label}: \"{shown}{cut}\"") };
-    finding.related(guard.span, label)
+    if shown.is_empty() { String::new() } else { format!(": \"{shown}{cut}\"") }
 }

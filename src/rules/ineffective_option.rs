@@ -1,10 +1,6 @@
 //! The rule `ineffective-option`.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::{Subject, blame, guard};
+use super::{Subject, blame, wording};
 use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity};
 use crate::source::{Flag, Stance};
 
@@ -64,31 +60,8 @@ pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
 pub(super) fn from_warning(warning: &Guard) -> Option<Finding> {
     let given = blame::trace(warning.flags.iter().chain(&warning.enclosing));
     let mut asking = given.iter().filter(|flag| flag.is_users() && flag.stance != Stance::Off);
-    let flag = asking.find(|flag| is_called_ignored(&warning.message, flag))?;
+    let flag = asking.find(|flag| wording::calls_ignored(&warning.message, flag))?;
     finding(flag, "the project says that it ignores it", &blame::trace(&warning.flags))
-}
-
-/// The flag must be what the sentence speaks of: "with X, the cache is ignored" says nothing of X.
-fn is_called_ignored(message: &str, flag: &Flag) -> bool {
-    static AS_OBJECT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)ignor(ing|ed:) (the )?(option |flag |value of )?\W*D?$")
-            .expect("a fixed pattern")
-    });
-    static AS_SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
-        let verb = r"(is|was|are|will be|is being|has|will have)";
-        let state = r"(silently |currently )?(ignored|not used|unused|no effect|no impact)";
-        let object = r"ignoring( it| this( \w+)?| the (option|flag))?\W*$";
-        let subject = format!(r"^\S* (option |flag )?({verb} )?{state}");
-        Regex::new(&format!(r"(?i){subject}|\b(and|it) {verb} {state}|{object}"))
-            .expect("a fixed pattern")
-    });
-    guard::mentions(message, flag).is_some_and(|start| {
-        let (before, after) = (&message[..start], &message[start..]);
-        // Later parts of a message speak of the flag only if it is the first thing named.
-        let opens_message = before.split_whitespace().count() <= 3;
-        AS_OBJECT.is_match(before)
-            || AS_SUBJECT.find(after).is_some_and(|found| found.start() == 0 || opens_message)
-    })
 }
 
 fn finding(flag: &Flag, reason: &str, because: &[Flag]) -> Option<Finding> {

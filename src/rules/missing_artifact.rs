@@ -2,7 +2,7 @@
 
 use super::timeline::{Shortfall, Timeline};
 use super::{attribute, blame, branches};
-use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule, quoted_list};
+use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule};
 use crate::project::Project;
 use crate::source::Flag;
 use crate::tools;
@@ -56,6 +56,7 @@ pub(super) fn check(project: &Project, job: &Job, commands: &[Resolved]) -> Vec<
                     user.is_some_and(|user| commands[user].driver.is_some()),
                 )?
             }
+            Shortfall::Unconfigured => unconfigured(need),
             Shortfall::Elsewhere { by, folder } => {
                 elsewhere(need, folder, &commands[commands[by].driver.unwrap_or(by)])
             }
@@ -89,7 +90,7 @@ fn not_made(
         flags.iter().partition(|flag| flag.origin.is_some());
     let culprit = given.iter().find(|flag| flag.is_users());
     let span = if is_drivers_need { culprit?.span()? } else { need.span };
-    let absent_names = quoted_list(absent.iter().map(|flag| &flag.name), "and");
+    let absent_names = blame::list(absent.iter().copied(), "and");
     let mut message =
         format!("this step {} {}, which the build does not make", need.verb, name(&need.artifact));
     if !given.is_empty() {
@@ -128,6 +129,15 @@ fn elsewhere(need: &Need, folder: &str, maker: &Resolved) -> Finding {
         .label("finds nothing")
         .related(maker.invocation.program.span(), "the build")
         .help(format!("look in `{folder}`"))
+}
+
+fn unconfigured(need: &Need) -> Finding {
+    let folder = need.folder.as_deref().unwrap_or_default();
+    let message =
+        format!("this step needs a configured build in `{folder}`, but its job makes none");
+    Finding::new(Rule::MissingArtifact, need.severity, need.span, message)
+        .label("finds nothing")
+        .help("each job starts afresh: configure in this one, or download the folder")
 }
 
 fn name(artifact: &Artifact) -> String {

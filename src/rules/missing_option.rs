@@ -36,7 +36,7 @@ cmake -S . -B build -DUSE_TENSOR_CORES=ON -DUSE_GPU=ON
 
 /// `lacking` are absent or off, and the project stops because of it.
 pub(super) fn finding(subject: Subject, asking: &[&Flag], lacking: &[Flag]) -> Option<Finding> {
-    let needed = quoted_list(lacking.iter().map(|flag| &flag.name), "or");
+    let needed = quoted_list(lacking.iter().map(blame::wanted), "or");
     let turned_off = lacking.iter().find(|flag| flag.is_users());
     let state = if turned_off.is_some() { "turned off" } else { "not given" };
     let finding = if let Some(flag) = asking.iter().find(|flag| flag.is_users()).or(asking.first())

@@ -27,6 +27,7 @@ mod undefined_config;
 mod unknown_option;
 mod unsupported_version;
 mod unused_suppression;
+mod wording;
 
 use crate::model::{Fact, Finding, Invocation, Job, Medium, Resolution, Resolved, Rule, Step};
 use crate::project::Project;

@@ -15,8 +15,15 @@ enum Event<'a> {
 }
 
 pub enum Shortfall<'a> {
-    NotMade { by: usize },
-    Elsewhere { by: usize, folder: &'a str },
+    NotMade {
+        by: usize,
+    },
+    /// The job starts on a fresh machine, and configures nothing.
+    Unconfigured,
+    Elsewhere {
+        by: usize,
+        folder: &'a str,
+    },
 }
 
 impl<'a> Timeline<'a> {
@@ -51,7 +58,7 @@ impl<'a> Timeline<'a> {
             let earlier = &self.events[..time];
             let shortfall = match need.artifact {
                 Artifact::Wheel => wheel_shortfall(earlier, wanted),
-                Artifact::BuildFolder => self.folder_shortfall(earlier, wanted),
+                Artifact::BuildFolder => self.folder_shortfall(earlier, wanted, by.is_some()),
                 _ => configured_shortfall(earlier, need, wanted),
             };
             Some((need, by, shortfall?))
@@ -73,11 +80,21 @@ impl<'a> Timeline<'a> {
     }
 
     /// Another script may have configured the folder, so the sign of a fault is that the one
-    /// folder which this job does configure is never used.
-    fn folder_shortfall(&self, earlier: &[Event<'a>], wanted: &str) -> Option<Shortfall<'a>> {
-        let mut configured = Vec::new();
+    /// folder which this job does configure is never used, or is another configuration's.
+    fn folder_shortfall(
+        &self,
+        earlier: &[Event<'a>],
+        wanted: &str,
+        is_tools: bool,
+    ) -> Option<Shortfall<'a>> {
+        let (mut configured, mut starts_fresh) = (Vec::new(), false);
         for event in earlier {
             match *event {
+                Event::Made { output, by: None }
+                    if presence(output, &Artifact::BuildFolder) == Some(Presence::Absent) =>
+                {
+                    starts_fresh = true;
+                }
                 Event::Opaque | Event::Made { by: None, .. } => return None,
                 Event::Made { output, by: Some(by) }
                     if presence(output, &Artifact::BuildFolder).is_some() =>
@@ -87,6 +104,9 @@ impl<'a> Timeline<'a> {
                 _ => {}
             }
         }
+        if configured.is_empty() && starts_fresh && is_tools {
+            return path::below(wanted, path::ROOT).map(|_| Shortfall::Unconfigured);
+        }
         let [(by, folder)] = configured[..] else { return None };
         let is_used = self.events.iter().any(|event| match event {
             Event::Needed { need, .. } => {
@@ -95,7 +115,8 @@ impl<'a> Timeline<'a> {
             Event::Opaque => true,
             Event::Made { .. } => false,
         });
-        (!is_used && !wanted.contains('*')).then_some(Shortfall::Elsewhere { by, folder })
+        let is_astray = !is_used || differ_in_configuration(wanted, folder);
+        (is_astray && !wanted.contains('*')).then_some(Shortfall::Elsewhere { by, folder })
     }
 }
 
@@ -169,6 +190,15 @@ fn is_in_build_folder(events: &[Event], wanted: &str) -> bool {
         }
         _ => false,
     })
+}
+
+/// As `build/debug` and `build/release` do.
+fn differ_in_configuration(one: &str, other: &str) -> bool {
+    const NAMES: [&str; 4] = ["relwithdebinfo", "minsizerel", "release", "debug"];
+    let frame = |folder: &str| {
+        NAMES.iter().fold(folder.to_lowercase(), |rest, name| rest.replace(name, "*"))
+    };
+    !one.eq_ignore_ascii_case(other) && frame(one) == frame(other)
 }
 
 /// Whether two folders lie in one subfolder of the project.

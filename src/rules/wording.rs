@@ -1,0 +1,119 @@
+//! Reads what a project's own message says about a flag.
+//!
+//! The flag must be what the sentence speaks of: "with X, old files are ignored" says nothing of X.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::blame::bare_name;
+use crate::source::Flag;
+
+/// Stands for the flag in a simplified message.
+const FLAG: &str = "§";
+const KIND: &str =
+    "(cmake |cache |build )?(option|flag|variable|argument|switch|setting|parameter)s?";
+const VERB: &str = "(is|was|are|has|have|will)( have| be| been| being| now| currently| silently)*";
+const DEPRECATED: &str = "(deprecated|obsolete|renamed|removed|replaced|superseded|no longer \
+                          (supported|available|used|needed|necessary|exists?|works?|has|does))";
+const IGNORED: &str = "(ignored|not used|unused|no effect|no impact)";
+
+pub fn calls_deprecated(message: &str, flag: &Flag) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let before = format!("(deprecated|obsolete|instead of)( {KIND})?:? (the )?{FLAG}");
+        compile(&format!(
+            "{}|{before}|^{FLAG}[:,] (please )?use .* instead",
+            as_subject(DEPRECATED)
+        ))
+    });
+    let message = simplify(message, flag);
+    may_deprecate(&message) && PATTERN.is_match(&message)
+}
+
+/// For a message that only this flag brings about, and that need not name it.
+pub fn implies_deprecated(message: &str, flag: &Flag) -> bool {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        let end = r"( ?[-:.!,;)\]]|$| in favou?r| since| use| and )";
+        compile(&format!(r"(^|[.:(\[] ?)deprecated( {KIND})?{end}|this {KIND} {VERB} {DEPRECATED}"))
+    });
+    static SENTENCE: LazyLock<Regex> =
+        LazyLock::new(|| compile(&format!("([^,.:;{FLAG}]*) {VERB} {DEPRECATED}")));
+    let message = simplify(message, flag);
+    if !may_deprecate(&message) {
+        return false;
+    }
+    let own = words(&format!("{} {}", bare_name(flag), flag.value.as_deref().unwrap_or_default()));
+    let is_own = |word: &str| {
+        let is_common = ["use", "with", "enable", "build", "the"].contains(&word);
+        word.len() > 2 && !is_common && own.split(' ').any(|own| own == word)
+    };
+    HEADING.is_match(&message)
+        || SENTENCE.captures_iter(&message).any(|found| words(&found[1]).split(' ').any(is_own))
+}
+
+pub fn calls_ignored(message: &str, flag: &Flag) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let before = format!("ignor(ing|ed:) (the )?({KIND} |value of )?{FLAG}");
+        let after =
+            format!(r"^([^ ]+ ){{0,3}}{FLAG}.*ignoring( it| this( [^ ]+)?| the {KIND})?[.!]?$");
+        compile(&format!("{}|{before}|{after}", as_subject(IGNORED)))
+    });
+    let message = simplify(message, flag);
+    has_any(&message, &["ignor", "used", "no effect", "no impact"]) && PATTERN.is_match(&message)
+}
+
+/// Where a message names a flag as a whole word.
+pub fn mention(message: &str, flag: &Flag) -> Option<usize> {
+    let name = bare_name(flag);
+    let is_part = |character: char| character.is_alphanumeric() || character == '_';
+    message.match_indices(name).map(|(start, _)| start).find(|start| {
+        let before = &message[..*start];
+        !name.is_empty()
+            && (!before.ends_with(is_part) || before.ends_with("-D"))
+            && !message[start + name.len()..].starts_with(is_part)
+    })
+}
+
+/// "X is ignored", "X and Y are ignored", or "X needs Y, and is ignored".
+fn as_subject(state: &str) -> String {
+    let others = r"((, [^ ]+)*,? (and|or) [^ ]+)?( \([^)]*\))?";
+    let direct = format!("{FLAG}{others}:? ({KIND} )?({VERB} )?{state}( |$|[[:punct:]])");
+    format!(r"{direct}|^([^ ]+ ){{0,3}}{FLAG}.* (and|it) {VERB} {state}")
+}
+
+/// In lower case and without quotes, with a mark for the flag and its value.
+fn simplify(message: &str, flag: &Flag) -> String {
+    let unquoted = message.replace(['`', '\'', '"'], "");
+    let parts = unquoted.split_whitespace().map(|word| match mention(word, flag) {
+        Some(_) => format!("{FLAG}{}", &word[word.trim_end_matches([',', '.', ':', ';']).len()..]),
+        None => word.to_lowercase(),
+    });
+    parts.collect::<Vec<_>>().join(" ")
+}
+
+fn may_deprecate(message: &str) -> bool {
+    const SIGNS: [&str; 8] = [
+        "deprecated",
+        "obsolete",
+        "renamed",
+        "removed",
+        "replaced",
+        "superseded",
+        "no longer",
+        "instead",
+    ];
+    has_any(message, &SIGNS)
+}
+
+/// Spares most runs the time that compiling a pattern takes.
+fn has_any(message: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| message.contains(sign))
+}
+
+fn words(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-'], " ")
+}
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns are fixed")
+}
