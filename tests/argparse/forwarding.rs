@@ -138,3 +138,10 @@ fn a_flag_that_did_not_prevent_a_word_is_not_missing() {
             .contains("cannot be combined")
     );
 }
+
+#[test]
+fn a_definition_for_several_projects_needs_only_one_of_them() {
+    let calls = "for source in ('vendor', '.'):\n    subprocess.run(['cmake', '-S', source, '-B', source + '/out'] + ['-D' + define for define in args.defines])";
+    let vendor = ("vendor/CMakeLists.txt", "project(vendor NONE)\noption(ZIP \"\" OFF)");
+    assert_finds(&with_switches(calls, &[PROJECT, vendor]), &[("-D ZIP=ON -D DEMO_DOCS=ON", "")]);
+}

@@ -69,6 +69,10 @@ fn a_guard_that_may_not_fire_is_no_finding() {
         "if os.getenv('DRY'):\n    sys.exit(0)\nif args.gpu:\n    sys.exit('no')",
         "try:\n    import cuda\nexcept ImportError:\n    if args.gpu:\n        sys.exit('no')",
         "try:\n    assert not args.gpu\nexcept AssertionError:\n    pass",
+        "vars(args).update(load())\nif args.gpu and not args.tiny:\n    sys.exit('no')",
+        "exec(open('local.py').read())\nif args.gpu and not args.tiny:\n    sys.exit('no')",
+        "args = parser.parse_args(namespace=argparse.Namespace(**load()))\nif args.gpu and not args.tiny:\n    sys.exit('no')",
+        "class Quiet:\n    def __enter__(self): pass\n    def __exit__(self, *_): return True\nwith Quiet():\n    assert not args.gpu",
         "if shutil.which('nvcc'):\n    args.tiny = True\nif args.gpu and not args.tiny:\n    sys.exit('no')",
         "class Plan:\n    @property\n    def tiny(self): return self.own\n    @tiny.setter\n    def tiny(self, value): self.own = not value\nplan = Plan()\nplan.tiny = True\nif args.gpu and plan.tiny:\n    sys.exit('no')",
     ];
@@ -122,6 +126,30 @@ fn what_came_before_an_endless_loop_stands() {
 
 #[test]
 fn a_switch_that_is_reset_after_use_has_had_its_effect() {
-    let code = "if args.wheel:\n    subprocess.run(['make', 'wheel'])\n    args.wheel = False";
-    assert_finds(&with_switches(code, &[]), &[("--wheel", "")]);
+    let uses = [
+        "if args.wheel:\n    subprocess.run(['make', 'wheel'])\n    args.wheel = False",
+        "if args.wheel:\n    os.environ['WHEEL'] = '1'\n    args.wheel = None",
+        "subprocess.run(['make', f'WHEEL={args.wheel}'])\nargs.wheel = False",
+    ];
+    for code in uses {
+        assert_finds(&with_switches(code, &[]), &[("--wheel", "")]);
+    }
+}
+
+#[test]
+fn the_option_that_is_missing_would_change_the_value() {
+    let tree = super::driver(
+        r#"
+parser.add_argument("--gpu", action="store_true")
+parser.add_argument("--lto", action="store_true", default=True)
+parser.add_argument("--without-lto", dest="lto", action="store_false")
+args = parser.parse_args()
+assert not (args.gpu and args.lto)
+"#,
+        &[],
+    );
+    assert!(message(&tree, "--gpu").contains("needs `--without-lto`"));
+    let none_of =
+        "if not [name for name in ('gpu', 'tiny') if getattr(args, name)]:\n    sys.exit(1)";
+    assert!(message(&with_switches(none_of, &[]), "").contains("needs `--gpu` or `--tiny`"));
 }

@@ -24,6 +24,7 @@ fn names_are_matched_exactly_and_then_by_prefix() {
             ("--jbos 4", "unknown-option --jbos"),
             ("--no_lto", "unknown-option --no_lto"),
             ("—lto", "malformed-argument —lto"),
+            ("--targets a –lto", "malformed-argument –lto"),
         ],
     );
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::python::{Causes, Command, Source, Str, StrBuilder, shell_words};
+use super::python::{Causes, Command, Root, Source, Str, StrBuilder, shell_words};
 use super::reading::Reading;
 use crate::model::{Context, Invocation, Tool, WrittenFile};
 use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
@@ -13,6 +13,14 @@ impl Reading<'_> {
     pub fn forwards(&self, context: &Context) -> Vec<Arc<Invocation>> {
         let mut forwards = Vec::new();
         let mut seen = Vec::new();
+        let mut sources =
+            self.outcome.commands().filter_map(|(command, _)| source_given_definitions(command));
+        let first = sources.next();
+        let is_shared = sources.any(|source| Some(source) != first);
+        let context = &Context {
+            shared_with_other_projects: context.shared_with_other_projects || is_shared,
+            ..context.clone()
+        };
         for (command, certain) in self.outcome.commands() {
             let words = if certain {
                 settle(command.tool, &command.words)
@@ -48,6 +56,7 @@ impl Reading<'_> {
 
     /// Where the driver wrote the name, only a value that was typed as a whole is the user's.
     fn forwarded_word(&self, word: &Str, command: &Command) -> Text {
+        let word = &self.with_typed_value(word);
         let typed = match word.pieces().last() {
             _ if is_passed_through(word) => 0..word.len(),
             Some(value) if word.find('=').is_some_and(|at| at + 1 == value.range.start) => {
@@ -56,6 +65,28 @@ impl Reading<'_> {
             _ => 0..0,
         };
         self.text_with(word, command.span, &Causes::NONE, typed)
+    }
+
+    /// A number that the driver has converted and written out again is still the typed word.
+    fn with_typed_value(&self, word: &Str) -> Str {
+        let Some(last) =
+            word.pieces().last().filter(|last| matches!(last.source, Source::Computed))
+        else {
+            return word.clone();
+        };
+        let typed = last.causes.iter().find_map(|cause| match cause.root {
+            Root::Given(index) => self.outcome.occurrences[index]
+                .values
+                .iter()
+                .find(|typed| ***typed == word[last.range.clone()]),
+            Root::Absent(_) | Root::Leftover(_) => None,
+        });
+        typed.map_or_else(
+            || word.clone(),
+            |typed| {
+                Str::concat([&word.slice(0..last.range.start), &typed.because(&last.causes, 0)])
+            },
+        )
     }
 
     /// An rc file is read word by word like a command, and any other file piece by piece.
@@ -109,6 +140,20 @@ fn is_passed_through(word: &Str) -> bool {
     first_typed.is_some_and(|piece| {
         matches!(&word[..piece.range.start], "" | "-" | "--" | "-D" | "-U" | "-G")
     })
+}
+
+/// The source folder of a CMake command that gets definitions of the user's.
+fn source_given_definitions(command: &Command) -> Option<String> {
+    let folders =
+        folders(&passed_through(command).into_iter().map(|word| (word, false)).collect::<Vec<_>>());
+    let is_build_folder = |index: usize| {
+        folders[index].starts_with("-B") || index > 0 && &*folders[index - 1] == "-B"
+    };
+    let mut named = (0..folders.len())
+        .filter(|index| !is_build_folder(*index))
+        .map(|index| folders[index].trim_start_matches("-S"));
+    let source = named.find(|folder| !folder.is_empty())?;
+    Some(path::join(&command.directory, if has_unknown(source) { "" } else { source }))
 }
 
 fn passed_through(command: &Command) -> Vec<Str> {

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use super::launch;
-use super::parser::{Action, Argument, Mistake, Nargs, Occurrence, Parse, ValueFault};
+use super::parser::{Action, Argument, DASHES, Mistake, Nargs, Occurrence, Parse, ValueFault};
 use super::python::{Cause, Causes, Failure, Root, Str};
 use super::reading::Reading;
 use crate::model::{
     Fact, Finding, Fix, Forced, Os, Rule, Severity, UnknownName, WrongValue, nearest, quoted_list,
 };
 use crate::source::{Flag, Stance, Text};
-
-const DASHES: [char; 6] = ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}'];
 
 impl Reading<'_> {
     pub fn mistakes(&self) -> Vec<Fact> {

@@ -21,7 +21,7 @@ pub use survey::jobs;
 pub use table::exported_options;
 pub use wheel::remedy;
 
-use crate::model::{Coverage, Detail, Invocation, OptionSpec, Resolution};
+use crate::model::{Coverage, Detail, Invocation, OptionSpec, Resolution, Tool};
 use crate::project::Project;
 use crate::source::path;
 use launch::Script;
@@ -59,6 +59,13 @@ pub fn resolve(project: &Project, invocation: &Invocation, detail: Detail) -> Re
             let file = project.sources.get(span.file);
             let line = file.position(span.range().start).line;
             Coverage::Partial(format!("no flag explains why it stops at {}:{line}", file.path))
+        }
+        None if outcome.commands().next().is_some()
+            && outcome
+                .commands()
+                .all(|(command, certain)| !certain && command.tool != Tool::Ctest) =>
+        {
+            Coverage::Partial("whether it runs its build tool is not known".to_owned())
         }
         None => Coverage::Full,
     };

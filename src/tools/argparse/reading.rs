@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::launch::Script;
-use super::parser::{Action, Argument, Entry, Occurrence};
+use super::parser::{Action, Argument, Constant, Entry, Occurrence};
 use super::python::{Cause, Causes, Outcome, Root, Source, Str};
 use crate::model::Invocation;
 use crate::project::Project;
@@ -72,7 +72,7 @@ impl Reading<'_> {
     pub fn cause(&self, cause: &Cause) -> Option<Flag> {
         let flag = match &cause.root {
             Root::Given(index) => self.flag(self.outcome.occurrences.get(*index)?),
-            Root::Absent(dest) => Flag::absent(self.argument_for(dest)?.name()),
+            Root::Absent(dest) => Flag::absent(self.name_that_changes(dest)?),
             Root::Leftover(_) => return None,
         };
         Some(Flag { through: cause.through.iter().map(|dest| dest.to_string()).collect(), ..flag })
@@ -123,6 +123,31 @@ impl Reading<'_> {
             .rev()
             .flat_map(|parse| &parse.grammars)
             .flat_map(|grammar| &grammar.entries)
+    }
+
+    /// The option that would move a dest off its default.
+    fn name_that_changes(&self, dest: &str) -> Option<&str> {
+        let usual = self.argument_for(dest)?;
+        let mut grammars = self.outcome.parses().rev().flat_map(|parse| &parse.grammars);
+        let default = grammars.find_map(|grammar| grammar.default_of(dest));
+        let Some(default) = default.as_ref().and_then(Constant::as_value) else {
+            return Some(usual.name());
+        };
+        let sharing =
+            self.entries().map(|entry| &*entry.argument).filter(|argument| &*argument.dest == dest);
+        let changing =
+            std::iter::once(usual).chain(sharing).find_map(|argument| match argument.action {
+                Action::Boolean if default.as_int() == Some(1) => {
+                    argument.names.last().map(String::as_str)
+                }
+                Action::StoreConst
+                    if argument.constant.as_value().is_some_and(|own| own.is_same(default)) =>
+                {
+                    None
+                }
+                _ => Some(argument.name()),
+            });
+        changing.or(Some(usual.name()))
     }
 
     /// The argument that stands for a dest: the one named after it, or else the first.

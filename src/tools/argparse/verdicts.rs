@@ -171,7 +171,11 @@ impl Reading<'_> {
         let is_used_up = is_switch && assignment.follows_work && !because.any_given();
         let is_tidied = assignment.causes.contains(&own)
             || conditions.contains(&own) && (is_used_up || !is_switch && !is_capped);
-        if is_tidied || is_passed_on || occurrence.argument.accumulates() {
+        if is_tidied
+            || is_passed_on
+            || assignment.used.contains(&index)
+            || occurrence.argument.accumulates()
+        {
             return None;
         }
         let reason = match now {

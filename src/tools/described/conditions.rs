@@ -111,8 +111,14 @@ impl<'a> Conditions<'a> {
 
 /// The flag that set an option: the one that holds `value`, or else the last.
 fn given_flag<'a>(state: &'a OptionState, value: Option<&str>) -> Option<&'a Flag> {
-    let settings =
-        state.settings.iter().rev().filter(|setting| setting.layer.kind != LayerKind::Inherited);
+    let settings = state.settings.iter().rev().filter(|setting| match setting.layer.kind {
+        LayerKind::CommandLine | LayerKind::Stored => true,
+        // Text that the project fills in is its default, and not an implied option.
+        LayerKind::Project => {
+            !matches!(state.spec.option_type, OptionType::Text | OptionType::Path)
+        }
+        LayerKind::Inherited => false,
+    });
     let mut flags = settings
         .map(|setting| &setting.flag)
         .filter(|flag| flag.origin.is_some() && flag.stance != Stance::Absent);

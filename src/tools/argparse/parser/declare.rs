@@ -129,10 +129,10 @@ impl Interpreter<'_> {
         let help = given("help").map(|help| self.plain_text(help));
         argument.deprecation =
             match given("deprecated").and_then(|deprecated| self.truth(deprecated)) {
-                Some(true) => Some(format!("option '{}' is deprecated", argument.name())),
+                Some(true) => Some("deprecated: argparse warns of it".to_owned()),
                 _ => help
                     .filter(|help| calls_itself_deprecated(help, argument.choices.is_some()))
-                    .map(|help| help.to_string()),
+                    .map(|help| format!("deprecated: {}", &*help)),
             };
     }
 
@@ -204,9 +204,24 @@ fn calls_itself_deprecated(help: &str, has_choices: bool) -> bool {
     let after_word = help.trim_start_matches(['[', '(', '*']).strip_prefix("deprecated");
     let is_heading = |rest: &str| {
         !rest.starts_with(' ')
-            || [" -", " (", " in ", " since ", " use ", " and "]
-                .iter()
-                .any(|next| rest.starts_with(next))
+            || [
+                " -",
+                " (",
+                " in ",
+                " since ",
+                " use ",
+                " and ",
+                " alias",
+                " option",
+                " flag",
+                " name",
+                " spelling",
+            ]
+            .iter()
+            .any(|next| {
+                rest.strip_prefix(next)
+                    .is_some_and(|end| next.ends_with(' ') || !end.starts_with('s'))
+            })
     };
     let is_marked = ["(deprecated)", "[deprecated]"]
         .iter()

@@ -18,10 +18,6 @@ const DEEPEST: usize = 4;
 /// The member of an `add_subparsers` result that holds what it declared.
 const SUBCOMMANDS: &str = "the subcommands";
 
-/// With these a subclass reads words in a way of its own.
-const PARSING_HOOKS: [&str; 5] =
-    ["_parse_optional", "_get_option_tuples", "_parse_known_args", "_get_values", "_check_value"];
-
 const METHODS: [&str; 16] = [
     "get_default",
     "add_argument",
@@ -99,7 +95,7 @@ impl Interpreter<'_> {
             }
             "error" => {
                 let failure = self.refusal(self.plain_text(&arguments.required(0)).to_string());
-                Err(self.fail(failure))
+                Err(self.fail("SystemExit", failure))
             }
             "exit" => {
                 let status = arguments.get(0, "status").cloned().unwrap_or(0.into());
@@ -299,7 +295,6 @@ impl Interpreter<'_> {
                 .is_none_or(|allow| self.truth(allow) != Some(false)),
             open: declarations.is_none()
                 || self.parsing.has_lost_declarations
-                || PARSING_HOOKS.iter().any(|hook| self.own_method(parser, hook).is_some())
                 || self.record(parser).is_some_and(|record| record.open),
             ..Grammar::default()
         };
@@ -314,7 +309,11 @@ impl Interpreter<'_> {
                     });
                 }
                 Data::Declaration(Declaration::Default(default)) => {
-                    let value = if item.optional { Value::UNKNOWN } else { default.1.clone() };
+                    let value = if item.optional {
+                        Value::UNKNOWN
+                    } else {
+                        default.1.clone().because(&item.value.causes)
+                    };
                     grammar.defaults.push((default.0.clone(), value, grammar.entries.len()));
                 }
                 Data::Declaration(Declaration::Subcommand(command)) => {

@@ -15,6 +15,7 @@ pub use grammar::{
     Action, Argument, Constant, Declaration, Entry, Grammar, Group, Nargs, SUPPRESS,
 };
 pub use matcher::Occurrence;
+pub use words::DASHES;
 
 use super::python::{Causes, Id, Str};
 use crate::model;

@@ -69,15 +69,17 @@ impl Interpreter<'_> {
     }
 
     fn words_of_file(&mut self, parser: &Value, text: &Text) -> Flow<Vec<Str>> {
+        const SPLIT: &str = "convert_arg_line_to_args";
+        let split = self.member(parser, SPLIT).cloned().or_else(|| self.own_method(parser, SPLIT));
         let mut words = Vec::new();
         for line in text.lines() {
             let index = self.launch.words.len() + self.parsing.file_lines.len();
             self.parsing.file_lines.push(text.part(line));
             self.charge(64);
             let line = Value::from(Str::with_source(line, Source::Word { index, offset: 0 }));
-            let items = match self.own_method(parser, "convert_arg_line_to_args") {
+            let items = match &split {
                 Some(split) => {
-                    self.call(&split, &[line].into()).and_then(|words| self.iterate(&words))?
+                    self.call(split, &[line].into()).and_then(|words| self.iterate(&words))?
                 }
                 None => self.step(|_| Ok(line)).map(|line| vec![Item::certain(line)])?,
             };

@@ -11,6 +11,10 @@ use crate::tools::argparse::python::{
     Arguments, Causes, Event, Failure, Flow, Goal, Id, Interpreter, Item, Root, Shape, Str, Value,
 };
 
+/// With these a subclass reads words in a way of its own.
+const PARSING_HOOKS: [&str; 5] =
+    ["_parse_optional", "_get_option_tuples", "_parse_known_args", "_get_values", "_check_value"];
+
 /// What one parser leaves to the one that called it.
 #[derive(Default)]
 struct Leftovers {
@@ -28,7 +32,11 @@ impl Interpreter<'_> {
             }
         };
         let mut words: Vec<_> = items.iter().map(|item| self.argument_word(item)).collect();
-        let grammar = self.grammar_of(parser, 0);
+        let mut grammar = self.grammar_of(parser, 0);
+        if PARSING_HOOKS.iter().any(|hook| self.own_method(parser, hook).is_some()) {
+            words = vec![self.argument_word(&Item::ANY)];
+            grammar.open = true;
+        }
         if method.contains("intermixed") {
             matcher::move_positionals_first(&grammar, &mut words);
         }
@@ -86,7 +94,10 @@ impl Interpreter<'_> {
         let fails = parse.fails();
         self.record_event(Event::Parsed(parse));
         if fails {
-            return Err(self.fail(Failure::Usage));
+            let exits =
+                self.parser_setting(parser, "exit_on_error").and_then(|exits| self.truth(exits));
+            let class = if exits == Some(false) { "argparse.ArgumentError" } else { "SystemExit" };
+            return Err(self.fail(class, Failure::Usage));
         }
         if exits || is_strict && self.launch.goal == Goal::Options {
             return Err(self.exit(&Value::NONE));
@@ -190,6 +201,7 @@ impl Interpreter<'_> {
         let has_unknown_defaults = grammar.defaults.iter().any(|(dest, ..)| &**dest == SUPPRESS);
         let mut record = self.record(&namespace.into()).cloned();
         let Some(record) = &mut record else { return Ok(Value::NONE) };
+        let is_prefilled = record.open;
         record.members.reserve(grammar.entries.len());
         record.open |= grammar.open || has_unknown_defaults || open && !grammar.commands.is_empty();
         for (index, entry) in
@@ -210,7 +222,7 @@ impl Interpreter<'_> {
                 .any(|found| found.argument.dest == argument.dest && found.is_typed());
             let value = match is_typed {
                 true => self.thaw(&default),
-                false if open || has_unknown_defaults => Value::UNKNOWN,
+                false if open || has_unknown_defaults || is_prefilled => Value::UNKNOWN,
                 false => self.converted_constant(argument, &default)?,
             };
             record.doubtful.extend((!entry.certain && !is_typed).then(|| argument.dest.clone()));
@@ -228,8 +240,12 @@ impl Interpreter<'_> {
         Ok(Value::NONE)
     }
 
-    /// A default, and each of its items, is there because the option is absent.
+    /// A default, and each of its items, is there because the option is absent, unless another
+    /// flag chose it.
     fn default_of(&mut self, argument: &Argument, value: Value) -> Value {
+        if value.causes.any_given() {
+            return value;
+        }
         let absent = Causes::of(Root::Absent(argument.dest.clone()));
         let items = self.items(&value).filter(|items| !items.is_empty() && !argument.accumulates());
         let with_cause = |item: &Item| Item {

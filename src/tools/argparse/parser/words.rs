@@ -3,6 +3,10 @@
 use super::grammar::{Entry, Grammar};
 use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown};
 
+/// What editors make of hyphens.
+pub const DASHES: [char; 6] =
+    ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}'];
+
 #[derive(Clone)]
 pub enum Class<'a> {
     Value,
@@ -50,7 +54,14 @@ fn is_wild(word: &str) -> bool {
 pub fn classify<'a>(grammar: &'a Grammar, word: &str) -> Class<'a> {
     let is_prefix = |character| grammar.prefix_chars.contains(character);
     if !word.starts_with(is_prefix) {
-        return Class::Value;
+        // argparse would take an option with a typographic dash for a value, which nobody means.
+        let name =
+            word.strip_prefix(DASHES).map(|name| format!("--{}", name.trim_start_matches(DASHES)));
+        return if name.is_some_and(|name| grammar.exactly(&name).is_some()) {
+            Class::Unknown
+        } else {
+            Class::Value
+        };
     }
     let (name, attached) = word.find('=').map_or((word, None), |at| (&word[..at], Some(at + 1)));
     let named =

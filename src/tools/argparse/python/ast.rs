@@ -143,6 +143,8 @@ pub struct Traits {
     pub globals: Vec<Name>,
     pub nonlocals: Vec<Name>,
     pub yields: bool,
+    /// It may return more than `None` or `False`.
+    pub returns_value: bool,
     /// It defines a function or class, which may outlive the call.
     pub encloses: bool,
     /// It sets what outlives it, or spells out a part of a build command.

@@ -153,6 +153,14 @@ impl Interpreter<'_> {
             .then(|| Data::Method(Arc::new((instance.present().clone(), method.data))).into())
     }
 
+    /// Any attribute may have been set.
+    pub(super) fn forget_members(&mut self, owner: &Value) {
+        if let Some(record) = owner.id().and_then(|id| self.record_mut(id)) {
+            record.members.values_mut().for_each(|member| *member = Value::UNKNOWN);
+            record.open = true;
+        }
+    }
+
     /// The flags that explain why a namespace has no such attribute.
     pub(super) fn why_lacking(&self, owner: &Value, name: &str) -> Causes {
         let lacks = |record: &Record| record.holds_options && !record.members.contains_key(name);
@@ -204,6 +212,7 @@ impl Interpreter<'_> {
                 causes,
                 blame: self.blame(),
                 follows_work: self.has_worked_under_condition(),
+                used: self.used.clone(),
                 span: self.at,
             };
             self.record_event(Event::Assigned(assignment));

@@ -84,6 +84,10 @@ impl Interpreter<'_> {
         if let Some(own) = self.call_special(owner, "__getitem__", &[index])? {
             return Ok(own);
         }
+        // All that a driver can do with this type is to ask for its values.
+        if owner.external_name() == Some("typing.Literal") && self.items(index).is_some() {
+            return Ok(index.clone());
+        }
         let is_sequence = self.items(owner).is_some() || self.is_named_tuple(owner);
         let Some(id) = owner.id().filter(|_| !is_sequence) else {
             if owner.is_none() {
@@ -262,8 +266,13 @@ impl Interpreter<'_> {
                 optional: earlier.optional,
             };
         }
-        if let Some((owner, name)) = owner.zip(key.known_text()) {
-            self.set_attribute(&owner.into(), &name.into(), item.value.clone());
+        match (owner.map(Value::from), key.known_text()) {
+            (Some(owner), Some(name)) => {
+                self.set_attribute(&owner, &name.into(), item.value.clone())
+            }
+            (Some(owner), None) => self.forget_members(&owner),
+            (None, _) if id == self.world.environment => self.note_work([&item.value]),
+            (None, _) => {}
         }
         let is_known = self.equals(&key, &key).is_some();
         let Some(dict) = self.state.heap.dict_mut(id) else { return };

@@ -150,9 +150,9 @@ impl Interpreter<'_> {
         self.raise(exception, failure, false)
     }
 
-    /// argparse's exit with status 2.
-    pub fn fail(&mut self, failure: Failure) -> Ended {
-        let exception = self.new_exception("SystemExit", 2.into());
+    /// argparse's exit with status 2, or the error that it raises instead.
+    pub fn fail(&mut self, class: &str, failure: Failure) -> Ended {
+        let exception = self.new_exception(class, 2.into());
         self.raise(exception, failure, false)
     }
 
@@ -359,13 +359,18 @@ impl Interpreter<'_> {
         let suppressed = self
             .member(&manager, "suppressed")
             .filter(|_| self.is_external_instance(&manager, "contextlib.suppress"));
-        let classes: Vec<_> = suppressed.cloned().into_iter().collect();
+        let exit = self.own_method(&manager, "__exit__");
+        // An `__exit__` that returns something may cancel any exception, or none.
+        let may_cancel = exit.as_ref().is_some_and(|exit| {
+            matches!(&exit.data, Data::Method(method) if matches!(&method.1, Data::Function(own) if own.function.traits.returns_value))
+        });
+        let classes: Vec<_> =
+            suppressed.cloned().or(may_cancel.then_some(Value::UNKNOWN)).into_iter().collect();
         let mark = self.exits.len();
         let (mut ending, caught) = self.catch(&classes, |this| this.run_block(body));
         for caught in caught {
             ending = self.handle(ending, caught, |_, _| Ok(Value::NONE));
         }
-        let exit = self.own_method(&manager, "__exit__");
         if yielded.is_some() || exit.is_some() {
             self.exits
                 .iter_mut()

@@ -212,15 +212,22 @@ impl Interpreter<'_> {
         };
         let iterable = self.evaluate(&clause.iterable)?;
         let items = self.iterate(&iterable)?;
+        let mut rejections = Causes::NONE;
         self.for_each(&clause.target, items, |this| {
             let verdict = this.test(&clause.test)?;
+            rejections.add(&verdict.causes);
             this.branch(
                 verdict,
                 |this| this.run_clauses(inner, element, results),
                 |_| Ok(Value::NONE),
             )
         })?;
-        Ok(Value::NONE.because(&iterable.causes))
+        let is_empty = self.state.heap.items(results).is_some_and(<[Item]>::is_empty);
+        Ok(Value::NONE.because(&iterable.causes).because(if is_empty {
+            &rejections
+        } else {
+            &Causes::NONE
+        }))
     }
 
     fn evaluate_format(&mut self, fields: &[Field]) -> Flow<Str> {

@@ -128,7 +128,14 @@ impl Lowering<'_> {
             Stmt::With(node) => return block.extend(self.with(node)),
             Stmt::Try(node) => self.try_statement(node),
             Stmt::Assert(node) => self.assertion(node),
-            Stmt::Return(node) => Kind::Return(self.optional(node.value.as_deref())),
+            Stmt::Return(node) => {
+                let value = self.optional(node.value.as_deref());
+                self.traits.returns_value |= !matches!(
+                    value,
+                    Expr::Constant(Value { data: Data::None | Data::Bool(false), .. })
+                );
+                Kind::Return(value)
+            }
             Stmt::Raise(node) => Kind::Raise(node.exc.as_ref().map(|value| self.expr(value))),
             Stmt::Break(_) => Kind::Break,
             Stmt::Continue(_) => Kind::Continue,

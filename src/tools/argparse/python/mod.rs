@@ -97,6 +97,10 @@ pub struct Interpreter<'a> {
     raises: usize,
     /// Counts calls of the project's own functions.
     calls_made: usize,
+    /// Counts acts on the world, other than warnings.
+    works: usize,
+    /// The occurrences that such acts depended on.
+    used: Vec<usize>,
     /// Counts calls to the outside, any of which may raise.
     outside_calls: usize,
     /// By tree path.
@@ -132,6 +136,8 @@ impl<'a> Interpreter<'a> {
             handling: Vec::new(),
             raises: 0,
             calls_made: 0,
+            works: 0,
+            used: Vec::new(),
             outside_calls: 0,
             modules: FxHashMap::default(),
             world: library::World::default(),

@@ -64,6 +64,8 @@ pub struct Assignment {
     pub blame: Option<Blame>,
     /// The driver has called something under the innermost of them.
     pub follows_work: bool,
+    /// The occurrences that the driver had acted on by then.
+    pub used: Vec<usize>,
     pub span: Span,
 }
 

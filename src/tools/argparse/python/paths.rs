@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::Interpreter;
-use super::causes::Causes;
+use super::causes::{Causes, Root};
 use super::exceptions::Raised;
 use super::heap::{Heap, Id, Object};
 use super::outcome::Blame;
@@ -116,8 +116,12 @@ impl Interpreter<'_> {
         }
         let (born, writes, exits) = (self.next_id, self.writes.len(), self.exits.len());
         self.enter(Some(causes.clone()));
+        let works = self.works;
         let result = run(self);
         self.conditions.pop();
+        if self.works > works {
+            self.note_use(&causes);
+        }
         let mut written = self.writes.split_off(writes);
         written.retain(|write| write.object < born);
         self.charge(written.len() / 4);
@@ -145,7 +149,7 @@ impl Interpreter<'_> {
             causes,
             born: self.next_id,
             calls: self.calls.len(),
-            calls_made: self.calls_made + self.outside_calls,
+            calls_made: self.calls_made + self.works,
             message: None,
         };
         self.conditions.push(condition);
@@ -167,8 +171,26 @@ impl Interpreter<'_> {
         self.conditions.iter().any(|condition| condition.causes.is_none())
     }
 
+    /// The driver acts on the world, with these values.
+    pub(super) fn note_work<'a>(&mut self, values: impl IntoIterator<Item = &'a Value>) {
+        self.works += 1;
+        for value in values {
+            self.note_use(&self.causes_of(value));
+        }
+    }
+
+    fn note_use(&mut self, causes: &Causes) {
+        for cause in causes.iter() {
+            if let Root::Given(index) = cause.root
+                && !self.used.contains(&index)
+            {
+                self.used.push(index);
+            }
+        }
+    }
+
     pub(super) fn has_worked_under_condition(&self) -> bool {
-        let made = self.calls_made + self.outside_calls;
+        let made = self.calls_made + self.works;
         self.conditions.last().is_some_and(|condition| condition.calls_made < made)
     }
 

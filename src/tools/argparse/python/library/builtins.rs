@@ -64,6 +64,7 @@ impl Interpreter<'_> {
                 }
                 self.new_list(Shape::Tuple, parts)
             }
+            "exec" => self.run_unknown_code(),
             "locals" => self.variables_of(&self.frame.scope.into()),
             "globals" => {
                 let module = self.scopes().last().map_or(Value::UNKNOWN, |(id, _)| id.into());
@@ -78,7 +79,10 @@ impl Interpreter<'_> {
                 matches!(first.data, Data::Function(_) | Data::Method(_)).then_some(true).into()
             }
             "vars" => self.variables_of(&first),
-            "getattr" | "hasattr" | "setattr" => self.reflect(name, &first, arguments)?,
+            "getattr" | "hasattr" | "setattr" => {
+                let chosen = self.causes_of(&arguments.required(1));
+                self.reflect(name, &first, arguments)?.because(&chosen)
+            }
             "range" => {
                 let numbers = self.range(arguments).unwrap_or_else(|| vec![Item::ANY]);
                 self.new_list(Shape::Tuple, numbers)
@@ -144,6 +148,22 @@ impl Interpreter<'_> {
         Ok(Some(self.new_list(shape, items).because(&causes)))
     }
 
+    /// Settings that `exec` reads from a file may change any plain variable, parser or option.
+    fn run_unknown_code(&mut self) -> Value {
+        let scope = self.frame.scope;
+        let variables = self.record(&scope.into()).map(|scope| scope.members.clone());
+        for (name, value) in variables.unwrap_or_default() {
+            match self.record(&value) {
+                Some(record) if record.holds_options => self.forget_members(&value),
+                Some(_) => self.open_parser(&value),
+                None if name.starts_with("__")
+                    || matches!(value.data, Data::Function(_) | Data::External(_)) => {}
+                None => self.set_member(scope, &name, Value::UNKNOWN),
+            }
+        }
+        Value::NONE
+    }
+
     fn convert_number(&mut self, name: &str, value: &Value) -> Flow {
         let value = self.mixed_in_value(value).unwrap_or(value).clone();
         let converted = match (value.known_text(), value.as_float()) {
@@ -191,11 +211,8 @@ impl Interpreter<'_> {
 
     fn reflect(&mut self, function: &str, owner: &Value, arguments: &Arguments) -> Flow {
         let Some(name) = arguments.at(1).and_then(Value::known_text) else {
-            if let Some(record) =
-                owner.id().filter(|_| function == "setattr").and_then(|id| self.record_mut(id))
-            {
-                record.members.values_mut().for_each(|member| *member = Value::UNKNOWN);
-                record.open = true;
+            if function == "setattr" {
+                self.forget_members(owner);
             }
             return Ok(Value::UNKNOWN);
         };

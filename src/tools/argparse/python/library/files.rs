@@ -93,6 +93,10 @@ impl Interpreter<'_> {
         let exists = match files.kind(&tree_path) {
             _ if path.is_empty() => Some(false),
             Some(kind) => Some(wanted.is_none_or(|wanted| wanted == kind)),
+            // A build folder starts empty.
+            None if context.medium == Medium::Typed && path.ends_with("CMakeCache.txt") => {
+                Some(false)
+            }
             None => (is_untouched && path.causes().any_given() && !files.is_ignored(&tree_path))
                 .then_some(false),
         };

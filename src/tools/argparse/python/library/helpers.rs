@@ -16,6 +16,24 @@ impl Interpreter<'_> {
     ) -> Flow<Option<Value>> {
         Ok(Some(match name {
             "asyncio.run" | "textwrap.dedent" | "types.MappingProxyType" => first,
+            "typing.get_args" if self.items(&first).is_some() => first,
+            "distutils.util.strtobool" if let Some(word) = first.known_text() => {
+                match word.to_lowercase().as_str() {
+                    "y" | "yes" | "t" | "true" | "on" | "1" => {
+                        Value::from(1).because(&self.causes_of(&first))
+                    }
+                    "n" | "no" | "f" | "false" | "off" | "0" => {
+                        Value::from(0).because(&self.causes_of(&first))
+                    }
+                    _ => {
+                        return Err(self.crash(
+                            "ValueError",
+                            format!("invalid truth value '{word}'"),
+                            &[&first],
+                        ));
+                    }
+                }
+            }
             "typing.cast" => arguments.required(1),
             "copy.copy" => self.copy(&first, 1),
             "copy.deepcopy" => self.copy(&first, DEEPEST_COPY),

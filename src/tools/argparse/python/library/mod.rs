@@ -33,7 +33,7 @@ pub struct World {
     pub argv: Value,
     pub search_path: Value,
     /// The dict `os.environ`.
-    environment: Id,
+    pub environment: Id,
     /// A dict from the absolute path of each file written to its text.
     pub files: Id,
     /// How often a file was opened for writing.
@@ -121,6 +121,7 @@ impl Interpreter<'_> {
     /// Whoever gets a parser may add options to it.
     pub fn call_unknown(&mut self, arguments: &Arguments) -> Value {
         self.outside_calls += 1;
+        self.note_work(arguments.values());
         arguments.values().for_each(|value| self.open_parser(value));
         Value::UNKNOWN
     }

@@ -75,6 +75,7 @@ impl Interpreter<'_> {
             }
         }
         self.world.has_unseen_files = true;
+        self.note_work([&command]);
         Ok(Some(self.call_unknown(&Arguments::default())))
     }
 
@@ -273,6 +274,9 @@ fn tool_by_words(words: &[(Str, bool)]) -> Option<Tool> {
     if is_build_mode || any("-DCMAKE_") || any("-S") && any("-B") || any("-G") && any("-D") {
         return Some(Tool::Cmake);
     }
-    let has_bazel_word = any("//") || any("@") && words.iter().any(|(word, _)| word.contains("//"));
+    let has_bazel_word = any("//")
+        || any("--//")
+        || any("--repo_env=")
+        || any("@") && words.iter().any(|(word, _)| word.contains("//"));
     (matches!(first, Some("build" | "test" | "run")) && has_bazel_word).then_some(Tool::Bazel)
 }

@@ -75,7 +75,14 @@ impl Interpreter<'_> {
                 Value::from(found).or_none()
             }
             "sys.exit" => return Err(self.exit(arguments.at(0).unwrap_or(&Value::NONE))),
-            "warnings.warn" => self.say(&self.plain_text(&first), true),
+            "warnings.warn" => match arguments.get(1, "category").and_then(Value::external_name) {
+                Some("DeprecationWarning" | "PendingDeprecationWarning") => {
+                    self.say(&format!("deprecated: {}", &*self.plain_text(&first)), true)
+                }
+                _ => self.say(&self.plain_text(&first), true),
+            },
+            // These look at a parser and leave its options alone.
+            "argcomplete.autocomplete" | "shtab.complete" => Value::UNKNOWN,
             "sys.stderr.write" | "sys.stdout.write" => self.print(&[first].into()),
             _ => return self.call_helper(name, first, arguments),
         }))
@@ -113,7 +120,11 @@ impl Interpreter<'_> {
         if lower.contains("error") {
             self.world.last_error = Some(message.to_string());
         }
-        self.say(&message, lower.contains("warning") || lower.contains("deprecated"))
+        let is_warning = lower.contains("warning") || lower.contains("deprecated");
+        if !is_warning {
+            self.note_work(arguments.values());
+        }
+        self.say(&message, is_warning)
     }
 
     fn say(&mut self, message: &str, is_warning: bool) -> Value {
