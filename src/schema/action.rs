@@ -71,6 +71,9 @@ pub struct Input {
     /// The action makes it absolute.
     #[serde(default)]
     pub is_path: bool,
+    /// The value is a list of quoted strings in brackets, each of which is one word.
+    #[serde(default)]
+    pub is_list: bool,
     /// Put before each word of the value.
     pub prefix: Option<String>,
     /// Why turning the input on does nothing.

@@ -225,3 +225,101 @@ fn broken_yaml_is_a_fault_only_where_a_service_reads_it() {
         ("chart/job.yaml", "steps:\n  - script: {{ a }} 'b"),
     ]);
 }
+
+#[test]
+fn a_leg_may_give_the_whole_environment() {
+    assert_job(
+        r"
+strategy:
+  matrix:
+    platform:
+      - env: { FLAGS: -DTERN_CDUA=ON }  @unknown-option
+env: ${{ matrix.platform.env }}
+steps:
+  - run: cmake -B build $FLAGS",
+    );
+}
+
+#[test]
+fn a_variable_is_empty_on_the_legs_that_skip_its_step() {
+    assert_job(
+        r#"
+strategy:
+  matrix: { cuda: ['ON', 'OFF'] }
+steps:
+  - if: matrix.cuda == 'OFF'
+    run: echo "IS_AMD=true" >> "$GITHUB_ENV"
+  - if: env.IS_AMD == 'true'
+    run: cmake -B build -DTERN_ROCM=ON -DTERN_CUDA=${{ matrix.cuda }}"#,
+    );
+}
+
+#[test]
+fn a_job_hands_flags_and_a_matrix_to_a_later_one() {
+    assert_marks(&[(
+        WORKFLOW,
+        r#"on: push
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      legs: ${{ steps.pick.outputs.legs }}
+    steps:
+      - id: pick
+        run: echo 'legs=["-DTERN_CUDA=ON", "-DTERN_RCOM=ON"]' >> "$GITHUB_OUTPUT"  @unknown-option
+  build:
+    needs: plan
+    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        flag: ${{ fromJSON(needs.plan.outputs.legs) }}
+    steps:
+      - run: cmake -B build ${{ matrix.flag }}"#,
+    )]);
+}
+
+#[test]
+fn a_flipped_switch_does_not_clash_with_the_default_of_another() {
+    assert_marks(&[(
+        WORKFLOW,
+        r"on:
+  workflow_dispatch:
+    inputs:
+      cuda: { type: boolean, default: true }
+      rocm: { type: boolean, default: false }
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - run: cmake -B build -DTERN_CUDA=${{ inputs.cuda }} -DTERN_ROCM=${{ inputs.rocm }}",
+    )]);
+}
+
+#[test]
+fn a_step_that_asks_for_its_file_expects_nothing() {
+    assert_job(
+        r"
+steps:
+  - run: cmake -B build -DBUILD_SHARED_LIBS=OFF && cmake --build build
+  - if: hashFiles('build/libtern.so') != ''
+    run: cp build/libtern.so /usr/lib",
+    );
+    assert_job(
+        r"
+steps:
+  - run: cmake -B build -DBUILD_SHARED_LIBS=OFF && cmake --build build
+  - continue-on-error: true
+    run: cp build/libtern.so /usr/lib",
+    );
+}
+
+#[test]
+fn a_program_may_replace_a_setting() {
+    assert_job(
+        r#"
+env: { CUDA: 'ON' }
+steps:
+  - run: python3 detect.py >> "$GITHUB_ENV"
+  - run: cmake -B build -DTERN_ROCM=ON -DTERN_CUDA=$CUDA"#,
+    );
+}

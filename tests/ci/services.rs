@@ -117,3 +117,28 @@ tasks:
     let tree = assert_marks(&[(".bazelci/presubmit.yml", presubmit), ("MODULE.bazel", "")]);
     assert_eq!(commands(&tree), [".: bazel clean", ".: bazel test --keep_giong -- //..."]);
 }
+
+#[test]
+fn gitlab_refers_to_included_scripts_and_uploads_artifacts() {
+    let main = r"include: ci/shared.yml
+build:
+  script:
+    - !reference [.configure, script]
+    - cmake --build build
+  artifacts:
+    paths: [build/libtern.so]  @missing-artifact";
+    let shared = ".configure:\n  script: cmake -B build -DBUILD_SHARED_LIBS=OFF";
+    assert_marks(&[(".gitlab-ci.yml", main), ("ci/shared.yml", shared)]);
+}
+
+#[test]
+fn circleci_steps_share_what_they_write_to_the_start_file() {
+    assert_marks(&[(
+        ".circleci/config.yml",
+        r"jobs:
+  build:
+    steps:
+      - run: echo 'export FLAGS=-DTERN_CDUA=ON' >> $BASH_ENV  @unknown-option
+      - run: cmake -B build $FLAGS",
+    )]);
+}

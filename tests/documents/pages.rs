@@ -6,7 +6,7 @@ fn blocks_are_followed_from_one_to_the_next() {
         "README.md",
         r"# Building
 ```console
-$ git clone https://example.com/birds/tern.git
+(venv) me@box:~$ git clone https://example.com/birds/tern.git
 $ cd tern && mkdir build && cd build
 Cloning into 'tern'...
 ```
@@ -124,5 +124,40 @@ Or for AMD::
 .. code-block:: python
 
    cmake -B build -DTERN_NOTHING=ON",
+    )]);
+}
+
+#[test]
+fn consumers_sister_projects_and_listings_are_not_this_projects_commands() {
+    assert_marks(&[
+        ("tools/build.py", "import argparse\nargparse.ArgumentParser().parse_args()"),
+        (
+            "README.md",
+            r"## Using it
+```
+cmake -B build -Dtern_DIR=/opt/tern -DMYAPP_GUI=ON
+```
+## Layout
+```
+tools/build.py  the driver
+```
+## Ruby
+```
+git clone https://example.com/birds/tern-ruby
+cd tern-ruby
+cmake -B build -DTERN_RUBY_DOCS=ON
+```",
+        ),
+    ]);
+}
+
+#[test]
+fn a_comment_after_a_backslash_breaks_the_command() {
+    assert_marks(&[(
+        "README.md",
+        r"```sh
+cmake -B build -DTERN_CUDA=ON \ # for NVIDIA  @malformed-argument
+  -DTERN_TESTS=ON
+```",
     )]);
 }

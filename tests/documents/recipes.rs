@@ -64,3 +64,23 @@ TERN_RCOM = { env = "ROCM", default = "OFF" }  @unknown-option
 environment = { CMAKE_ARGS = "-DTERN_TSETS=ON" }  @unknown-option"#,
     )]);
 }
+
+#[test]
+fn a_callers_and_a_targets_flags_reach_the_recipe() {
+    let makefile = "EXTRA ?= -DTERN_TESTS=ON
+gpu: FLAGS += $(addprefix -D,TERN_RCOM=ON)  @unknown-option
+gpu: configure
+configure:
+\tcmake -B build -DTERN_CUDA=OFF $(FLAGS) $(EXTRA)";
+    let step = "make -j 4 gpu EXTRA='-DTERN_CUDA=ON -DTERN_TSETS=ON'  @unknown-option";
+    let workflow =
+        format!("jobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: {step}");
+    assert_marks(&[("Makefile", makefile), (".github/workflows/ci.yml", &workflow)]);
+}
+
+#[test]
+fn the_scripts_of_a_package() {
+    let text =
+        "{ \"scripts\": {\n\"native\": \"cmake -B build -DTERN_CDUA=ON\"  @unknown-option\n} }";
+    assert_marks(&[("package.json", text)]);
+}

@@ -2,8 +2,9 @@
 
 use super::guesses::Guesses;
 use super::values;
-use crate::hosts::script::Claim;
-use crate::source::Origin;
+use crate::hosts::script::{Claim, Way};
+use crate::model::Step;
+use crate::source::{Origin, Text};
 use crate::syntax::yaml::{Node, Type};
 
 /// Each name with the values that it can have, the default first.
@@ -42,10 +43,25 @@ impl Inputs {
         let (name, values) = self.0.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name))?;
         let (default, others) = values.split_first()?;
         let chosen = others.iter().find(|other| {
-            let claim = Claim::Equals(values::text_of(other));
-            guesses.holds(&format!("input {name}"), claim, other.span())
+            guesses.holds(&subject(name), Claim::Equals(values::text_of(other)), other.span())
         });
+        // Whoever flips one switch sets the other switches, and the flags, to suit it.
+        if chosen.is_some() && is_switch(values) {
+            guesses.way.push(Step::Opaque);
+        } else if self.has_flipped_switch(&guesses.way) {
+            if default.as_str().trim_start().starts_with('-') {
+                return Some(values::unknown(default.span()));
+            } else if is_switch(values) {
+                return Some(values::string(Text::unknown(default.span()), default.span()));
+            }
+        }
         Some(chosen.unwrap_or(default).clone())
+    }
+
+    fn has_flipped_switch(&self, way: &Way) -> bool {
+        self.0.iter().filter(|(_, values)| is_switch(values)).any(|(name, values)| {
+            way.decides(&subject(name), &Claim::Equals(values::text_of(&values[1]))) == Some(true)
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -60,11 +76,25 @@ impl Inputs {
     /// Makes the way take the default of each input that offers a list of values.
     pub fn keep_defaults(&self, guesses: &mut Guesses) {
         for (name, values) in &self.0 {
-            if values.len() > 1 && values[0].kind() != Some(Type::Boolean) {
+            if values.len() > 1 && !is_switch(values) {
                 guesses.plainly(|guesses| self.get(name, guesses));
             }
         }
     }
+}
+
+/// The name under which a way remembers the value that it took an input to have.
+fn subject(name: &str) -> String {
+    format!("input {name}")
+}
+
+fn is_switch(values: &[Node]) -> bool {
+    let is_on_or_off = |value: &Node| {
+        ["true", "false", "on", "off", "0", "1"]
+            .iter()
+            .any(|it| value.as_str().eq_ignore_ascii_case(it))
+    };
+    values.len() == 2 && values.iter().all(is_on_or_off)
 }
 
 /// An empty default is a blank for the caller to fill in.

@@ -9,6 +9,8 @@ use crate::syntax::yaml::Node;
 pub const MOST_LEGS: usize = 256;
 /// Matrices and calls multiply, so one file has a limit too.
 const MOST_JOBS: usize = 4096;
+/// Each job that uses up its budget takes long, and its sister legs would do the same.
+const MOST_EXHAUSTED_JOBS: usize = 3;
 /// A longer value is cut short in a job's name.
 const LONGEST_NAME_PART: usize = 32;
 
@@ -56,6 +58,9 @@ fn name_part(value: &Node) -> String {
 pub struct Jobs {
     jobs: Vec<Job>,
     started: usize,
+    exhausted: usize,
+    /// The start of the latest job, which shares that job's budget.
+    latest: Option<Way>,
 }
 
 impl Jobs {
@@ -64,10 +69,19 @@ impl Jobs {
     pub fn may_start(&mut self, span: Span, way: &mut Way) -> bool {
         way.renew_budget();
         self.started += 1;
+        let before = self.latest.replace(way.clone());
+        self.exhausted += usize::from(before.is_some_and(|mut before| !before.spend(span)));
         if self.started == MOST_JOBS + 1 {
             self.refuse(span, format!("the file has more than the limit of {MOST_JOBS} jobs"));
         }
-        self.started <= MOST_JOBS
+        if self.exhausted == MOST_EXHAUSTED_JOBS {
+            self.exhausted += 1;
+            let reason = format!(
+                "the file has reached the limit of {MOST_EXHAUSTED_JOBS} jobs that run too long"
+            );
+            self.refuse(span, reason);
+        }
+        self.started <= MOST_JOBS && self.exhausted < MOST_EXHAUSTED_JOBS
     }
 
     /// The legs that the limit allows of the matrix at `span`.

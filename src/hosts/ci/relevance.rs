@@ -61,6 +61,8 @@ pub struct Interest<'a> {
 struct Summary {
     builds: bool,
     builds_natively: bool,
+    /// A Makefile may hand these on to a build.
+    holds_flags: bool,
     prepares: bool,
     /// Its lines that substitute anything, as [`folded`] gives them.
     substitutions: String,
@@ -119,7 +121,7 @@ impl Search<'_> {
         });
         let Interest { carriers, native_builds, preparations } = self.interest;
         summary.builds
-            || (native_builds && summary.builds_natively)
+            || (summary.builds_natively && (native_builds || summary.holds_flags))
             || (preparations && summary.prepares)
             || carriers.iter().any(|name| summary.substitutions.contains(name))
             || summary.templates.iter().any(|name| self.template(name))
@@ -223,6 +225,7 @@ impl Summary {
             || (extension == "py" && project.config.is_driver(word))
             || project.config.drivers.iter().any(is_configured);
         self.builds_natively |= NATIVE_BUILDERS.contains(&name);
+        self.holds_flags |= word.starts_with("-D") || word == "--config";
         self.prepares |= PREPARING_PROGRAMS.contains(&name);
         if ["pip", "python", "uv", "setup.py"].iter().any(|start| name.starts_with(start)) {
             // A package's backend reads these from the environment.

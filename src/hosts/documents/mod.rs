@@ -1,9 +1,11 @@
-//! Files that embed commands: docs, Dockerfiles, Makefiles, justfiles, Jenkinsfiles, pyproject.toml.
+//! Files that embed commands: docs, Dockerfiles, Makefiles, justfiles, Jenkinsfiles and the
+//! settings of packages.
 
 mod docker;
 mod jenkins;
 mod just;
 mod make;
+mod package;
 mod pages;
 mod pyproject;
 
@@ -14,6 +16,8 @@ use super::script::{self, Dialect, Way};
 use crate::model::{Context, Job, Medium};
 use crate::project::Project;
 use crate::source::{SourceFile, Span, Text, path};
+
+pub(super) use make::{called_makefile, run_make};
 
 type Reader = fn(&Project, &SourceFile) -> Vec<Job>;
 
@@ -39,6 +43,7 @@ fn reader(path: &str) -> Option<Reader> {
         _ if name.starts_with(".jenkins") => jenkins::jobs,
         (_, "") if is_in_jenkins_folder && name.contains("jenkins") => jenkins::jobs,
         _ if name == ".justfile" => just::jobs,
+        _ if name == "package.json" => package::jobs,
         _ if name == "pyproject.toml" => pyproject::jobs,
         _ => return None,
     })
@@ -63,14 +68,7 @@ fn run_process(project: &Project, dialect: Dialect, text: &Text, ways: Vec<Way>)
 
 /// The dialect of the shell that a command line starts.
 fn dialect_of(shell: &str) -> Dialect {
-    let shell = shell.to_ascii_lowercase();
-    if shell.contains("pwsh") || shell.contains("powershell") {
-        Dialect::PowerShell
-    } else if shell.contains("cmd") {
-        Dialect::Batch
-    } else {
-        Dialect::Shell
-    }
+    Dialect::of_shell(shell).unwrap_or(Dialect::Shell)
 }
 
 /// Replaces each match for which `replacement` gives a text. It also gets the match's place.

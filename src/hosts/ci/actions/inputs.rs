@@ -41,6 +41,18 @@ impl Call<'_> {
         if input.lowercase {
             value = values::change_case(&value, str::to_ascii_lowercase);
         }
+        if input.is_list {
+            let items = value.split(['\'', '`']).skip(1).step_by(2);
+            let is_plain =
+                value.known().is_some_and(|it| it.contains('\'') && !it.contains(['$', '"']));
+            let words = items.map(|it| {
+                values::join([self.fixed("\""), value.part(it), self.fixed("\"")], &Text::default())
+            });
+            return match value.span().filter(|_| !is_plain) {
+                Some(span) => Text::unknown_words(span),
+                None => values::join(words, &self.fixed(" ")),
+            };
+        }
         if input.is_path
             && !path::is_absolute(&value)
             && value.starts_with(|it: char| it.is_ascii())

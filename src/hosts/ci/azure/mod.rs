@@ -26,13 +26,16 @@ pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {
         way = process::opaque(way);
     }
     variables::predefine(&mut way, root.span());
-    let mut reader = Reader { project, jobs: Jobs::default() };
+    let containers = root.at(&["resources", "containers"]).map_or(&[][..], Node::items);
+    let mut reader = Reader { project, containers, jobs: Jobs::default() };
     reader.block(root, &Scope::without_caller(root), &Inherited::default(), way);
     reader.jobs.finish()
 }
 
 struct Reader<'a> {
     project: &'a Project,
+    /// Those that the pipeline declares for its jobs to name.
+    containers: &'a [Node],
     jobs: Jobs,
 }
 
@@ -141,7 +144,9 @@ impl Reader<'_> {
                 machine::os_of([variables::expand(label.text()?, &way).as_str()])
             });
         }
-        if let Some(image) = job.container.as_ref().map(|it| it.get("image").unwrap_or(it)) {
+        if let Some(image) = job.container.as_ref() {
+            let named = self.containers.iter().find(|it| it.str_of("container") == image.as_str());
+            let image = named.unwrap_or(image).get("image").unwrap_or(image);
             let image = variables::expand(&values::text_of(image), &way);
             script::apply_image(&mut way, &image);
         }

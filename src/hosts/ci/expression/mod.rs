@@ -11,6 +11,7 @@ use github_actions_expressions::op::{BinExpr, BinOp};
 use github_actions_expressions::{Expr, SpannedExpr, literal::Literal};
 
 use super::guesses::{Guesses, Operand};
+use super::process::Environment;
 use super::values;
 use crate::source::{Origin, Passage, Span, Text};
 use crate::syntax::yaml::{Node, Type};
@@ -34,6 +35,13 @@ impl Scope {
 
     pub fn text(&self, node: &Node, guesses: &mut Guesses) -> Text {
         render(&self.value(node, guesses))
+    }
+
+    /// The `env` of a workflow, job or step, which may be one expression that gives a map.
+    pub fn variables(&self, owner: &Node, guesses: &mut Guesses) -> Environment {
+        let Some(section) = owner.get("env") else { return Vec::new() };
+        let section = self.value(section, guesses);
+        section.entries().iter().map(|(name, it)| (name.as_str().to_owned(), render(it))).collect()
     }
 
     /// A text with the value of each expression in its place.

@@ -27,9 +27,9 @@ pub struct Matrix {
     pub is_open: bool,
 }
 
-/// The variable of a way that holds a step's output.
-pub fn output_variable(step: &str, output: &str) -> String {
-    format!("steps.{step}.outputs.{output}").to_ascii_lowercase()
+/// The variable of a way that holds an output: of a step in `steps`, or of a job in `needs`.
+pub fn output_variable(context: &str, owner: &str, output: &str) -> String {
+    format!("{context}.{owner}.outputs.{output}").to_ascii_lowercase()
 }
 
 impl Scope {
@@ -61,8 +61,8 @@ impl Scope {
                 value.map(|text| passed(&values::string(text, site.span), name, site))
             }
             ("env", [name]) => self.variable(name, site, guesses),
-            ("steps", [step, "outputs", output]) => {
-                let name = output_variable(step, output);
+            ("steps" | "needs", [owner, "outputs", output]) => {
+                let name = output_variable(context, owner, output);
                 let value = guesses.way.variable(&name);
                 value.map(|_| values::string(guesses.way.substitute(&name, site.span), site.span))
             }

@@ -3,7 +3,7 @@
 mod matrix;
 mod steps;
 
-use super::expression::{Matrix, Scope};
+use super::expression::{Matrix, Scope, output_variable};
 use super::guesses::{Guesses, fork};
 use super::inputs::Inputs;
 use super::legs::{self, Jobs};
@@ -62,6 +62,12 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn workflow(&mut self, workflow: &Node, scope: &Scope, way: &Way, prefix: &str) {
+        let mut way = way.clone();
+        for (id, job) in workflow.entries_of("jobs") {
+            for (name, value) in self.outputs(workflow, job, scope, &way) {
+                way.set(&output_variable("needs", id.as_str(), name), value);
+            }
+        }
         for (id, job) in workflow.entries_of("jobs") {
             if !self.may_build(workflow, job, scope) {
                 continue;
@@ -78,6 +84,33 @@ impl Reader<'_> {
                 self.job(workflow, job, scope, way, &format!("{prefix}{}", id.as_str()));
             }
         }
+    }
+
+    /// The flags and matrices that a job hands to later ones, if it always hands them the same.
+    fn outputs<'n>(
+        &self,
+        workflow: &Node,
+        job: &'n Node,
+        scope: &Scope,
+        way: &Way,
+    ) -> Vec<(&'n str, Text)> {
+        let is_wanted =
+            |text: &str| ["-D", "--", "[\"", "[{", "{\""].iter().any(|sign| text.contains(sign));
+        let outputs = job.entries_of("outputs");
+        if outputs.is_empty() || job.get("strategy").is_some() || !job.any_text(&is_wanted) {
+            return Vec::new();
+        }
+        let mut way = way.clone();
+        way.renew_budget();
+        let ways = self.run_steps(workflow, job, scope, true, way);
+        let certain = |(name, output): &'n (Node, Node)| {
+            let outcomes = ways.iter().filter(|way| way.is_running());
+            let outcomes = outcomes.flat_map(|way| fork(way.clone(), |it| scope.text(output, it)));
+            let mut values = outcomes.map(|(_, value)| value);
+            let first = values.next().filter(|it| it.known().is_some_and(is_wanted))?;
+            values.all(|other| other == first).then_some((name.as_str(), first))
+        };
+        outputs.iter().filter_map(certain).collect()
     }
 
     fn may_build(&self, workflow: &Node, job: &Node, scope: &Scope) -> bool {
@@ -116,10 +149,22 @@ impl Reader<'_> {
         if let Some(uses) = job.get("uses") {
             return self.call(job, uses, scope, way, name);
         }
+        let ways = self.run_steps(workflow, job, scope, false, way);
+        self.jobs.add(ways, name);
+    }
+
+    fn run_steps(
+        &self,
+        workflow: &Node,
+        job: &Node,
+        scope: &Scope,
+        builds_later: bool,
+        way: Way,
+    ) -> Vec<Way> {
         let ways = fork(way, |guesses| set_up(self.project, workflow, job, scope, guesses));
         let ways = ways.into_iter().map(|(way, ())| way).collect();
         let steps = Steps::of_job(self.project, scope, workflow, job);
-        self.jobs.add(steps.run(job.items_of("steps"), false, ways), name);
+        steps.run(job.items_of("steps"), builds_later, ways)
     }
 
     /// Runs the jobs of a reusable workflow of this repository.
@@ -195,9 +240,8 @@ fn set_up(project: &Project, workflow: &Node, job: &Node, scope: &Scope, guesses
     }
     set_runner_variables(project, &mut guesses.way, process::heading(job));
     for owner in [container.as_ref(), Some(workflow), Some(job)].into_iter().flatten() {
-        for (name, value) in owner.entries_of("env") {
-            let value = scope.text(value, guesses);
-            guesses.way.export(name.as_str(), value);
+        for (name, value) in scope.variables(owner, guesses) {
+            guesses.way.export(&name, value);
         }
     }
 }

@@ -53,13 +53,37 @@ impl<'a> Steps<'a> {
                 let condition = step.get("if").and_then(Node::text);
                 condition.is_none_or(|it| self.scope_of(step, guesses).condition(it, guesses))
             };
-            let run = |way| self.step(step, &steps[index + 1..], builds_later, way);
-            process::advance_if(ways, process::heading(step), condition, run)
+            let exported = exported_names(step.str_of("run"));
+            let mut has_run = false;
+            let run = |mut way: Way| {
+                has_run = true;
+                // Such a step allows for the files that it needs to be absent.
+                if step.str_of("if").contains("hashFiles(") || may_fail(step) {
+                    way.push(Step::Opaque);
+                }
+                for name in &exported {
+                    if way.variable(name).is_some_and(|value| value.is_empty()) {
+                        way.forget(name);
+                    }
+                }
+                self.step(step, &steps[index + 1..], builds_later, way)
+            };
+            let span = process::heading(step);
+            let mut ways = process::advance_if(ways, span, condition, run);
+            // A variable that this step sets is empty on the ways that did not get there.
+            for name in exported {
+                if !has_run || ways.iter().any(|way| way.variable(name).is_some()) {
+                    for way in ways.iter_mut().filter(|way| way.variable(name).is_none()) {
+                        way.export(name, Text::new("", Origin::user(span)));
+                    }
+                }
+            }
+            ways
         })
     }
 
     fn step(&self, step: &Node, later: &[Node], builds_later: bool, mut way: Way) -> Vec<Way> {
-        let may_fail = step.get("continue-on-error").is_some_and(|it| it.as_str() != "false");
+        let may_fail = may_fail(step);
         let expected_to_fail = way.context.expected_to_fail;
         way.context.expected_to_fail |= may_fail && is_outcome_tested(step, later);
         let mut ways = match (step.get("run").and_then(Node::text), step.get("uses")) {
@@ -174,9 +198,7 @@ impl<'a> Steps<'a> {
 
     fn scope_of(&self, step: &Node, guesses: &mut Guesses) -> Scope {
         let mut scope = self.scope.clone();
-        for (name, value) in step.entries_of("env") {
-            scope.environment.push((name.as_str().to_owned(), self.scope.text(value, guesses)));
-        }
+        scope.environment.extend(self.scope.variables(step, guesses));
         scope
     }
 
@@ -202,6 +224,10 @@ impl<'a> Steps<'a> {
     }
 }
 
+fn may_fail(step: &Node) -> bool {
+    step.get("continue-on-error").is_some_and(|it| it.as_str() != "false")
+}
+
 /// A step that may fail, and whose outcome a later one looks at, is a test of that failure.
 fn is_outcome_tested(step: &Node, later: &[Node]) -> bool {
     let outcome = format!("steps.{}.outcome", step.str_of("id"));
@@ -213,20 +239,43 @@ fn pass_outputs(step: &Node, action: &Node, scope: &Scope, guesses: &mut Guesses
     for (name, output) in action.entries_of("outputs") {
         if let Some(value) = output.get("value") {
             let value = scope.text(value, guesses);
-            guesses.way.set(&output_variable(id.as_str(), name.as_str()), value);
+            guesses.way.set(&output_variable("steps", id.as_str(), name.as_str()), value);
         }
     }
+}
+
+/// The name in each `echo NAME=value >> $GITHUB_ENV`.
+fn exported_names(script: &str) -> Vec<&str> {
+    let lines = script.lines().filter(|line| line.contains("GITHUB_ENV"));
+    let names = lines.filter_map(|line| line.split_once("echo ")?.1.split_once('='));
+    let names = names.map(|(name, _)| name.trim_start_matches(['"', '\'']));
+    let is_name = |name: &&str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    // One that the script also reads may come with the machine, as `PATH` does.
+    let is_read = |name: &&str| {
+        [format!("${name}"), format!("${{{name}")].iter().any(|it| script.contains(it))
+    };
+    names.filter(is_name).filter(|name| !is_read(name)).collect()
 }
 
 /// Reads back what the step wrote to the runner's files.
 fn collect_written(way: &mut Way, step_id: &str) {
     let variables = way.take_written(ENVIRONMENT_FILE).unwrap_or_default();
+    // A program's output may replace any setting. Flags are kept, since a typo in them stays one.
+    if variables.lines().any(|line| !line.contains('=') && has_unknown(line))
+        && !variables.contains("<<")
+    {
+        for (name, value) in way.context.environment.clone().iter() {
+            if value.origin().is_some_and(|it| it.is_users()) && !value.contains(['-', '/']) {
+                way.forget(name);
+            }
+        }
+    }
     for (name, value) in assignments(&variables) {
         way.export(name, value);
     }
     let outputs = way.take_written(OUTPUT_FILE).unwrap_or_default();
     for (name, value) in assignments(&outputs) {
-        way.set(&output_variable(step_id, name), value);
+        way.set(&output_variable("steps", step_id, name), value);
     }
 }
 

@@ -10,7 +10,7 @@ use crate::project::Project;
 use crate::source::Origin;
 use crate::syntax::yaml::{Node, Type};
 
-pub static ALL: [Service; 9] = [
+pub static ALL: [Service; 10] = [
     Service {
         stem: "gitlab-ci",
         folder: Some(".gitlab"),
@@ -95,6 +95,7 @@ pub static ALL: [Service; 9] = [
     },
     in_containers("bitbucket-pipelines", None, "BITBUCKET_CLONE_DIR"),
     in_containers("drone", None, "DRONE_WORKSPACE"),
+    in_containers("readthedocs", None, "READTHEDOCS_REPOSITORY_PATH"),
     in_containers("woodpecker", Some(".woodpecker"), "CI_WORKSPACE"),
 ];
 

@@ -67,8 +67,14 @@ pub fn jobs(project: &Project, service: &Service, root: &Node, way: Way) -> Vec<
             }
             // What only some legs set is empty in the others.
             matrix.iter().flat_map(|other| other.leg_variables()).for_each(|it| way.unset(it));
-            let scripts =
-                Scripts { project, service, root, parameters: &plan.parameters, depth: 0 };
+            let scripts = Scripts {
+                project,
+                service,
+                root,
+                layers: &plan.layers,
+                parameters: &plan.parameters,
+                depth: 0,
+            };
             let ways = set_up(&scripts, plan, way);
             let values = plan.leg.iter().chain(&plan.parameters).map(|(_, value)| value);
             jobs.add(scripts.run_job(plan, ways), &legs::name(&plan.name, values.take(4)));
@@ -82,6 +88,7 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
     let fixed = |text: &str| Text::new(text, Origin::new(scripts.root.span(), Author::Fixed));
     way.export(service.workspace, fixed(path::ROOT));
     way.export("CI", fixed("true"));
+    way.export("BASH_ENV", fixed(scripts::START_FILE));
     choose_machine(scripts, plan, &mut way);
     for folder in ["clone_folder", "working_directory"].iter().filter_map(|key| plan.get(key)) {
         way.mount(folder.as_str(), Some(""));

@@ -9,11 +9,13 @@ use crate::hosts::ci::machine::Shell;
 use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::values;
 use crate::hosts::script::{self, Dialect, Way};
-use crate::model::Os;
+use crate::model::{Os, Severity, Step};
 use crate::project::Project;
-use crate::source::{Author, Origin, Passage, Text};
+use crate::source::{Author, Origin, Passage, Text, path};
 use crate::syntax::yaml::Node;
 
+/// The file behind `$BASH_ENV`, which the shell of each later step runs first.
+pub(super) const START_FILE: &str = "/RUNNER_FILES/start";
 /// The limit on references and commands that use each other.
 const DEEPEST_REFERENCE: usize = 10;
 /// How many references one value may lead to, which ends cycles.
@@ -28,6 +30,8 @@ pub struct Scripts<'a> {
     pub project: &'a Project,
     pub service: &'a Service,
     pub root: &'a Node,
+    /// Those of the job, which hold the files that it may refer to.
+    pub layers: &'a [Node],
     pub parameters: &'a Leg,
     pub depth: usize,
 }
@@ -44,6 +48,18 @@ impl Scripts<'_> {
             };
             for script in scripts {
                 ways = process::advance(ways, script.span(), |way| self.run_section(script, way));
+            }
+        }
+        let uploads = plan.get("artifacts").map_or(&[][..], |it| it.items_of("paths"));
+        for way in ways.iter_mut().filter(|way| way.is_running()) {
+            way.change_directory(path::ROOT);
+            let need =
+                |it: &Node| script::need(way, &values::text_of(it), "uploads", Severity::Warning);
+            // Several artifacts are alternatives as often as not.
+            if let Ok([only]) =
+                <[_; 1]>::try_from(uploads.iter().filter_map(need).collect::<Vec<_>>())
+            {
+                way.push(Step::Needs(only.into()));
             }
         }
         ways
@@ -73,7 +89,7 @@ impl Scripts<'_> {
     /// What a list such as `[.setup, script]` refers to.
     fn referred(&self, list: &Node) -> Option<&Node> {
         let keys: Vec<_> = list.items().iter().map(Node::as_str).collect();
-        self.root.at(&keys).filter(|_| keys.len() > 1)
+        self.layers.iter().rev().find_map(|layer| layer.at(&keys)).filter(|_| keys.len() > 1)
     }
 
     fn run_item(&self, item: &Node, way: Way) -> Vec<Way> {
@@ -140,7 +156,10 @@ impl Scripts<'_> {
         let directory = step.get("working_directory").map(|folder| self.fill(folder));
         let process = Process { span: process::heading(step), environment: Vec::new(), directory };
         process.run(way, |way| {
-            let mut ways = vec![way];
+            let start =
+                way.context.written.get(START_FILE).map(|it| script::as_code(it.text.clone()));
+            let mut ways =
+                script::run(self.project, Dialect::Shell, &start.unwrap_or_default(), vec![way]);
             if let Some(variables) = step.get("environment") {
                 ways = self.export(variables, ways);
                 ways.iter_mut().for_each(resolve_references);

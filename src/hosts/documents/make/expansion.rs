@@ -2,7 +2,7 @@
 
 use super::lines::split_outside_references;
 use crate::hosts::script::Way;
-use crate::source::{MAX_NESTING, Origin, Span, Text, path};
+use crate::source::{Author, MAX_NESTING, Origin, Span, Text, path};
 
 /// The references that one expansion follows. Variables may refer to each other many times over.
 const MOST_REFERENCES: usize = 10_000;
@@ -62,6 +62,18 @@ impl Expansion<'_> {
             arguments.iter().map(|it| self.text(&inner.part(it), depth)).collect();
         match (function, arguments.as_slice()) {
             ("strip", [text]) => Some(text.part(text.trim())),
+            ("addprefix", [prefix, words]) if words.known().is_some() => {
+                let mut prefixed = Text::default();
+                for word in words.split_whitespace().take(MOST_REFERENCES) {
+                    self.bytes += prefix.len();
+                    (self.bytes <= MOST_BYTES).then_some(())?;
+                    // The user's name is the word, so the prefix is what make adds.
+                    prefixed.push_str(prefix, Origin::new(span, Author::Fixed));
+                    prefixed.push(&words.part(word));
+                    prefixed.push_str(" ", Origin::user(span));
+                }
+                prefix.known().map(|_| prefixed)
+            }
             ("shell", [command]) if command.trim() == "pwd" => Some(self.way.directory(span)),
             ("abspath" | "realpath", [file]) => {
                 Some(Text::new(self.way.context.absolute(file)?, file.origin()?))

@@ -8,12 +8,17 @@ pub enum Line {
     /// An assignment that holds only in the recipes of these targets.
     AssignFor(Text, Assignment),
     Include(Text),
-    /// The targets of the recipe lines that follow.
-    Rule(Text),
+    /// What the recipe lines that follow belong to.
+    Rule(Rule),
     Recipe(Text),
     If(Condition),
     Else(Option<Condition>),
     EndIf,
+}
+
+pub struct Rule {
+    pub targets: Text,
+    pub prerequisites: Text,
 }
 
 #[derive(Clone)]
@@ -103,12 +108,16 @@ fn statement(line: &Text) -> Vec<Line> {
     };
     let Some(rest) = rest.first() else { return Vec::new() };
     let targets = line.part(targets.trim());
-    if let Some((_, recipe)) = rest.split_once(';').filter(|(before, _)| !before.contains('=')) {
-        return vec![Line::Rule(targets), Line::Recipe(line.part(recipe))];
+    let rule = |after: &str| {
+        Line::Rule(Rule { targets: targets.clone(), prerequisites: line.part(after) })
+    };
+    if let Some((before, recipe)) = rest.split_once(';').filter(|(before, _)| !before.contains('='))
+    {
+        return vec![rule(before), Line::Recipe(line.part(recipe))];
     }
     match assignment(&line.part(rest.trim())) {
-        Some(assignment) => vec![Line::AssignFor(targets, assignment)],
-        None => vec![Line::Rule(targets)],
+        Some(assignment) => vec![Line::AssignFor(targets.clone(), assignment)],
+        None => vec![rule(rest)],
     }
 }
 

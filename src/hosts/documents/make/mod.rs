@@ -1,5 +1,6 @@
 //! Makefiles: each recipe is a job, on each way through the conditionals.
 
+mod call;
 mod expansion;
 mod lines;
 
@@ -9,7 +10,12 @@ use crate::model::{Job, Medium, Step};
 use crate::project::Project;
 use crate::source::{MAX_NESTING, Origin, SourceFile, Text, has_unknown, path};
 use expansion::{expand, key};
-use lines::{Assignment, Condition, Line};
+use lines::{Assignment, Condition, Line, Rule};
+
+pub use call::{called_makefile, run_make};
+
+/// The most targets that one goal is followed through.
+const MOST_TARGETS: usize = 100;
 
 pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) || file.text.starts_with("# CMAKE generated") {
@@ -18,20 +24,26 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     let is_fragment = !path::extension(&file.path).is_empty();
     let start =
         if is_fragment { Way::for_file(project, file, Medium::Script) } else { way_beside(file) };
-    let mut makefile = Makefile {
-        project,
-        is_open: is_fragment,
-        files: vec![file.path.clone()],
-        rules: Vec::new(),
-        target_assignments: Vec::new(),
-        exported: Vec::new(),
-    };
+    let mut makefile = Makefile::new(project, file, is_fragment);
     let ways = makefile.read(file, vec![start]);
-    let recipes = makefile.rules.iter().enumerate().flat_map(|(index, targets)| {
-        let ways = ways.iter().flat_map(|way| makefile.run_recipe(index, way.clone())).collect();
-        script::into_jobs(ways, &targets.to_string())
-    });
-    recipes.collect()
+    let mut jobs = Vec::new();
+    for (index, rule) in makefile.rules.iter().enumerate() {
+        let run = |way: &Way| {
+            let mut way = way.clone();
+            // A target's own variables also hold in the recipes of its prerequisites.
+            if makefile.assignments_for(&rule.targets).next().is_some() {
+                return makefile.make(&rule.targets, &mut Vec::new(), vec![way]);
+            }
+            // The rule's prerequisites have run.
+            way.push(Step::Opaque);
+            makefile.run_recipe(index, way)
+        };
+        jobs.extend(script::into_jobs(
+            ways.iter().flat_map(run).collect(),
+            &rule.targets.to_string(),
+        ));
+    }
+    jobs
 }
 
 struct Makefile<'a> {
@@ -40,8 +52,10 @@ struct Makefile<'a> {
     is_open: bool,
     /// The tree paths of those that were.
     files: Vec<String>,
-    /// The targets of each rule. A way holds the recipe lines that its conditionals let through.
-    rules: Vec<Text>,
+    /// A way holds the recipe lines that its conditionals let through.
+    rules: Vec<Rule>,
+    /// The variables of the command line, which the file cannot change. `None` with no caller.
+    given: Option<Vec<String>>,
     target_assignments: Vec<(Text, Assignment)>,
     exported: Vec<String>,
 }
@@ -53,7 +67,19 @@ struct Open {
     done: Vec<Way>,
 }
 
-impl Makefile<'_> {
+impl<'a> Makefile<'a> {
+    fn new(project: &'a Project, file: &SourceFile, is_open: bool) -> Self {
+        Self {
+            project,
+            is_open,
+            files: vec![file.path.clone()],
+            rules: Vec::new(),
+            given: None,
+            target_assignments: Vec::new(),
+            exported: Vec::new(),
+        }
+    }
+
     fn read(&mut self, file: &SourceFile, mut ways: Vec<Way>) -> Vec<Way> {
         let mut open: Vec<Open> = Vec::new();
         for line in lines::read(file) {
@@ -70,7 +96,7 @@ impl Makefile<'_> {
                     self.target_assignments.push((targets, assignment))
                 }
                 Line::Include(names) => ways = self.include(&names, ways),
-                Line::Rule(targets) => self.rules.push(targets),
+                Line::Rule(rule) => self.rules.push(rule),
                 Line::Recipe(line) => {
                     let name = recipe_key(self.rules.len().saturating_sub(1));
                     for way in &mut ways {
@@ -97,6 +123,10 @@ impl Makefile<'_> {
                         open.pop().into_iter().flat_map(|open| [open.done, open.waiting]).flatten(),
                     );
                     ways = script::merge(ways);
+                    // The other ways are checked with the file itself.
+                    if self.given.is_some() {
+                        ways.truncate(1);
+                    }
                 }
             }
         }
@@ -122,6 +152,9 @@ impl Makefile<'_> {
 
     fn assign(&self, assignment: &Assignment, way: &mut Way) {
         let Assignment { name, operator, value, .. } = assignment;
+        if self.given.iter().flatten().any(|given| given == name) {
+            return;
+        }
         let (name, Some(span)) = (key(name), value.span()) else { return };
         match (operator, way.variable(&name)) {
             ('?', Some(_)) => {}
@@ -142,25 +175,57 @@ impl Makefile<'_> {
         }
     }
 
+    fn assignments_for(&self, target: &str) -> impl Iterator<Item = &Assignment> {
+        let all = self.target_assignments.iter();
+        all.filter(move |(owners, _)| owners.split_whitespace().any(|it| it == target))
+            .map(|it| &it.1)
+    }
+
+    /// Runs a target's prerequisites and then its recipe, unless it is among those `made`.
+    fn make(&self, target: &str, made: &mut Vec<String>, ways: Vec<Way>) -> Vec<Way> {
+        if made.len() >= MOST_TARGETS || made.iter().any(|it| it == target) {
+            return ways;
+        }
+        made.push(target.to_owned());
+        let before = made.clone();
+        let make_on = |outer: Way| {
+            made.clone_from(&before);
+            let mut way = outer.clone();
+            self.assignments_for(target).for_each(|it| self.assign(it, &mut way));
+            let is_for_target = |(_, rule): &(usize, &Rule)| {
+                expand(&rule.targets, &way).split_whitespace().any(|it| it == target)
+            };
+            let rules: Vec<_> = self.rules.iter().enumerate().filter(is_for_target).collect();
+            let mut ways = vec![way.clone()];
+            for (_, rule) in &rules {
+                for prerequisite in expand(&rule.prerequisites, &way).split_whitespace() {
+                    ways = self.make(prerequisite, made, ways);
+                }
+            }
+            for (index, _) in rules {
+                ways = ways.into_iter().flat_map(|way| self.run_recipe(index, way)).collect();
+            }
+            ways.iter_mut().for_each(|way| way.resume(&outer));
+            ways
+        };
+        script::merge(ways.into_iter().flat_map(make_on).collect())
+    }
+
     fn run_recipe(&self, index: usize, mut way: Way) -> Vec<Way> {
         let Some(recipe) = way.elements(&recipe_key(index)).map(<[Text]>::to_vec) else {
-            return Vec::new();
+            return vec![way];
         };
-        let targets = &self.rules[index];
+        let targets = &self.rules[index].targets;
         if !targets.contains([' ', '%', '$']) {
             way.set(&key("@"), targets.clone());
-        }
-        for (owners, assignment) in &self.target_assignments {
-            if owners.split_whitespace().any(|owner| owner == targets.as_str()) {
-                self.assign(assignment, &mut way);
-            }
         }
         let mut commands: Vec<_> =
             recipe.iter().flat_map(|line| commands(&expand(line, &way))).collect();
         if !commands.iter().any(|command| script::mentions_build(self.project, command)) {
-            return Vec::new();
+            way.push(Step::Opaque);
+            return vec![way];
         }
-        if self.rules.iter().any(|targets| targets.as_str() == ".ONESHELL") {
+        if self.rules.iter().any(|rule| rule.targets.as_str() == ".ONESHELL") {
             commands = vec![commands.iter().fold(Text::default(), |mut all, command| {
                 all.push(command);
                 all
@@ -171,8 +236,6 @@ impl Makefile<'_> {
                 way.export(name, expand(&value, &way));
             }
         }
-        // The rule's prerequisites have run.
-        way.push(Step::Opaque);
         way.callers.extend(targets.span());
         commands.iter().fold(vec![way], |ways, command| {
             run_process(self.project, Dialect::Shell, command, ways)

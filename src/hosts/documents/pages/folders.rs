@@ -14,13 +14,14 @@ pub struct Folders<'a> {
     homes: Vec<String>,
     /// Where the last block left the reader.
     last: Option<Stop>,
+    last_is_guess: bool,
     /// The level of the latest heading.
     level: usize,
 }
 
 enum Stop {
     /// In the tree: a working directory, and the nearest folder around it that exists.
-    Inside { directory: String, existing: String, is_guess: bool },
+    Inside { directory: String, existing: String },
     /// In another project, or nobody knows where, since a section of this level.
     Elsewhere { directories: Vec<String>, level: usize },
 }
@@ -31,7 +32,7 @@ impl<'a> Folders<'a> {
         let is_project =
             |folder: &&str| folder.is_empty() || script::is_project_folder(project, folder);
         let homes = ancestors(own).filter(is_project).chain([own]).map(path::from_tree).collect();
-        Self { project, homes, last: None, level: 0 }
+        Self { project, homes, last: None, last_is_guess: true, level: 0 }
     }
 
     pub fn start_section(&mut self, level: usize) {
@@ -41,8 +42,8 @@ impl<'a> Folders<'a> {
         }
     }
 
-    pub fn is_in_own_clone(&self) -> bool {
-        matches!(self.last, Some(Stop::Inside { is_guess: false, .. }))
+    pub fn is_guess(&self) -> bool {
+        self.last.is_none() || self.last_is_guess
     }
 
     /// The directories in which these commands may start, likeliest first.
@@ -54,7 +55,7 @@ impl<'a> Folders<'a> {
         let mut bases = Vec::new();
         match &self.last {
             Some(Stop::Elsewhere { directories, .. }) => return directories.clone(),
-            Some(Stop::Inside { directory, existing, .. }) => {
+            Some(Stop::Inside { directory, existing }) => {
                 candidates
                     .extend((looks_upward && directory != existing).then(|| directory.clone()));
                 bases.push(existing);
@@ -95,11 +96,11 @@ impl<'a> Folders<'a> {
             let first_missing = folder[existing.len()..].trim_start_matches('/').split('/').next();
             inside[0].is_some() && (*missing == 0 || first_missing.is_some_and(is_build_folder))
         };
+        self.last_is_guess = context.directory_is_guess;
         self.last = Some(match best.filter(is_plausible) {
             Some(((_, existing), folder)) => Stop::Inside {
                 directory: path::from_tree(folder),
                 existing: path::from_tree(&existing),
-                is_guess: context.directory_is_guess,
             },
             None => {
                 let level = match self.last {
@@ -112,9 +113,13 @@ impl<'a> Folders<'a> {
     }
 }
 
-/// Whether the page has had its reader clone this project, and enter that clone.
-pub fn is_in_own_clone(context: &Context) -> bool {
-    let mut clones = context.mounts.iter().skip(1).filter(|mount| mount.tree_path.is_some());
+/// Whether the page has had its reader clone and enter this project, or a sister project such as
+/// `name-python`, whose flags look alike. Any other clone may be this project by another name.
+pub fn is_in_known_clone(project: &Project, context: &Context) -> bool {
+    let is_sister =
+        |at: &str| path::file_name(at).split('-').any(|it| script::is_own_name(project, it));
+    let clones = context.mounts.iter().skip(1);
+    let mut clones = clones.filter(|mount| mount.tree_path.is_some() || is_sister(&mount.at));
     let directory = context.directories.first();
     directory.is_some_and(|it| clones.any(|clone| path::below(it, &clone.at).is_some()))
 }

@@ -4,7 +4,7 @@ use super::relevance;
 use crate::hosts::documents::pattern;
 use crate::hosts::script::Dialect;
 use crate::model::Tool;
-use crate::source::Text;
+use crate::source::{Text, path};
 
 /// One command with its continuation lines, or a whole script.
 pub struct Line {
@@ -77,7 +77,8 @@ fn after_prompt(line: &str) -> Option<&str> {
     } else if first == "PS" || matches!(first.as_bytes(), [_, b':', b'\\', .., b'>']) {
         line.split_once('>').map(|(_, command)| command.trim_start())
     } else if first.starts_with(['(', '[']) && first.ends_with([')', ']']) {
-        rest.strip_prefix("$ ")
+        // The name of an environment comes before the prompt proper.
+        Some(rest).filter(|rest| !rest.trim_start().starts_with(['(', '['])).and_then(after_prompt)
     } else {
         let (folder, command) = line.split_once('>')?;
         (folder.get(1..3) == Some(":\\") && !folder.contains(' ')).then_some(command)
@@ -105,7 +106,9 @@ fn continues(command: &str, last: &str, next: &str, has_prompts: bool) -> bool {
 }
 
 fn is_marked(line: &str) -> bool {
-    line.trim_end().ends_with(['\\', '`', '^', '|']) || line.trim_end().ends_with("&&")
+    line.trim_end().ends_with(['\\', '`', '^', '|'])
+        || line.trim_end().ends_with("&&")
+        || line.contains(" \\ #")
 }
 
 /// A synopsis, which has placeholders and is not for pasting, may lay out its flags with no marks.
@@ -127,16 +130,21 @@ fn without_return(code: &Text, line: &str) -> Text {
 /// A sentence, or a line of output, that starts with a tool's name.
 fn is_prose(line: &str) -> bool {
     let mut words = line.split_whitespace();
-    let tool = words.next().and_then(Tool::of_program);
+    let first = words.next().unwrap_or_default();
+    let tool = Tool::of_program(first);
     let rest: Vec<_> = words.take_while(|word| !word.starts_with(['#', '&', '|', '('])).collect();
     let is_plain =
         |word: &&&str| word.trim_end_matches([',', '.', ':']).chars().all(char::is_alphabetic);
     let starts_with_number = rest.first().is_some_and(|word| {
         word.starts_with(|it: char| it.is_ascii_digit() || "><=:".contains(it))
     });
-    tool.is_some()
+    // A listing of files, each with what it is for.
+    let is_listed = matches!(path::extension(first), "py" | "sh" | "bat")
+        && line[line.find(first).unwrap_or(0) + first.len()..].starts_with("  ");
+    (tool.is_some() || is_listed)
         && !rest.iter().any(|word| word.starts_with(['-', '–']))
-        && (starts_with_number
+        && (is_listed
+            || starts_with_number
             || rest.first() == Some(&"version") && rest.len() > 1
             || rest.iter().filter(is_plain).count() > 2)
 }

@@ -52,7 +52,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
             _ => {}
         }
     }
-    jobs.iter_mut().for_each(|job| job.steps.retain(is_fair_in_docs));
+    jobs.iter_mut().for_each(|job| job.steps.retain(|step| is_fair_in_docs(project, step)));
     jobs
 }
 
@@ -110,7 +110,7 @@ impl Reader<'_> {
     fn way_for<'t>(&self, commands: impl Iterator<Item = &'t Text>) -> Way {
         let mut way = self.start.clone();
         way.context.directories = self.folders.candidates(commands);
-        way.context.directory_is_guess = !self.folders.is_in_own_clone();
+        way.context.directory_is_guess = self.folders.is_guess();
         way
     }
 
@@ -119,13 +119,26 @@ impl Reader<'_> {
         let mut ways = script::run(self.project, dialect, &text, ways);
         for way in &mut ways {
             way.flow = Flow::Running;
-            way.context.directory_is_guess &= !folders::is_in_own_clone(&way.context);
+            way.context.directory_is_guess &=
+                !folders::is_in_known_clone(self.project, &way.context);
         }
         script::merge(ways)
     }
 }
 
-/// A block may hold prose and output, which no shell could read.
-fn is_fair_in_docs(step: &Step) -> bool {
-    !matches!(step, Step::Fault(fault) if fault.rule == Rule::SyntaxError)
+fn is_fair_in_docs(project: &Project, step: &Step) -> bool {
+    let finds_this_project = |word: &Text| {
+        let name = word.trim_start_matches("-D").split(['=', ':']).next().unwrap_or_default();
+        let package = name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"));
+        package.is_some_and(|package| script::is_own_name(project, package))
+    };
+    match step {
+        // A block may hold prose and output, which no shell could read.
+        Step::Fault(fault) => fault.rule != Rule::SyntaxError,
+        // A command that is told where this project is installed builds the reader's own.
+        Step::Run(command) => {
+            !command.context.directory_is_guess || !command.words.iter().any(finds_this_project)
+        }
+        _ => true,
+    }
 }

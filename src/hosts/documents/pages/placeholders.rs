@@ -38,6 +38,19 @@ const STAND_INS: [&str; 30] = [
     "etc",
 ];
 
+/// Nouns that stand for a value only in capitals.
+const CAPITAL_STAND_INS: [&str; 9] = [
+    "arch",
+    "architecture",
+    "backend",
+    "compiler",
+    "generator",
+    "level",
+    "mode",
+    "platform",
+    "unit",
+];
+
 /// `page` is the whole text around the command.
 pub fn hide(command: &Text, dialect: Dialect, page: &str) -> Text {
     let command = hide_brackets(command, dialect);
@@ -159,9 +172,10 @@ fn is_vague_value(name: &str, value: &str) -> bool {
             .iter()
             .any(|sign| lower.starts_with(sign))
         || (is_letter || value == "X")
-        || (STAND_INS.contains(&lower.as_str()) && lower != "opt")
+        || (STAND_INS.contains(&lower.strip_prefix("my").unwrap_or(&lower)) && lower != "opt")
         || (is_capitals(value)
             && (STAND_INS.contains(&last)
+                || CAPITAL_STAND_INS.contains(&last)
                 || value.len() > 3 && name.to_ascii_uppercase().ends_with(value)))
 }
 

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use super::way::Status;
 use super::{Way, images, shell};
+use crate::hosts::documents;
 use crate::model::{Invocation, Medium, Step, Tool, Word};
 use crate::project::Project;
 use crate::source::{Origin, Passage, Span, Text, UNKNOWN_WORDS, has_unknown, path};
@@ -136,6 +137,11 @@ impl Call<'_> {
             "env" | "sudo" | "cross-env" => follows(wrappers::with_environment, way),
             "xargs" | "emcmake" => follows(wrappers::with_more_words, way),
             "docker" | "podman" | "nvidia-docker" => follows(containers::run, way),
+            "make" | "gmake"
+                if documents::called_makefile(self.project, self.arguments, &way).is_some() =>
+            {
+                follows(|call, way| documents::run_make(call.project, call.arguments, way), way)
+            }
             "cibuildwheel" => follows(backends::cibuildwheel, way),
             "pwsh" | "powershell" | "cmd" | "su" => follows(scripts::interpreter, way),
             name if SHELLS.contains(&name) => follows(scripts::interpreter, way),
