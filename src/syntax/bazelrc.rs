@@ -107,7 +107,11 @@ impl Reader<'_> {
         } else if word.is_empty() && traps.is_empty() {
             traps.push((TrapKind::EmptyWord, start..self.at));
         } else if self.peek() == Some(b'#') && !word.is_empty() {
-            traps.push((TrapKind::HashInWord, self.at..self.physical_end(self.at)));
+            let comment = self.at..self.physical_end(self.at);
+            let ends_switch = word.starts_with('-') && !word.contains('=');
+            if !(ends_switch && self.text[comment.clone()].starts_with("# ")) {
+                traps.push((TrapKind::HashInWord, comment));
+            }
         }
         if !word.is_empty() {
             self.words.push(word);

@@ -87,3 +87,19 @@ fn configs_that_double_at_each_level_are_refused_in_one_place() {
     }
     assert_eq!(check(&tree, "build --config=c35"), CLEAN);
 }
+
+#[test]
+fn another_rc_file_counts_where_a_variable_or_a_wrapper_may_name_it() {
+    let script = ("a.sh", "export BAZELRC=ci.bazelrc\nbazel build --config=ci\n");
+    let findings = |file| workspace(&[script, ("ci.bazelrc", "build:ci -k\n"), file]).findings(&[]);
+    assert_eq!(findings((".bazelversion", "7.7.1")), ["a.sh:2 warning undefined-config --config"]);
+    assert_eq!(findings((".bazelversion", "9.0.0")), CLEAN);
+    assert_eq!(findings(("tools/bazel", "")), CLEAN);
+}
+
+#[test]
+fn a_nested_workspace_lacks_the_configs_of_the_one_around_it() {
+    let script = ("a.sh", "cd inner\nbazel build --config=a\n");
+    let tree = workspace(&[script, (".bazelrc", "build:a -k\n"), ("inner/MODULE.bazel", "")]);
+    assert_eq!(tree.findings(&[]), ["a.sh:2 warning undefined-config --config"]);
+}

@@ -39,6 +39,31 @@ fn a_value_comes_from_another_file_only_within_a_config() {
 }
 
 #[test]
+fn a_word_that_has_come_loose_is_told_from_a_target() {
+    let findings = |text: &str| {
+        let package = ("BUILD", "filegroup(name = \"parts\")\n");
+        workspace(&[(".bazelrc", text), package, ("docs/BUILD", "")]).findings(&[])
+    };
+    for loose in ["build --define a=1 b=2", "build -k // note", "build: ci -k", "build :ci -k"] {
+        let findings = findings(loose);
+        assert!(matches!(&*findings, [one] if one.contains("malformed")), "{loose}: {findings:?}");
+    }
+    for target in ["parts", ":parts", "docs", "//b", "@c", "d/...", "all"] {
+        assert_eq!(findings(&format!("build:a -k {target}\ninfo:a release")), CLEAN);
+    }
+}
+
+#[test]
+fn characters_that_only_look_right_are_named() {
+    let lines = ["build --copt=“-O2”", "build --keep_going\u{a0}--stamp"];
+    for findings in lines.map(|text| with_rc(text).findings(&[])) {
+        assert!(matches!(&*findings, [one] if one.contains("malformed")), "{findings:?}");
+    }
+    let findings = with_rc("try-import %workspace/a.rc").findings(&[]);
+    assert_eq!(findings, [".bazelrc:1 warning missing-file try-import"]);
+}
+
+#[test]
 fn a_line_for_no_command_stops_bazel_only_with_an_alias() {
     assert_eq!(check(&with_rc("biuld -k\n"), "build"), ["warning unknown-option biuld"]);
     let tree = with_rc("biuld --flag_alias=a=//:b\n");
@@ -95,4 +120,12 @@ fn beside_an_absent_file_an_undefined_config_is_a_warning() {
     assert_eq!(check(&with_rc(""), "build --config=x"), ["error undefined-config --config"]);
     let tree = with_rc("try-import %workspace%/user.bazelrc\n");
     assert_eq!(check(&tree, "build --config=x"), ["warning undefined-config --config"]);
+}
+
+#[test]
+fn an_imported_file_may_be_written_by_a_script() {
+    let tree = with_rc("import %workspace%/gen.rc\nbuild -k# a remark\n");
+    assert_eq!(tree.findings(&[]), [".bazelrc:1 error missing-file import"]);
+    tree.write("setup.sh", "probe > gen.rc\n");
+    assert_eq!(tree.findings(&[]), CLEAN);
 }

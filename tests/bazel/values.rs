@@ -70,3 +70,40 @@ fn a_local_build_setting_is_looked_up_in_its_package() {
     assert_eq!(check(&tree, "build --//knobs:color=red"), ["error unknown-option --//knobs:color"]);
     assert_eq!(check(&tree, "build --//knobs:colour=x"), ["error invalid-value --//knobs:colour"]);
 }
+
+#[test]
+fn a_computed_name_may_be_any_that_fits_it() {
+    let package = "bool_flag(name = \"with_c\")\nbool_flag(name = \"fast_c\")\n\
+                   [bool_flag(name = \"with_%s\" % each) for each in LETTERS]\n";
+    let tree = workspace(&[("BUILD", package)]);
+    assert_eq!(check(&tree, "build --//:with_a"), CLEAN);
+    assert_eq!(check(&tree, "build --//:fast_a"), ["error unknown-option --//:fast_a"]);
+}
+
+#[test]
+fn an_alias_for_no_setting_is_at_fault_where_it_is_defined() {
+    let rc_file = (".bazelrc", "build --flag_alias=hue=//:color\n");
+    let tree = workspace(&[rc_file, ("BUILD", "string_flag(name = \"colour\")\n")]);
+    let findings = tree.findings(&["--", "bazel", "build", "--hue=red"]);
+    assert_eq!(findings, [".bazelrc:1 error unknown-option --flag_alias"]);
+}
+
+#[test]
+fn a_setting_may_come_from_a_macro_of_another_package() {
+    let tree = workspace(&[
+        (
+            "c/BUILD",
+            "load(\"//t:a.bzl\", \"a\")\nbool_flag(name = \"gpus\")\nconfig_setting(name = \"tpus\")\n",
+        ),
+        ("t/a.bzl", "def a():\n    bool_flag(name = \"gpu\")\n"),
+    ]);
+    assert_eq!(check(&tree, "build --//c:gpu --//c:tpux"), CLEAN);
+    assert_eq!(check(&tree, "build --//c:gpsu"), ["error unknown-option --//c:gpsu"]);
+}
+
+#[test]
+fn no_config_can_turn_on_a_feature_that_is_off_for_all() {
+    let findings =
+        with_rc("build --features=-a --features=b\nbuild:x --features=a --features=-b\n");
+    assert_eq!(findings.findings(&[]), [".bazelrc:2 warning ineffective-option --features"]);
+}

@@ -8,6 +8,9 @@ use crate::model::{Fact, Finding, Medium, Rule, Severity, Word};
 use crate::project::Project;
 use crate::schema::bazel::Stage;
 
+/// The first major release that reads the rc files which `BAZELRC` lists.
+const READS_VARIABLE: u32 = 9;
+
 pub struct CommandLine {
     pub startup: Vec<Argument>,
     /// The word in the command's place, which need not be a command.
@@ -51,6 +54,7 @@ impl CommandLine {
         &self,
         project: &Project,
         site: &Site,
+        release: &Release,
         facts: &mut Vec<Fact>,
     ) -> Selection {
         let ignores_all = self.switch("ignore_all_rc_files") == Some(true);
@@ -62,6 +66,14 @@ impl CommandLine {
             is_open: has_unknown_command
                 || self.startup.iter().any(|it| matches!(it.kind, Kind::Opaque)),
         };
+        let variable = site.context.environment.get("BAZELRC");
+        let listed = variable.filter(|_| !ignores_all && release.may_be_from(READS_VARIABLE));
+        for file in listed.iter().flat_map(|list| list.split(',')).filter(|it| !it.is_empty()) {
+            match site.context.absolute(file) {
+                Some(absolute) => selection.named.push(absolute),
+                None => selection.is_open = true,
+            }
+        }
         let mut ignored_by = ignores_all.then_some("--ignore_all_rc_files");
         for argument in self.startup.iter().filter(|argument| argument.is("bazelrc")) {
             let Some(value) = &argument.value else { continue };

@@ -94,12 +94,13 @@ impl<'a> Command<'a> {
     fn read(project: &'a Project, invocation: &'a Invocation, facts: &mut Vec<Fact>) -> Self {
         let site = Site::find(project, &invocation.context);
         let pinned = site.pinned(project);
-        let line = CommandLine::parse(&Release::new(pinned.clone()), &invocation.words);
+        let release = Release::new(pinned.clone());
+        let line = CommandLine::parse(&release, &invocation.words);
         let files = if invocation.context.medium == Medium::Log || !invocation.announced.is_empty()
         {
             RcFiles::announced(project, &site, pinned, &invocation.announced)
         } else {
-            RcFiles::load(project, &site, line.select_rc_files(project, &site, facts))
+            RcFiles::load(project, &site, line.select_rc_files(project, &site, &release, facts))
         };
         Self { project, invocation, site, line, files }
     }

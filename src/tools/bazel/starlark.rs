@@ -54,6 +54,10 @@ struct StarlarkFile {
 #[derive(Default)]
 struct Declarations {
     targets: IndexMap<String, Target>,
+    /// The labels of the files that it loads.
+    loads: Vec<String>,
+    /// The literal parts of each name that is computed, such as `"with_" + feature`.
+    computed: Vec<Vec<String>>,
     /// The types of the build setting rules that the file defines.
     rules: IndexMap<String, SettingType>,
     /// Every target has its name written in this file.
@@ -64,6 +68,16 @@ struct Target {
     rule: String,
     values: Vec<String>,
     span: Span,
+}
+
+impl Target {
+    /// A setting usually stands beside a `config_setting` of a similar name.
+    fn may_be_setting(&self) -> bool {
+        const STARTS: [&str; 4] = ["config_setting", "constraint_", "filegroup", "platform"];
+        const ENDS: [&str; 3] = ["_binary", "_library", "_test"];
+        !STARTS.iter().any(|start| self.rule.starts_with(start))
+            && !ENDS.iter().any(|end| self.rule.ends_with(end))
+    }
 }
 
 pub fn type_of(project: &Project, site: &Site, label: &str) -> SettingType {
@@ -89,20 +103,26 @@ pub fn look_up(project: &Project, site: &Site, label: &str) -> Lookup {
             .and_then(|meant| Some(format!("//{}:{name}", path::below(&meant, &workspace.root)?)));
         return Lookup::NoPackage { meant };
     };
+    let helpers = || helpers(project, &workspace.root, &folder, &package);
     if let Some(target) = package.declarations.targets.get(name) {
         return Lookup::Found {
-            setting_type: setting_type(project, &folder, target),
+            setting_type: setting_type(target, helpers),
             declared: Some(target.span),
         };
     }
-    // A macro beside the BUILD file may hold the name.
-    let helpers = helpers(project, &folder);
+    // A macro may hold the name.
+    let helpers = helpers();
     let mut texts = helpers.iter().map(|helper| &helper.file.text).chain([&package.file.text]);
     if !package.declarations.is_closed && texts.any(|text| holds_word(text, name)) {
         return unchecked;
     }
+    let mut computed = helpers.iter().chain([&package]).flat_map(|it| &it.declarations.computed);
+    if computed.any(|parts| !parts.is_empty() && parts.iter().all(|part| name.contains(part))) {
+        return unchecked;
+    }
     let targets = || helpers.iter().chain([&package]).flat_map(|it| &it.declarations.targets);
-    let meant = nearest(name, targets().map(|(name, _)| name.as_str())).and_then(|meant| {
+    let settings = targets().filter(|(_, target)| target.may_be_setting());
+    let meant = nearest(name, settings.map(|(name, _)| name.as_str())).and_then(|meant| {
         let (_, target) = targets().find(|(name, _)| *name == meant)?;
         Some((format!("//{package_name}:{meant}"), target.span))
     });
@@ -117,11 +137,21 @@ fn package(project: &Project, folder: &str) -> Option<Arc<StarlarkFile>> {
     ["BUILD.bazel", "BUILD"].iter().find_map(|name| read(project, &path::join(folder, name)))
 }
 
-/// The `.bzl` files in a package's folder.
-fn helpers(project: &Project, folder: &str) -> Vec<Arc<StarlarkFile>> {
+/// The `.bzl` files in a package's folder, and those of the workspace that it loads.
+fn helpers(
+    project: &Project,
+    root: &str,
+    folder: &str,
+    package: &StarlarkFile,
+) -> Vec<Arc<StarlarkFile>> {
     let names =
         project.sources.files.list(folder).into_iter().filter(|name| name.ends_with(".bzl"));
-    names.filter_map(|name| read(project, &path::join(folder, &name))).collect()
+    let loaded = package.declarations.loads.iter().filter_map(|label| {
+        let local = normalise_label(label).strip_prefix("//")?.replace(':', "/");
+        Some(path::join(root, local.trim_start_matches('/')))
+    });
+    let paths = names.map(|name| path::join(folder, &name)).chain(loaded);
+    paths.filter_map(|path| read(project, &path)).collect()
 }
 
 fn similar_package(project: &Project, folder: &str) -> Option<String> {
@@ -130,14 +160,14 @@ fn similar_package(project: &Project, folder: &str) -> Option<String> {
     Some(path::join(path::parent(folder), meant)).filter(|meant| package(project, meant).is_some())
 }
 
-fn setting_type(project: &Project, folder: &str, target: &Target) -> SettingType {
+fn setting_type(target: &Target, helpers: impl Fn() -> Vec<Arc<StarlarkFile>>) -> SettingType {
     let own = |helper: &Arc<StarlarkFile>| helper.declarations.rules.get(&target.rule).cloned();
     match target.rule.as_str() {
         "bool_flag" => SettingType::Bool,
         "int_flag" => SettingType::Integer,
         "string_flag" if !target.values.is_empty() => SettingType::Choice(target.values.clone()),
         "string_flag" | "label_flag" => SettingType::Text,
-        _ => helpers(project, folder).iter().find_map(own).unwrap_or(SettingType::Unknown),
+        _ => helpers().iter().find_map(own).unwrap_or(SettingType::Unknown),
     }
 }
 
@@ -195,10 +225,14 @@ impl<'a> Visitor<'a> for Reader<'_> {
 impl Reader<'_> {
     fn read_call(&mut self, call: &ExprCall) {
         let rule = called_name(call).unwrap_or_default();
-        self.declarations.is_closed &= rule != "load";
+        if rule == "load" {
+            self.declarations.is_closed = false;
+            self.declarations.loads.extend(call.arguments.args.first().and_then(string));
+        }
         let Some(name) = keyword(call, "name") else { return };
         let Some(text) = string(name) else {
             self.declarations.is_closed = false;
+            self.declarations.computed.push(literal_parts(name));
             return;
         };
         let listed = keyword(call, "values").and_then(Expr::as_list_expr);
@@ -207,6 +241,22 @@ impl Reader<'_> {
         let target = Target { rule: rule.to_owned(), values: values.unwrap_or_default(), span };
         self.declarations.targets.insert(text, target);
     }
+}
+
+/// What `"a" + x`, `"a%s" % x` and `"a{}".format(x)` always hold.
+fn literal_parts(name: &Expr) -> Vec<String> {
+    let (mut parts, mut pending) = (Vec::new(), vec![name]);
+    while let Some(expression) = pending.pop() {
+        match expression {
+            Expr::BinOp(operation) => pending.extend([&*operation.left, &*operation.right]),
+            Expr::Call(call) => pending.extend(call.func.as_attribute_expr().map(|it| &*it.value)),
+            _ => {}
+        }
+        let text = string(expression).unwrap_or_default().replace("%s", "{}").replace("%d", "{}");
+        let outside_braces = text.split(['{', '}']).step_by(2);
+        parts.extend(outside_braces.filter(|part| !part.is_empty()).map(str::to_owned));
+    }
+    parts
 }
 
 /// From `config.bool(flag = True)` and its like.

@@ -64,6 +64,12 @@ impl Site {
         self.is_leg() || self.context.versions.bazel.as_ref().is_some_and(is_in_ci_file)
     }
 
+    /// Bazel's launchers run this script in its place, and it may add any flag.
+    pub fn has_wrapper(&self, project: &Project) -> bool {
+        let wrapper = self.workspace.as_ref().map(|it| path::join(&it.root, "tools/bazel"));
+        wrapper.is_some_and(|wrapper| project.sources.is_file(&wrapper))
+    }
+
     fn is_leg(&self) -> bool {
         let variable = self.context.environment.get(VERSION_VARIABLE).and_then(Text::origin);
         variable.is_some_and(|it| it.hops().any(|hop| hop.passage == Passage::Matrix))

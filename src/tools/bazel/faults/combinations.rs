@@ -7,6 +7,7 @@ use crate::model::{Fact, Finding, Rule, Severity};
 use crate::schema::bazel::Repetition;
 use crate::tools::bazel::arguments::Argument;
 use crate::tools::bazel::expansion::{Applied, Role};
+use crate::tools::bazel::rc::Section;
 
 pub(super) fn check(judge: Judge) -> Vec<Fact> {
     let is_certain = |applied: &&Applied| {
@@ -14,6 +15,7 @@ pub(super) fn check(judge: Judge) -> Vec<Fact> {
     };
     let natives: Vec<_> = judge.expansion.applied.iter().filter(is_certain).collect();
     let mut facts = disabled_features(judge, &natives);
+    facts.extend(natives.iter().filter_map(|applied| feature_off_for_all(judge, applied)));
     let mut last_of = FxHashMap::default();
     last_of.extend(
         natives.iter().filter_map(|applied| Some((applied.argument.native()?.name, *applied))),
@@ -65,6 +67,27 @@ fn undone_requirement(flag: &Argument, required: &Argument, last: &Argument) -> 
         Finding::new(Rule::ConflictingOptions, Severity::Warning, span, message)
             .related(flag.word.span(), "given here")
             .help("drop one of the two")
+    })
+}
+
+/// This looks like a config over a default, but no config can turn such a feature on.
+fn feature_off_for_all(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (on, expansion) = (applied.argument, judge.expansion);
+    let flag = on.native().filter(|flag| flag.definition().repeat == Repetition::Features)?;
+    let (config, feature) = (judge.section(applied)?.config()?, on.value.as_ref()?.known()?);
+    let plain = expansion.scope.sections.iter().filter_map(|it| expansion.files.sections.get(*it));
+    let off = plain.flat_map(Section::arguments).find(|off| {
+        let disabled = off.value.as_ref().and_then(|value| value.strip_prefix('-'));
+        off.is(flag.name) && disabled == Some(feature)
+    })?;
+    on.fault(&on.word, |span| {
+        let name = on.name();
+        let message = format!(
+            "`{name}={feature}` of the config `{config}` has no effect: `{name}=-{feature}` wins"
+        );
+        Finding::new(Rule::IneffectiveOption, Severity::Warning, span, message)
+            .related(off.word.span(), "disabled here")
+            .help("a disabled feature stays so in either order; disable it in a config instead")
     })
 }
 

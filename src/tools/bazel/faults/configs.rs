@@ -1,7 +1,7 @@
 //! Configs that are undefined, include themselves, or are named in a form that Bazel refuses.
 
 use super::Judge;
-use crate::model::{Fact, Finding, Fix, Medium, Rule, Severity, nearest, quoted_list};
+use crate::model::{Fact, Finding, Fix, Medium, Place, Rule, Severity, nearest, quoted_list};
 use crate::source::{Origin, Passage, Span, Text, path};
 use crate::tools::bazel::arguments::Argument;
 use crate::tools::bazel::expansion::{Applied, Frame};
@@ -59,7 +59,9 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
     }
     let commands = defining_commands(judge, config);
     let command = judge.alone.map_or(judge.expansion.scope.command(), |section| section.command());
-    let message = if commands.is_empty() {
+    let message = if config.is_empty() {
+        "`--config` names no config".to_owned()
+    } else if commands.is_empty() {
         format!("the config `{config}` is not defined")
     } else {
         format!(
@@ -168,12 +170,26 @@ fn may_be_read(judge: Judge, applied: &Applied, other: &str) -> bool {
         Some((section, (_, source))) => {
             !is_workspace_rc && (section.config().is_some() || source.layer.is_some())
         }
-        // An earlier step may have copied it to where a `try-import` looks.
+        // An earlier step may have copied it to where a `try-import` looks, or a wrapper names it.
         None if !is_workspace_rc => {
-            judge.site.context.after_opaque_step && !judge.expansion.files.absent.is_empty()
+            (judge.site.context.after_opaque_step && !judge.expansion.files.absent.is_empty())
+                || judge.site.has_wrapper(judge.project)
         }
-        None => judge.site.is_guess,
+        None => judge.site.is_guess && !stays_below(judge, path::parent(other)),
     }
+}
+
+/// Whether a script, wherever it starts, runs the command in a workspace nested below a folder.
+fn stays_below(judge: Judge, folder: &str) -> bool {
+    let (context, workspace) = (&judge.invocation.context, judge.site.workspace.as_ref());
+    let is_in = |root: &str| {
+        context
+            .candidates(".")
+            .all(|(_, place)| matches!(place, Place::Tree(it) if path::below(&it, root).is_some()))
+    };
+    context.medium == Medium::Script
+        && !judge.site.is_presumed
+        && workspace.is_some_and(|it| path::below(&it.root, folder).is_some() && is_in(&it.root))
 }
 
 /// A page may have its reader define the config, and a script may write it in a way not followed.

@@ -90,6 +90,14 @@ impl<'a> Judge<'a> {
         self.expansion.frames[applied.frame].lines.map(|(section, _)| section)
     }
 
+    /// The `--flag_alias` for a name, whether or not this command reads it.
+    fn alias_definition(self, name: &str) -> Option<&'a Argument> {
+        self.expansion.all_aliases.get(name)?;
+        let typed = self.expansion.applied.iter().map(|applied| applied.argument);
+        let stored = self.expansion.files.sections.values().flat_map(Section::arguments);
+        typed.chain(stored).find(|it| it.alias().is_some_and(|(alias, _)| alias == name))
+    }
+
     /// A suggestion compares a name with all others, which only generated input makes too slow.
     fn may_suggest(self) -> bool {
         const MOST_ARGUMENTS: usize = 5000;

@@ -51,6 +51,13 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
         return None;
     }
     let name = argument.name().strip_prefix("--")?;
+    if name.contains('\u{a0}') {
+        return argument.fault(&argument.word, |span| {
+            let message = format!("a no-break space makes one word of `{}`", argument.word);
+            Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
+                .help("replace it by a plain space")
+        });
+    }
     let names = || [Some(name), name.strip_prefix("no")].into_iter().flatten();
     if matches!(argument.kind, Kind::Starlark(_))
         || names().any(|name| release.flag(other_stage, name).is_some())
@@ -124,20 +131,16 @@ fn other_release(release: &Release, stage: Stage, readings: &[Reading]) -> Optio
 
 /// An alias that is used too early, negated, or given to a command that has no aliases.
 fn misused_alias(judge: Judge, applied: &Applied, name: &str) -> Option<Fact> {
-    let aliases = &judge.expansion.all_aliases;
-    aliases.get(name).or_else(|| aliases.get(name.strip_prefix("no")?))?;
-    let typed = judge.expansion.applied.iter().map(|applied| applied.argument);
-    let stored = judge.expansion.files.sections.values().flat_map(|section| section.arguments());
-    let is_for = |alias: &str| alias == name || name.strip_prefix("no") == Some(alias);
-    let definition =
-        typed.chain(stored).find(|it| it.alias().is_some_and(|(alias, _)| is_for(alias)))?;
+    let negated = || judge.alias_definition(name.strip_prefix("no")?);
+    let definition = judge.alias_definition(name).or_else(negated)?;
     let (alias, _) = definition.alias()?;
     applied.argument.fault(&applied.argument.name_text(), |span| {
         let error = |rule, message: String| Finding::new(rule, Severity::Error, span, message);
         let finding = if alias == name {
-            let message = format!("`--{name}` is used where its `--flag_alias` does not yet apply");
-            error(Rule::MisplacedOption, message)
-                .help("put it after the `--flag_alias`, for a command that reads that line")
+            let message = format!("`--{name}` is used where its `--flag_alias` does not apply");
+            error(Rule::MisplacedOption, message).help(
+                "put it after the `--flag_alias`, on a line for a command that takes that flag",
+            )
         } else {
             error(
                 Rule::UnknownOption,
@@ -248,8 +251,10 @@ pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
     }
     let name = argument.name_text();
     let release = match judge.release().version() {
-        Some(version) if version.major() == reading.table.version.major() => version,
-        _ => &reading.table.version,
+        Some(version) if version.major() == reading.table.version.major() => {
+            format!("in Bazel {version}")
+        }
+        _ => format!("as of Bazel {}", reading.table.version),
     };
     argument.fault(&name, |span| {
         let warning = |rule, what: &str| {
@@ -258,7 +263,7 @@ pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
         if reading.definition.no_op {
             let fix =
                 argument.extent().map(|extent| Fix::guess(format!("Remove `{name}`"), extent, ""));
-            warning(Rule::IneffectiveOption, &format!("does nothing in Bazel {release}"))
+            warning(Rule::IneffectiveOption, &format!("does nothing {release}"))
                 .help("remove it, unless an older release needs it")
                 .fix(fix)
         } else if reading.is_old_name {
@@ -274,7 +279,7 @@ pub(super) fn obsolete(judge: Judge, applied: &Applied) -> Option<Fact> {
             let expansion =
                 Some(reading.definition.expansion.join(" ")).filter(|it| !it.is_empty());
             let successor = reading.definition.successor.clone().or(expansion);
-            warning(Rule::DeprecatedOption, &format!("is deprecated in Bazel {release}")).help(
+            warning(Rule::DeprecatedOption, &format!("is deprecated {release}")).help(
                 successor.map_or("remove it before Bazel does".to_owned(), |it| {
                     format!("use `{it}` instead")
                 }),

@@ -3,10 +3,10 @@
 use super::Judge;
 use crate::model::{Fact, Finding, Fix, Rule, Severity, nearest};
 use crate::schema::bazel::{Repetition, Stage};
-use crate::source::{Text, has_unknown};
+use crate::source::{Text, has_unknown, path};
 use crate::tools::bazel::arguments::{Argument, Kind, read_bool};
 use crate::tools::bazel::expansion::{Applied, Role};
-use crate::tools::bazel::starlark::{self, SettingType};
+use crate::tools::bazel::starlark::{self, Lookup, SettingType};
 use crate::tools::bazel::values::reject;
 
 const DASHES: [char; 7] =
@@ -81,8 +81,8 @@ pub(super) fn target(judge: Judge, applied: &Applied) -> Option<Fact> {
     let (message, help) =
         if in_rc_file && is_section && (word.as_str() == command || starts_line(judge, word)) {
             (
-                format!("`{word}` is read as a target of the line that it continues"),
-                "remove the backslash above it, or the word".to_owned(),
+                format!("`{word}` is read as a target, not as the start of a line"),
+                "start a new line with it, with no backslash above, or remove it".to_owned(),
             )
         } else if is_flag
             && ((in_rc_file && name.contains('_'))
@@ -98,9 +98,47 @@ pub(super) fn target(judge: Judge, applied: &Applied) -> Option<Fact> {
                 "remove it, or join it to its option with `=`".to_owned(),
             )
         } else {
-            return None;
+            return no_target(judge, applied);
         };
     malformed(argument, message, &help, None)
+}
+
+/// Targets are rare in rc files, and a word there that names none has come loose from a flag.
+fn no_target(judge: Judge, applied: &Applied) -> Option<Fact> {
+    let (section, source) = judge.expansion.frames[applied.frame].lines?;
+    let (word, root) = (applied.argument.word.known()?, &judge.site.workspace.as_ref()?.root);
+    let takes_targets = matches!(section.command(), "build" | "test" | "coverage")
+        || (section.is_general() && section.config().is_none());
+    // After a flag that is wrong itself, the word may be its value.
+    let is_complete = |it: &Argument| it.native().is_some() || (it.is_flag() && it.value.is_some());
+    if source.is_echo || !takes_targets || !applied.previous.is_none_or(is_complete) {
+        return None;
+    }
+    let name = word.strip_prefix(':').unwrap_or(word);
+    let is_pattern = (name != "//" && name.starts_with("//"))
+        || name.contains([':', '@', '*'])
+        || name.ends_with("...")
+        || matches!(name, "all" | "all-targets")
+        || judge.project.sources.is_folder(&path::join(root, name)) && name != "//";
+    let may_exist = || match starlark::look_up(judge.project, judge.site, &format!("//:{name}")) {
+        Lookup::Found { declared, .. } => declared.is_some() || name != word,
+        Lookup::NoTarget { .. } | Lookup::NoPackage { .. } => false,
+    };
+    if is_pattern || may_exist() {
+        return None;
+    }
+    let span = applied.argument.word.span()?;
+    let is_beside = |it: &&Argument| {
+        let end = it.value.as_ref().unwrap_or(&it.word).span();
+        end.is_some_and(|end| end.file == span.file && span.start.abs_diff(end.end) < 4)
+    };
+    let owner = applied.previous.filter(is_beside).unwrap_or(applied.argument);
+    owner.fault(&applied.argument.word, |span| {
+        let after = if owner.is_flag() { owner.name() } else { &section.name };
+        let message = format!("`{word}` after `{after}` is read as a target, but names none");
+        Finding::new(Rule::MalformedArgument, Severity::Warning, span, message)
+            .help("quote a value that holds blanks, give each value a flag, or remove the word")
+    })
 }
 
 /// Switches and build settings take a value only after `=`.

@@ -42,7 +42,18 @@ pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
             format!("write `{name}` alone, or leave it out"),
         );
     }
-    swallowed_flag(judge, applied, flag, value).or_else(|| wrong_value(judge, applied, flag, value))
+    swallowed_flag(judge, applied, flag, value)
+        .or_else(|| typographic_quotes(argument, value))
+        .or_else(|| wrong_value(judge, applied, flag, value))
+}
+
+fn typographic_quotes(argument: &Argument, value: &Text) -> Option<Fact> {
+    value.starts_with(['“', '‘']).then_some(())?;
+    argument.fault(value, |span| {
+        let message = format!("the typographic quotes in `{value}` reach `{}`", argument.name());
+        Finding::new(Rule::MalformedArgument, Severity::Warning, span, message)
+            .help("write plain quotes")
+    })
 }
 
 fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text) -> Option<Fact> {
@@ -168,21 +179,29 @@ fn unknown_setting(
     if !is_workspaces_own && (meant.is_none() || judge.site.is_presumed) {
         return None;
     }
-    let is_label = matches!(argument.kind, Kind::Starlark(_));
+    let severity = if judge.site.is_guess { Severity::Warning } else { Severity::Error };
+    if !matches!(argument.kind, Kind::Starlark(_)) {
+        let definition = judge.alias_definition(argument.name().strip_prefix("--")?)?;
+        let (_, label) = definition.alias()?;
+        return definition.fault(&definition.value.as_ref()?.part(label), |span| {
+            let name = argument.name();
+            let message = format!("`{name}` stands for `{label}`, which this workspace lacks");
+            Finding::new(Rule::UnknownOption, severity, span, message)
+                .related(argument.word.span(), "used here")
+                .help(meant.map_or(reason.to_owned(), |meant| format!("did you mean `{meant}`?")))
+        });
+    }
     let negation = if argument.is_negated { "no" } else { "" };
-    let help = match &meant {
-        Some(_) if is_label => None,
-        Some(meant) => Some(format!("did its `--flag_alias` mean `{meant}`?")),
-        None => Some(format!("{reason}; a setting of another repository starts with `--@name//`")),
-    };
+    let help = (meant.is_none())
+        .then(|| format!("{reason}; a setting of another repository starts with `--@name//`"));
     Some(Fact::UnknownName(UnknownName {
         flag: argument.flag(),
         name: argument.name_text(),
         owner: "this workspace".to_owned(),
-        suggestion: meant.filter(|_| is_label).map(|meant| format!("--{negation}{meant}")),
+        suggestion: meant.map(|meant| format!("--{negation}{meant}")),
         declared,
         help,
-        severity: if judge.site.is_guess { Severity::Warning } else { Severity::Error },
+        severity,
     }))
 }
 

@@ -77,10 +77,14 @@ impl Loader<'_> {
         let (path, texts) = match self.content_of(target) {
             Content::Found(path, texts) => (path, texts),
             Content::Missing(_) | Content::Unseen if is_optional => {
+                self.files.faults.extend(misspelt_workspace(target, span));
                 self.files.absent.push(target.clone());
                 return Ok(());
             }
-            Content::Missing(path) if !neighbours::may_appear(self.project, &path) => {
+            Content::Missing(path)
+                if !neighbours::may_appear(self.project, &path)
+                    && !neighbours::is_named_by_script(self.project, &path) =>
+            {
                 return self.report_missing(target, span, source);
             }
             Content::Missing(_) => {
@@ -196,6 +200,14 @@ fn wrong_word_count(directive: &str, span: Span) -> Finding {
     };
     let message = format!("`{directive}` takes exactly {operands}");
     Finding::new(Rule::SyntaxError, Severity::Error, span, message).flag(directive).help(help)
+}
+
+fn misspelt_workspace(target: &str, span: Span) -> Option<Finding> {
+    let start = target.split('/').next()?;
+    let is_meant = start.contains('%') && start.to_ascii_lowercase().contains("workspace");
+    let message = format!("`{target}` is never imported: Bazel expands only `%workspace%/`");
+    let finding = Finding::new(Rule::MissingFile, Severity::Warning, span, message);
+    (is_meant && start != "%workspace%").then(|| finding.flag("try-import"))
 }
 
 fn imported_twice(path: &str, span: Span) -> Finding {

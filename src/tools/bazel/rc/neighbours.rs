@@ -73,6 +73,18 @@ pub fn may_appear(project: &Project, tree_path: &str) -> bool {
     is_in_submodule || project.sources.files.is_ignored(tree_path)
 }
 
+/// Whether a script or CI file holds a file's name, and so may write that file.
+pub fn is_named_by_script(project: &Project, tree_path: &str) -> bool {
+    const EXTENSIONS: [&str; 7] = ["bash", "bat", "ps1", "py", "sh", "yaml", "yml"];
+    const NAMES: [&str; 4] = ["Dockerfile", "Makefile", "bazel", "configure"];
+    let files = &project.sources.files;
+    let scripts = files.all().iter().filter(|script| {
+        EXTENSIONS.contains(&path::extension(script)) || NAMES.contains(&path::file_name(script))
+    });
+    let mut loaded = scripts.filter_map(|script| project.sources.load(script).ok());
+    loaded.any(|script| script.text.contains(path::file_name(tree_path)))
+}
+
 fn definitions(project: &Project, tree_path: &str) -> Option<Arc<Definitions>> {
     let file = project.sources.load(tree_path).ok()?;
     Some(project.parsed.get(file.id, || {
