@@ -24,6 +24,8 @@ fn a_library_that_may_be_there() {
     check_each(
         "ci.sh",
         &[
+            "cmake -B b\n\
+             if ls b/libdemo.so; then cp b/libdemo.so out; fi",
             "cmake -B b\ncmake --build b\ncp b/libdemo.a out/",
             "cmake -B b\ncmake --build b\ncp b/libdemo.so out/ || true",
             "cmake -B b\n\
@@ -46,6 +48,12 @@ fn tests_and_build_folders() {
     check_each(
         "ci.sh",
         &[
+            "cmake -B b\n\
+             cmake --build b\n\
+             ./b/unit  <- missing-artifact",
+            "cmake -B b -DDEMO_CUDA=ON\n\
+             cmake -E rm -rf b\n\
+             cmake -B b -DDEMO_ROCM=ON",
             "cmake -B b\nmake -C b test  <- missing-artifact",
             "cmake -B b\nninja -C out  <- missing-artifact",
             "cmake -B b\ncd b\nmake -j4",
@@ -63,7 +71,10 @@ fn a_wheel_that_is_not_built() {
             "python3 build.py\n\
              for wheel in build/dist/*.whl; do  <- missing-artifact\n\
              \x20 pip install \"$wheel\"\n\
-             done",
+             done\n\
+             python3 build.py\n\
+             twine upload build/dist/*  <- missing-artifact\n\
+             pip install --no-index -f build/dist demo  <- missing-artifact",
         ),
         (
             "build.py",

@@ -104,6 +104,14 @@ fn a_guard_rules_out_a_value() {
     check_each(
         "ci.sh",
         &[
+            "B=none\n\
+             case $(uname -m) in x86_64) B=gpu;; arm64) B=cpu;; esac\n\
+             cmake -B b -DDEMO_BACKEND=$B",
+            "B=none\n\
+             . ./local.env\n\
+             cmake -B b -DDEMO_BACKEND=$B",
+            "case $1 in a) B=gpu;; *) B=none; die \"no\";; esac\n\
+             cmake -B b -DDEMO_BACKEND=$B",
             "all=()\n\
              while read -r one; do [ -n \"$one\" ] && all+=(\"$one\"); done\n\
              if [ ${#all[@]} -eq 0 ]; then exit 1; fi\n\

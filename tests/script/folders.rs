@@ -41,6 +41,12 @@ fn other_projects() {
     check_each(
         "ci.sh",
         &[
+            "curl -L \"$URL\" | tar xz --strip-components=1\n\
+             cmake -B b -DDEP_TESTS=OFF",
+            "git checkout v0.9\n\
+             cmake -B a -DDEMO_FORMER=ON\n\
+             git checkout main\n\
+             cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
             "git clone https://example.com/dep.git\ncd dep\ncmake -B b -DDEP_TESTS=OFF",
             "tar xf dep.tgz\nmkdir dep-1/b && cd dep-1/b\ncmake .. -DDEP_TESTS=OFF",
             "cd \"$(mktemp -d)\"\ncmake . -DDEP_TESTS=OFF",
@@ -70,5 +76,17 @@ fn a_script_beside_an_example_configures_it() {
              project(example C)\n\
              option(EXAMPLE_FAST \"\" OFF)",
         ),
+    ]);
+}
+
+#[test]
+fn a_package_is_built_where_an_image_holds_it() {
+    check(&[
+        (
+            "Dockerfile",
+            "FROM python\nENV CMAKE_ARGS=-DDEMO_CDUA=ON  <- unknown-option\n\
+             WORKDIR /app\nCOPY . .\nRUN pip install .",
+        ),
+        ("pyproject.toml", "[build-system]\nbuild-backend = \"scikit_build_core.build\""),
     ]);
 }

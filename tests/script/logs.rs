@@ -69,6 +69,9 @@ fn prompts_and_traces() {
     check_each(
         "ci.log",
         &[
+            "+ cmake -B b -DDEMO_CUDNN=ON -DDEMO_CU",
+            "[command]/bin/bash -c set -e; true && cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "2026-03-02 09:20:11,402 build [INFO] - Running: cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
             "PS C:\\work> & cmake -B b \"-DDEMO_CDUA=ON\"  <- unknown-option",
             "C:\\work>cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
             "(venv) me@box:~/demo$ cmake -B b -DDEMO_CDUA=ON  <- unknown-option",

@@ -8,6 +8,21 @@ fn variables_and_arrays() {
     check_each(
         "ci.sh",
         &[
+            "o=(DEMO_CDUA=ON); cmake -B b \"${o[@]/#/-D}\"  <- unknown-option",
+            "b=gpu\n\
+             cmake -B b -DDEMO_{BACKEND=$b,TESTS=ON}",
+            "cmake -B b ${A:+-DDEMO_CUDNN=ON} ${B:+-DDEMO_CUDA=ON} ${C:+-DDEMO_RCOM=ON}  <- unknown-option",
+            "read -r -d '' F <<E || true\n\
+             -DDEMO_CDUA=ON  <- unknown-option\n\
+             E\n\
+             cmake -B b $F",
+            "declare -A m=([a]=-DDEMO_CUDA=ON)\n\
+             m[b]=-DDEMO_CDUA=ON  <- unknown-option\n\
+             for k in \"${!m[@]}\"; do cmake -B $k ${m[$k]}; done",
+            "a=(-DDEMO_CUDNN=ON)\n\
+             add() { local -n r=$1; r+=(-DDEMO_CUDA=ON); }\n\
+             add a\n\
+             cmake -B b \"${a[@]}\"",
             "F=\"-DDEMO_CDUA=ON -DDEMO_TESTS=ON\"  <- unknown-option\ncmake -B b $F",
             "a=(-DDEMO_TESTS=ON)\n\
              a+=(-DDEMO_CDUA=ON)  <- unknown-option\n\
@@ -34,6 +49,12 @@ fn substitutions_and_filters() {
     check_each(
         "ci.sh",
         &[
+            "cmake -B b $([ \"$A\" = 1 ] && echo -DDEMO_CDUA=ON)  <- unknown-option",
+            "f() { if [ \"$A\" = 1 ]; then echo -DDEMO_CUDA=ON; else\n\
+             echo -DDEMO_RCOM=ON; fi; }  <- unknown-option\n\
+             F=$(f)\n\
+             cmake -B b $F",
+            "cmake -B b $([ $A ] && echo -DDEMO_CUDA=ON) $([ $B ] && echo -DDEMO_ROCM=ON)",
             "F=$(echo -DDEMO_CDUA=ON)  <- unknown-option\ncmake -B b $F",
             "f() { echo -DDEMO_CDUA=ON; }  <- unknown-option\ncmake -B b $(f)",
             "F=$(cat <<E\n-DDEMO_CDUA=ON  <- unknown-option\nE\n)\ncmake -B b $F",
@@ -51,6 +72,11 @@ fn wrappers() {
     check_each(
         "ci.sh",
         &[
+            "CMAKE=$(command -v cmake3 || command -v cmake)\n\
+             \"$CMAKE\" -B b -DDEMO_CDUA=ON  <- unknown-option",
+            "cmake -E chdir b cmake -E env CC=gcc cmake .. -DDEMO_CDUA=ON  <- unknown-option",
+            "export CIBW_BEFORE_ALL=\"cmake -S {project} -DDEMO_CDUA=ON\"  <- unknown-option\n\
+             cibuildwheel",
             "sudo -E cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
             "env CC=gcc cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
             "CC=gcc time cmake -B b -DDEMO_CDUA=ON  <- unknown-option",
@@ -75,6 +101,10 @@ fn shells_and_containers() {
     check_each(
         "ci.sh",
         &[
+            "docker run -v $PWD:/w image cmake -S /w -B /tmp/b -DDEMO_CUDA=ON\n\
+             docker run -v $PWD:/w image cmake -S /w -B /tmp/b -DDEMO_ROCM=ON",
+            "nix-shell --run \"cmake -B b -DDEMO_CDUA=ON\"  <- unknown-option",
+            "docker compose run build cmake -B b -DDEMO_CUDA=ON -DDEMO_CDUA=ON  <- unknown-option",
             "bash -ec \"cmake -B b -DDEMO_CDUA=ON\"  <- unknown-option",
             "bash <<E\ncmake -B b -DDEMO_CDUA=ON  <- unknown-option\nE",
             "F=-DDEMO_CDUA=ON  <- unknown-option\n\
@@ -150,6 +180,13 @@ fn broken_commands() {
     check_each(
         "ci.sh",
         &[
+            "export F=-DDEMO_CUDA=ON -DDEMO_TESTS=ON  <- malformed-argument\n\
+             cmake -B b $F",
+            "#!/bin/zsh\n\
+             a=(-DDEMO_CUDNN=ON -DDEMO_CUDA=ON)\n\
+             cmake -B b $a",
+            "a=(-DDEMO_CUDA=ON -DDEMO_TESTS=ON)\n\
+             cmake -B b $a  <- malformed-argument",
             "cmake -B b\n  -DDEMO_CUDA=ON  <- malformed-argument",
             "cmake -B b \\   <- malformed-argument\n  -DDEMO_CUDA=ON",
             "cmake -B b \\\n  # why\n  -DDEMO_CUDA=ON  <- malformed-argument",
@@ -177,6 +214,13 @@ fn a_failure_that_the_script_wants() {
     check_each(
         "ci.sh",
         &[
+            "set +e\n\
+             cmake -B b -DDEMO_CDUA=ON\n\
+             rc=$?\n\
+             set -e\n\
+             test $rc -ne 0",
+            "cmake -B b -DDEMO_CDUA=ON || rc=$?\n\
+             if [ \"$rc\" -eq 0 ]; then exit 1; fi",
             "! cmake -B b -DDEMO_CDUA=ON",
             "if cmake -B b -DDEMO_CDUA=ON; then exit 1; fi",
             "cmake -B b -DDEMO_CDUA=ON && exit 1",

@@ -7,6 +7,8 @@ fn powershell_values() {
     check_each(
         "ci.ps1",
         &[
+            "$c = (Get-Command cmake).Source\n\
+             & $c -B b -DDEMO_CDUA=ON  <- unknown-option",
             "$a = @(\"-B\", \"b\")\n$a += \"-DDEMO_CDUA=ON\"  <- unknown-option\n& cmake @a",
             "param([string]$B = \"gpuu\")  <- invalid-value\ncmake -B b \"-DDEMO_BACKEND=$B\"",
             "cmake -B b `\n  -DDEMO_CDUA=ON  <- unknown-option",
@@ -31,6 +33,12 @@ fn powershell_branches() {
     check_each(
         "ci.ps1",
         &[
+            "cmake -B b\n\
+             if (Test-Path b/demo.dll) { Copy-Item b/demo.dll out }",
+            "cmake -B b\n\
+             Copy-Item b/demo.dll out -ErrorAction SilentlyContinue",
+            "cmake -B b\n\
+             Copy-Item b/demo.dll out  <- missing-artifact",
             "param([switch]$A, [switch]$B)\n\
              $f = @()\n\
              if ($A) { $f += \"-DDEMO_CUDA=ON\" }\n\
@@ -50,6 +58,7 @@ fn powershell_traps() {
     check_each(
         "ci.ps1",
         &[
+            "cmake -B b -DCMAKE_CUDA_ARCHITECTURES=80;90  <- malformed-argument",
             "cmake -B b \\  <- malformed-argument\n  -DDEMO_CUDA=ON",
             "$b = \"gpu\"\ncmake -B b -DDEMO_BACKEND=$b  <- malformed-argument",
             "cmake -B b -DCMAKE_POLICY_VERSION_MINIMUM=3.5  <- malformed-argument",
@@ -107,6 +116,8 @@ fn batch_branches() {
     check_each(
         "ci.bat",
         &[
+            "cmake -B b\n\
+             if exist b\\demo.dll copy b\\demo.dll out",
             "set F=\n\
              if defined A set F=%F% -DDEMO_CUDA=ON\n\
              if defined B set F=%F% -DDEMO_CUDNN=ON\n\
@@ -127,4 +138,14 @@ fn one_dialect_calls_another() {
         ("ci.ps1", ".\\tools\\configure.bat gpuu  <- invalid-value"),
         ("tools/configure.bat", "cd /d \"%~dp0..\"\ncmake -B b -DDEMO_BACKEND=%1"),
     ]);
+}
+
+#[test]
+fn an_environment_variable_without_its_prefix() {
+    check(&[(
+        ".github/workflows/ci.yml",
+        "on: push\njobs:\n  build:\n    runs-on: windows-latest\n    env: {B: gpu}\n    steps:\n\
+         \x20   - run: cmake -B b \"-DCMAKE_INSTALL_PREFIX=$B\"  <- malformed-argument\n\
+         \x20   - run: cmake -B b \"-DDEMO_BACKEND=$env:B\"",
+    )]);
 }

@@ -43,7 +43,7 @@ static OPENER: LazyLock<Regex> = LazyLock::new(|| {
         | (?<echoed>(?:\#\#)?\[command\] | [A-Z]:\\[^>]*>\ ?)
         | (?<step>(?:\#\#\[group\])?Run\ )
         | (?<layer>(?:\#[0-9]+\ \[[^\]]*\] | (?:Step|STEP)\ [0-9]+/[0-9]+\ ?:)\ RUN\ (?:--[^\ ]+\ +)*)
-        | (?<said>(?:Running|Executing)(?:\ command)?:\ )?(?<bare>(?:"[^"]*[/\\] | [^\ ]*[/\\])?(?:
+        | (?<said>(?:[^\ ]*\ ?\[?(?:INFO|DEBUG)\]?[\ :-]+)?(?:Running|Executing)(?:\ command)?:\ )?(?<bare>(?:"[^"]*[/\\] | [^\ ]*[/\\])?(?:
             (?:cmake|ctest)3?(?:\.exe)?"?\ +(?:-[-A-Za-z] | \\$ | [^\ ]*[./][^\ ]*\ +(?:-[-A-Z] | \\$))
             | bazel(?:isk)?(?:\.exe)?"?\ +(?:--[^\ ]+\ +)*(?:build|test|run|coverage|[ac]?query)\ +[-/@\\]
             | python[0-9.]*(?:\.exe)?"?\ +(?:-[A-Za-z]\ +)*(?:[^\ ]+\.py"?|pip\ [a-z]+)\x20
@@ -124,7 +124,9 @@ impl<'a> Line<'a> {
         let is = |name| opener.name(name).is_some();
         let command = match opener.name("bare") {
             // A tool's usage text.
-            Some(_) if content.contains(" <") || content.contains(" [") => return Vec::new(),
+            Some(bare) if [" <", " ["].iter().any(|it| content[bare.start()..].contains(it)) => {
+                return Vec::new();
+            }
             Some(bare) => {
                 let is_expanded = is("said") || content.trim_end_matches('\\').contains('\\');
                 let form =

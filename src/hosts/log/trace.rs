@@ -90,8 +90,14 @@ pub fn words(command: &Text, is_cut: bool) -> Vec<Word> {
         }
     }
     let is_operator = |word: &Word| matches!(word.as_str(), "&&" | "||" | "|" | ">" | "2>&1" | "&");
-    words.truncate(words.iter().position(is_operator).unwrap_or(words.len()));
-    if (is_cut || quote.is_some())
+    // After `sh -c`, they belong to a script that has lost its quotes.
+    let script = words.array_windows().position(|[shell, option]| {
+        shell.ends_with("sh") && option.starts_with('-') && option.ends_with('c')
+    });
+    let end = words.iter().take(script.unwrap_or(words.len())).position(is_operator);
+    words.truncate(end.unwrap_or(words.len()));
+    let is_half = words.last().is_some_and(|last| last.starts_with("-D") && !last.contains('='));
+    if (is_cut || is_half || quote.is_some())
         && let Some(last) = words.last_mut()
         && let Some(span) = last.span()
     {

@@ -11,8 +11,11 @@ pub fn need(way: &Way, pattern: &Text, verb: &'static str, severity: Severity) -
         return None;
     }
     let name = path::file_name(pattern);
-    let artifact = artifact_named(name)?;
-    let folder = folder_of(way, &pattern[..pattern.len() - name.len()]);
+    let folder = &pattern[..pattern.len() - name.len()];
+    let is_all_of_dist =
+        name == "*" && path::file_name(folder.trim_end_matches(['/', '\\'])) == "dist";
+    let artifact = if is_all_of_dist { Artifact::Wheel } else { artifact_named(name)? };
+    let folder = folder_of(way, folder);
     Some(Need { artifact, folder, span: pattern.span()?, verb, severity })
 }
 

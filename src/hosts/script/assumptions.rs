@@ -45,6 +45,12 @@ impl Split {
         Self { yes: vec![detour], no: vec![way] }
     }
 
+    /// For a test of whether a file is there: where it is, something has made it.
+    pub fn on_file(mut self) -> Self {
+        self.yes.iter_mut().filter(|way| way.builds() > 0).for_each(|way| way.push(Step::Opaque));
+        self
+    }
+
     pub fn negated(self) -> Self {
         Self { yes: self.no, no: self.yes }
     }

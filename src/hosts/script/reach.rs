@@ -20,7 +20,8 @@ pub fn mentions_build(project: &Project, text: &str) -> bool {
     const SCRIPTS: [&str; 8] = [".sh", "./", ".bat", ".ps1", ".cmd", ".bash", "bash ", "/build"];
     let drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
     TOOLS.into_iter().chain(drivers).any(|sign| text.contains(sign))
-        || (text.contains(".py") && (text.contains("build") || text.contains("Build")))
+        || ((text.contains(".py") || text.contains(" -m "))
+            && (text.contains("build") || text.contains("Build")))
         || code_lines(text).any(|line| SCRIPTS.iter().any(|sign| line.contains(sign)))
 }
 
@@ -147,6 +148,12 @@ fn names_tool(project: &Project, word: &str) -> bool {
         {
             return true;
         }
+    }
+    // `python -m tools.build`.
+    if name.ends_with(".build")
+        && project.sources.is_file(&format!("{}.py", name.replace('.', "/")))
+    {
+        return true;
     }
     let starts =
         |tool: &str| name.get(..tool.len()).is_some_and(|it| it.eq_ignore_ascii_case(tool));

@@ -129,6 +129,15 @@ impl Way {
         self.store(name, None);
     }
 
+    /// Forgets the variables that hold one plain word, which a file of settings may replace.
+    pub(super) fn forget_plain_values(&mut self) {
+        for (name, variable) in self.variables.0.clone().iter() {
+            if matches!(&variable.elements[..], [only] if only.chars().all(char::is_alphanumeric)) {
+                self.forget(name);
+            }
+        }
+    }
+
     pub(super) fn store(&mut self, name: &str, variable: Option<Rc<Variable>>) {
         self.assumptions.retain(|assumption| *assumption.subject != *name);
         self.replace(name, variable);

@@ -58,6 +58,8 @@ pub struct Way {
     pub(super) returned: Option<i32>,
     /// What the next command would read, if it is known.
     pub(super) input: Option<Rc<Text>>,
+    /// The outputs that were chosen for the `$(…)` of the command about to run.
+    pub(super) substituted: Vec<(Span, Text)>,
     /// What has been printed, while something collects it.
     pub(super) output: Option<Text>,
     pub(super) last_step: Option<Rc<Taken>>,
@@ -148,6 +150,7 @@ impl Way {
             status: Status::Success,
             returned: None,
             input: None,
+            substituted: Vec::new(),
             output: None,
             last_step: None,
             budget: Rc::default(),

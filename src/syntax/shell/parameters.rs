@@ -86,6 +86,7 @@ impl Parser<'_> {
                 longest: operator.len() == 2,
             },
             "/" | "//" => Operation::Replace { pattern: word, replacement, all: operator == "//" },
+            "/#" if word.range.is_empty() => Operation::Prefix(replacement),
             "^^" if word.range.is_empty() => Operation::Uppercase,
             ",," if word.range.is_empty() => Operation::Lowercase,
             "" if word.range.is_empty() => Operation::Value,

@@ -211,6 +211,8 @@ pub enum Operation {
         replacement: Word,
         all: bool,
     },
+    /// `/#/word`, which puts the word before each element.
+    Prefix(Word),
     Slice(Word),
     Uppercase,
     Lowercase,

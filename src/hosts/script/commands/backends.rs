@@ -6,7 +6,7 @@ use super::options::Options;
 use super::wrappers::export_setting;
 use super::{Call, files};
 use crate::hosts::script::shell::{self, as_code, split_words};
-use crate::hosts::script::{Way, artifacts};
+use crate::hosts::script::{self, Dialect, Way, artifacts};
 use crate::model::{Artifact, Os, Place, Step, Tool, Word};
 use crate::project::Project;
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
@@ -36,11 +36,11 @@ pub(super) fn build_package(
     }
     let found = way.absolute_paths(folder).into_iter().find_map(|absolute| {
         match way.context.locate(&absolute) {
-            Place::Tree(tree_path) => Some((backend(call.project, &tree_path)?, tree_path)),
+            Place::Tree(tree_path) => Some((backend(call.project, &tree_path)?, absolute)),
             _ => None,
         }
     });
-    let Some((backend, tree_path)) = found else { return };
+    let Some((backend, absolute)) = found else { return };
     let variable =
         |name: &str| way.context.environment.get(name).map(|_| way.substitute(name, call.span));
     let mut flags = variable("CMAKE_ARGS").map(|value| split_words(&value)).unwrap_or_default();
@@ -59,7 +59,7 @@ pub(super) fn build_package(
         return;
     }
     // The backend and the package's settings add flags of their own.
-    let source = path::from_tree(&path::join(&tree_path, &backend.source));
+    let source = path::join(&absolute, &backend.source);
     let added = [format!("-S{source}"), format!("-B{UNKNOWN}"), UNKNOWN_WORDS.to_string()];
     let words = added.map(|word| call.added(word)).into_iter().chain(flags).collect();
     let outer = std::mem::replace(&mut way.context.shared_with_other_projects, shared);
@@ -99,11 +99,12 @@ pub(super) fn cibuildwheel(call: Call, way: Way) -> Vec<Way> {
     let mut choices: Vec<_> = systems
         .into_iter()
         .map(|os| {
-            [setting(&way, "CIBW_ENVIRONMENT", os), setting(&way, "CIBW_CONFIG_SETTINGS", os)]
+            ["ENVIRONMENT", "CONFIG_SETTINGS", "BEFORE_ALL", "BEFORE_BUILD"]
+                .map(|name| setting(&way, &format!("CIBW_{name}"), os))
         })
         .collect();
     choices.dedup();
-    let build = |[environment, settings]: [Option<Text>; 2]| {
+    let build = |[environment, settings, preparations @ ..]: [Option<Text>; 4]| {
         way.clone().in_child_process(|mut way| {
             let is_in_container = way.context.os == Some(Os::Linux);
             let pins = way.context.versions.clone();
@@ -113,6 +114,9 @@ pub(super) fn cibuildwheel(call: Call, way: Way) -> Vec<Way> {
             }
             way.context.versions = Default::default();
             let mut way = with_settings(call, environment.as_ref(), way);
+            for script in preparations.into_iter().flatten() {
+                way = prepare(call, script, way);
+            }
             build_package(
                 call,
                 folder,
@@ -127,6 +131,17 @@ pub(super) fn cibuildwheel(call: Call, way: Way) -> Vec<Way> {
         })
     };
     choices.into_iter().flat_map(build).collect()
+}
+
+/// Runs one of cibuildwheel's scripts, along its way with the most builds.
+fn prepare(call: Call, script: Text, way: Way) -> Way {
+    let root = way.directory(call.span);
+    let filled = |script: Text, name| shell::replace(&script, name, &root, true).unwrap_or(script);
+    let script = as_code(["{project}", "{package}"].into_iter().fold(script, filled));
+    let dialect = if way.context.os == Some(Os::Windows) { Dialect::Batch } else { Dialect::Shell };
+    let ways =
+        way.clone().in_child_process(|way| script::run(call.project, dialect, &script, vec![way]));
+    ways.into_iter().rev().filter(Way::is_running).max_by_key(Way::builds).unwrap_or(way)
 }
 
 /// Exports a list of assignments in the shell's syntax.

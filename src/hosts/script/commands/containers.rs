@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Call;
 use super::options::Options;
-use super::wrappers::export_setting;
+use super::wrappers::{self, export_setting};
 use crate::hosts::script::variables::Variables;
 use crate::hosts::script::{Way, apply_image};
 use crate::model::{Context, Mount, Place, Step, Word};
@@ -37,6 +37,7 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
         "pull" | "login" | "images" | "ps" | "rm" | "rmi" | "stop" | "info" | "version" => {
             return vec![way];
         }
+        _ if wrappers::start_of_build(call).is_some() => return wrappers::unknown(call, way),
         _ => {
             way.push(Step::Opaque);
             return vec![way];
@@ -48,6 +49,7 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
     let is_vague =
         words[..words.len() - rest.len()].iter().any(|word| word.contains(UNKNOWN_WORDS))
             || options.values("-v --volume --mount").any(|volume| has_unknown(volume));
+    let builds = way.builds();
     let mut ways = way.in_child_process(|mut way| {
         if is_exec {
             enter(image, &options, &mut way)
@@ -63,6 +65,9 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
         call.forward(&command, way)
     });
     for way in &mut ways {
+        if !is_exec && !is_vague {
+            discard_folders(&options, builds, way);
+        }
         way.context.mounts = outer.mounts.clone();
         (way.context.os, way.context.versions) = (outer.os, outer.versions.clone());
         if is_vague {
@@ -70,6 +75,25 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
         }
     }
     ways
+}
+
+/// What the builds after the first `earlier` made outside the volumes ends with the container.
+fn discard_folders(options: &Options, earlier: usize, way: &mut Way) {
+    let volumes = options.values("-v --volume").filter_map(|volume| split_volume(volume));
+    let bound = options.values("--mount").filter_map(|mount| split_mount(mount));
+    let kept: Vec<_> = volumes.chain(bound).map(|(_, inside)| path::normalise(inside)).collect();
+    let folder_of = |step: &Step| {
+        let Step::Run(run) = step else { return None };
+        let options = Options::anywhere(&run.words, "-B --build_dir");
+        Some(run.context.absolute(options.value("-B --build_dir").map_or(".", Text::as_str)))
+    };
+    let folders = way.steps().filter_map(folder_of).take(way.builds() - earlier).flatten();
+    let lost: Vec<_> = folders
+        .filter(|it| {
+            kept.iter().all(|at| path::below(it, at).is_none() && path::below(at, it).is_none())
+        })
+        .collect();
+    lost.iter().for_each(|folder| way.remove_path(folder));
 }
 
 /// An unknown word is the image unless an option or something like an image follows it.

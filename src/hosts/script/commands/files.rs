@@ -66,6 +66,10 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
 /// picks among commands, nothing is expected.
 pub(super) fn use_all(words: &[Word], verb: &'static str, way: &mut Way) {
     if way.is_tolerant || way.context.expected_to_fail || way.context.medium == Medium::Docs {
+        // The script doubts the artifact itself, and may use it only once it has found it.
+        if words.iter().any(|word| artifacts::need(way, word, verb, Severity::Error).is_some()) {
+            way.push(Step::Opaque);
+        }
         return;
     }
     for word in words.iter().filter(|word| !word.starts_with('-')) {
@@ -80,6 +84,38 @@ pub(super) fn make(artifact: Artifact, folder: Option<String>, way: &mut Way) {
         folder,
         products: Arc::new([Product { artifact, presence: Presence::Made }]),
     }));
+}
+
+/// What `cmake -E` does to files.
+pub(super) fn portable(call: Call, way: &mut Way) {
+    let [mode, command, arguments @ ..] = call.arguments else { return };
+    let name = match (mode.as_str(), command.as_str()) {
+        ("-E", "rm" | "remove" | "remove_directory") => "rm",
+        ("-E", "copy" | "copy_if_different" | "copy_directory") => "cp",
+        ("-E", "rename") => "mv",
+        _ => return,
+    };
+    run(Call { name, arguments, ..call }, way);
+}
+
+/// A program in a build folder is a target of its name. Says nothing after an unknown step.
+pub(super) fn run_built(call: Call, way: &mut Way) {
+    let folder = &call.program[..call.program.len() - path::file_name(call.program).len()];
+    let is_certain = !way.is_tolerant
+        && !way.context.expected_to_fail
+        && way.context.medium == Medium::Script
+        && matches!(way.steps().next(), Some(Step::Run(_) | Step::Needs(_)));
+    if is_certain && !folder.is_empty() && !has_unknown(call.program) && !call.name.contains('.') {
+        let name = path::file_name(call.program).trim_end_matches(".exe");
+        let need = artifacts::folder_of(way, folder).map(|folder| Need {
+            artifact: Artifact::Target(name.to_owned()),
+            folder: Some(folder),
+            span: call.program.span().unwrap_or(call.span),
+            verb: "runs",
+            severity: Severity::Error,
+        });
+        need.into_iter().for_each(|need| way.push(Step::Needs(Arc::new(need))));
+    }
 }
 
 /// The operands, without switches such as `/Y`.
@@ -175,7 +211,8 @@ fn unpack(call: Call, way: &mut Way) {
     let options = Options::anywhere(call.arguments, "-C --directory --strip-components");
     let folder = options.value("-C --directory").map_or(".", Text::as_str);
     if options.has("--strip-components --strip")
-        && way.find_file(call.project, &format!("{folder}/CMakeLists.txt")).is_none()
+        && (way.input.is_some()
+            || way.find_file(call.project, &format!("{folder}/CMakeLists.txt")).is_none())
     {
         way.mount(folder, None);
     }

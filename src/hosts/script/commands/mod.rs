@@ -119,6 +119,9 @@ impl Call<'_> {
             }
             vec![way]
         };
+        if wrappers::is_portable(self) {
+            return follows(wrappers::portable, way);
+        }
         if let Some(tool) = Tool::of_program(self.name) {
             let program =
                 match self.program.origin().filter(|_| Tool::of_program(self.program).is_none()) {
@@ -131,6 +134,7 @@ impl Call<'_> {
                 repositories::settle_on_source(self.project, &words, &mut way);
             }
             self.build(tool, program, words, &mut way);
+            files::portable(self, &mut way);
             return vec![way];
         }
         match self.name {
@@ -143,7 +147,9 @@ impl Call<'_> {
                 follows(|call, way| documents::run_make(call.project, call.arguments, way), way)
             }
             "cibuildwheel" => follows(backends::cibuildwheel, way),
-            "pwsh" | "powershell" | "cmd" | "su" => follows(scripts::interpreter, way),
+            "pwsh" | "powershell" | "cmd" | "su" | "nix-shell" => {
+                follows(scripts::interpreter, way)
+            }
             name if SHELLS.contains(&name) => follows(scripts::interpreter, way),
             name if python::is_interpreter(name) => python::run(self, way),
             _ if scripts::is_script(self, &way) => follows(scripts::run, way),
@@ -172,6 +178,7 @@ impl Call<'_> {
         } else if self.is_stray_flag(way) {
             way.report(shell::stray_line(self.program, self.program.span().unwrap_or(self.span)));
         } else if !is_among(self.name, HARMLESS) && !self.only_asks() {
+            files::run_built(self, way);
             way.push(Step::Opaque);
         }
         if has_unknown(self.name) {
@@ -249,7 +256,9 @@ fn program_name(project: &Project, program: &Word) -> String {
     let name = path::file_name(program).to_ascii_lowercase();
     if let Some(span) = program.span().filter(|_| name.chars().count() == 1 && has_unknown(&name)) {
         let file = project.sources.get(span.file);
+        let held_in = || tool_of_variable(&program.origin()?.hops().next()?.name);
         let variable = tool_of_variable(file.text.get(span.range()).unwrap_or_default());
+        let variable = variable.or_else(held_in);
         return variable.map_or_else(|| UNKNOWN_WORDS.to_string(), str::to_owned);
     }
     let name = name.strip_suffix(".exe").unwrap_or(&name);

@@ -44,6 +44,14 @@ fn pip(call: Call, way: &mut Way) {
         "download" => return way.push(Step::Opaque),
         _ => return,
     }
+    if let [links] = options.values("-f --find-links").collect::<Vec<_>>()[..]
+        && options.has("--no-index")
+        && let Some(origin) = links.origin_of(links.len()..links.len())
+    {
+        let mut wheels = links.clone();
+        wheels.push_str("/*.whl", origin);
+        files::use_all(&[wheels], "installs", way);
+    }
     let shared = packages.len() > 1 || options.has("-r --requirement");
     for package in packages {
         pin(package, way);

@@ -40,6 +40,23 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
     };
     let name = path::file_name(program).to_ascii_lowercase();
     let name = match name.as_str() {
+        _ if module.is_some()
+            && let Some(file) = module_file(call, program, &way) =>
+        {
+            let name = path::file_name(&file).to_owned();
+            return way.in_child_process(|mut way| {
+                let mut search = way.directory(call.span);
+                if let Some(others) = way.variable("PYTHONPATH") {
+                    search.push(&call.computed(":"));
+                    search.push(&others);
+                }
+                way.export("PYTHONPATH", search);
+                if !run_script(Call { program: &file, arguments, name: &name, ..call }, &mut way) {
+                    way.push(Step::Opaque);
+                }
+                vec![way]
+            });
+        }
         "build" if module.is_some() => "pyproject-build",
         "venv" | "ensurepip" if module.is_some() => return vec![way],
         name if module.is_some()
@@ -58,6 +75,12 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
         }
     };
     Call { program, arguments, name, ..call }.run(way)
+}
+
+/// The file of a module within a package of the project.
+fn module_file(call: Call, module: &Text, way: &Way) -> Option<Text> {
+    let file = format!("{}.py", module.known().filter(|it| it.contains('.'))?.replace('.', "/"));
+    way.find_file(call.project, &file).and(Some(Text::new(file, module.origin()?)))
 }
 
 /// Runs the program if it is a driver or `setup.py`.

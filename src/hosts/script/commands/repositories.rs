@@ -1,10 +1,10 @@
 //! `cd` and `git`: which folders hold this project, and which another.
 
-use super::Call;
 use super::options::Options;
+use super::{Call, is_among};
 use crate::hosts::script::Way;
 use crate::hosts::script::way::Status;
-use crate::model::{Medium, Place, Step, Word};
+use crate::model::{Medium, Place, Step, Version, Word};
 use crate::project::Project;
 use crate::source::{Text, has_unknown, path};
 
@@ -168,13 +168,18 @@ fn clone(call: Call, options: &Options, way: &mut Way) {
     way.mount(folder, is_own.then_some(""));
 }
 
-/// A clone of the project that is moved to a release no longer shows the tree.
+/// A checkout of the project that is moved to a release no longer shows the tree.
 fn check_out(words: &[Word], way: &mut Way) {
     let options = Options::anywhere(words, "-b -B -c");
-    let is_clone = way.context.directories.iter().any(|directory| {
-        directory != path::ROOT && way.context.mounts.iter().any(|mount| mount.at == *directory)
-    });
-    if is_clone && matches!(options.operands[..], [revision] if is_release(revision)) {
+    let [revision] = options.operands[..] else { return };
+    let Some(directory) = way.context.directories.first().cloned() else { return };
+    let is_tag = Version::parse(path::file_name(revision)).is_some_and(|it| it.minor().is_some());
+    if way.context.directories.iter().any(|directory| directory == path::ROOT) {
+        let is_moved = way.context.locate(path::ROOT) != Place::Tree(String::new());
+        if is_tag || is_moved {
+            way.mount(path::ROOT, (!is_tag).then_some(""));
+        }
+    } else if is_release(revision) && way.context.mounts.iter().any(|it| it.at == directory) {
         way.mount(".", None);
     }
 }
@@ -189,6 +194,7 @@ pub fn is_own_name(project: &Project, name: &str) -> bool {
     let names = project.learnt.get(OwnNames, || {
         let declared = [
             ("CMakeLists.txt", "project("),
+            ("cmake/CMakeLists.txt", "project("),
             ("MODULE.bazel", "module("),
             ("WORKSPACE", "workspace("),
             ("pyproject.toml", "[project]"),
@@ -198,7 +204,12 @@ pub fn is_own_name(project: &Project, name: &str) -> bool {
         let known = project.sources.files.repository_names().iter().map(|name| fold(name));
         known.chain(declared).collect::<Vec<_>>()
     });
-    !name.is_empty() && names.contains(&fold(name))
+    let is_package = || project.sources.is_file(&format!("{name}/__init__.py"));
+    let is_generic = is_among(
+        name,
+        "python src test tests tools scripts examples benchmarks build ci docs utils",
+    );
+    !name.is_empty() && (names.contains(&fold(name)) || (!is_generic && is_package()))
 }
 
 /// The first name after `opening`, or after the `name =` that follows it.

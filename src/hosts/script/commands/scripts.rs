@@ -26,7 +26,7 @@ pub(super) fn run(call: Call, way: Way) -> Vec<Way> {
     run_file(call.project, call.program, None, call.arguments, way)
 }
 
-/// `bash`, `pwsh`, `cmd` and `su`.
+/// `bash`, `pwsh`, `cmd`, `su` and `nix-shell`.
 pub(super) fn interpreter(call: Call, mut way: Way) -> Vec<Way> {
     let arguments = call.arguments;
     let after = |switches: &str| {
@@ -43,10 +43,10 @@ pub(super) fn interpreter(call: Call, mut way: Way) -> Vec<Way> {
         "cmd" if let Some(code) = after("/c //c /k") => {
             return inline(Dialect::Batch, join(code, call.span), &[], way);
         }
-        "su" if let Some([code, ..]) = after("-c") => {
+        "su" | "nix-shell" if let Some([code, ..]) = after("-c --command --run") => {
             return inline(Dialect::Shell, code.clone(), &[], way);
         }
-        "cmd" | "su" => (Dialect::Shell, &[][..]),
+        "cmd" | "su" | "nix-shell" => (Dialect::Shell, &[][..]),
         "pwsh" | "powershell" => match after("-c -command") {
             Some(code) => return inline(Dialect::PowerShell, join(code, call.span), &[], way),
             None => (
@@ -63,6 +63,12 @@ pub(super) fn interpreter(call: Call, mut way: Way) -> Vec<Way> {
                 (has_code, rest) = (has_code || more.has_letter('c'), after);
             }
             match (rest, way.input.clone()) {
+                // A log may have lost the script's quotes.
+                ([code, ..], _)
+                    if has_code && way.context.medium == Medium::Log && !code.contains(' ') =>
+                {
+                    return inline(Dialect::Shell, join(rest, call.span), &[], way);
+                }
                 ([code, after @ ..], _) if has_code => {
                     return inline(
                         Dialect::Shell,
@@ -86,7 +92,8 @@ pub(super) fn interpreter(call: Call, mut way: Way) -> Vec<Way> {
     }
 }
 
-/// `source`. A file that is not in the tree is taken to leave the script's variables alone.
+/// `source`. A file that is not in the tree is taken to leave the script's variables alone,
+/// unless it is one of settings.
 pub(in crate::hosts::script) fn source(
     project: &Project,
     words: &[Word],
@@ -98,6 +105,10 @@ pub(in crate::hosts::script) fn source(
     let written = way.written_text(name);
     let file =
         find(project, name, &way).and_then(|(tree_path, _)| project.sources.load(&tree_path).ok());
+    let is_settings = is_among(path::extension(name), "env conf cfg") || name.ends_with("/.env");
+    if written.is_none() && file.is_none() && is_settings {
+        way.forget_plain_values();
+    }
     if (written.is_none() && file.is_none()) || !enter_call(&mut way, span) {
         return vec![way];
     }

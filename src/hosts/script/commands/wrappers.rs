@@ -89,6 +89,23 @@ pub(super) fn unknown(call: Call, way: Way) -> Vec<Way> {
     })
 }
 
+/// Whether the command is `cmake -E env` or `cmake -E chdir`.
+pub(super) fn is_portable(call: Call) -> bool {
+    matches!(call.arguments, [mode, command, _, ..]
+        if call.name == "cmake" && mode.as_str() == "-E" && is_among(command, "env chdir"))
+}
+
+pub(super) fn portable(call: Call, way: Way) -> Vec<Way> {
+    let [_, command, folder, rest @ ..] = call.arguments else { return vec![way] };
+    if command.as_str() == "env" {
+        return with_environment(Call { arguments: &call.arguments[2..], ..call }, way);
+    }
+    way.in_child_process(|mut way| {
+        way.change_directory(folder);
+        call.forward(rest, way)
+    })
+}
+
 /// `env` and `sudo`.
 pub(super) fn with_environment(call: Call, way: Way) -> Vec<Way> {
     let (options, mut words) = Options::leading(call.arguments, "-u -g -C --chdir --unset --user");

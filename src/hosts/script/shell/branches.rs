@@ -7,7 +7,7 @@ use crate::hosts::script::{Arm, Claim, Split, Way, merge};
 use crate::source::Span;
 use crate::syntax::shell::{CaseArm, Command, Joiner, Kind, List, Word};
 
-impl Shell<'_> {
+impl<'a> Shell<'a> {
     pub(super) fn conditional(
         self,
         whole: Span,
@@ -55,6 +55,9 @@ impl Shell<'_> {
                     }
                 }
             }
+            for name in self.machine_settings(subject, arms) {
+                unmatched.iter_mut().for_each(|way| way.forget(name));
+            }
             done.extend(self.arm(None, &[], unmatched));
         }
         let mut falling = Vec::new();
@@ -66,6 +69,23 @@ impl Shell<'_> {
         }
         done.extend(falling);
         done
+    }
+
+    /// What every arm of a `case` on the machine assigns. Its first value is for no real machine.
+    fn machine_settings(self, subject: &Word, arms: &[CaseArm]) -> Vec<&'a str> {
+        let assigned = |arm: &CaseArm| -> Vec<&'a str> {
+            let simple = arm.body.iter().filter_map(|command| match &command.kind {
+                Kind::Simple(simple) => simple.assignments.first().filter(|it| !it.append),
+                _ => None,
+            });
+            simple.map(|assignment| self.source(&assignment.name)).collect()
+        };
+        let is_machine =
+            ["uname", "OSTYPE"].iter().any(|it| self.source(&subject.range).contains(it));
+        let [first, others @ ..] = arms else { return Vec::new() };
+        let mut names = if is_machine && !others.is_empty() { assigned(first) } else { Vec::new() };
+        names.retain(|name| others.iter().all(|arm| assigned(arm).contains(name)));
+        names
     }
 
     pub(super) fn chain(
@@ -169,16 +189,29 @@ impl Shell<'_> {
             || matches!(program, Some("[" | "test" | "command"))
     }
 
-    /// Whether a command ends the script if the one before it succeeded.
-    pub(super) fn checks_for_failure(self, next: Option<&Command>) -> bool {
-        let Some(next) = next else { return false };
+    /// Whether the commands after one end the script if it succeeded.
+    pub(super) fn checks_for_failure(self, command: &Command, later: &[Command]) -> bool {
+        const FURTHEST: usize = 4;
+        // `command || status=$?`, or `status=$?` next.
+        let saver = match &command.kind {
+            Kind::Chain(_, links) => links.last().map(|(_, last)| last),
+            _ => later.first(),
+        };
+        match saver.and_then(|saver| self.source(&saver.range).strip_suffix("=$?")) {
+            Some(name) => {
+                let name = name.trim_start_matches("local ");
+                later.iter().take(FURTHEST).any(|next| self.fails_if_zero(name, next))
+            }
+            None => later.first().is_some_and(|next| self.fails_if_zero("?", next)),
+        }
+    }
+
+    fn fails_if_zero(self, variable: &str, next: &Command) -> bool {
         let tests = |command: &Command, operators: [&str; 2]| {
-            let words: Vec<_> = self
-                .source(&command.range)
-                .splitn(5, ' ')
-                .map(|word| word.trim_matches('"'))
-                .collect();
-            matches!(words[..], [_, "$?", operator, "0", ..] if operators.contains(&operator))
+            let words = self.source(&command.range).splitn(5, ' ');
+            let words: Vec<_> = words.map(|word| word.trim_matches(['"', '$', '{', '}'])).collect();
+            matches!(words[..], [_, tested, operator, "0", ..]
+                if tested == variable && operators.contains(&operator))
         };
         let (succeeded, failed) = (["-eq", "=="], ["-ne", "!="]);
         match &next.kind {

@@ -22,6 +22,11 @@ impl Shell<'_> {
             }
             "false" => Status::Failure,
             "exit" | "return" => return Ok(leave(program, arguments.first(), way)),
+            // By their names, functions of a library that is not in the tree.
+            "die" | "fatal" | "abort" | "usage" => {
+                way.flow = Flow::Failed;
+                Status::Failure
+            }
             "break" | "continue" => {
                 let levels = count.unwrap_or(1).max(1);
                 way.flow = if program.as_str() == "break" {
@@ -34,10 +39,12 @@ impl Shell<'_> {
             "shift" => shift(count, span, &mut way),
             "set" => set(arguments, &mut way),
             "unset" => {
-                arguments
-                    .iter()
-                    .filter(|name| !name.starts_with('-'))
-                    .for_each(|name| way.unset(name));
+                arguments.iter().filter(|name| !name.starts_with('-')).for_each(|name| match name
+                    .split_once('[')
+                {
+                    Some((array, _)) => way.set(array, Text::unknown_words(span)),
+                    None => way.unset(name),
+                });
                 Status::Success
             }
             "read" | "mapfile" | "readarray" => read_array(program, arguments, &mut way)
@@ -137,7 +144,7 @@ fn assign_unknown(arguments: &[Text], span: Span, way: &mut Way) -> Status {
     Status::Unknown
 }
 
-/// `read -ra NAME` and `mapfile -t NAME`, where the input is known.
+/// `read -ra NAME`, `read -rd '' NAME` and `mapfile -t NAME`, where the input is known.
 fn read_array(builtin: &str, arguments: &[Text], way: &mut Way) -> Option<Status> {
     let input = as_code(Text::clone(way.input.as_ref()?));
     let (name, options) = arguments.split_last()?;
@@ -147,11 +154,12 @@ fn read_array(builtin: &str, arguments: &[Text], way: &mut Way) -> Option<Status
             let fields = input.lines().next()?.split(|it| way.separators().contains(it));
             fields.filter(|field| !field.is_empty()).map(|field| input.part(field)).collect()
         }
+        ("read", "d" | "rd") if options.last()?.is_empty() => vec![input.part(input.trim())],
         ("mapfile" | "readarray", "t") => input.lines().map(|line| input.part(line)).collect(),
         _ => return None,
     };
     way.set_elements(name, elements);
-    Some(Status::Success)
+    Some(Status::LikelySuccess)
 }
 
 /// `getopts`.

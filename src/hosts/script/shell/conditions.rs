@@ -2,7 +2,7 @@
 
 use super::Shell;
 use crate::hosts::script::{Claim, Split, Way, patterns};
-use crate::model::{Place, Step};
+use crate::model::Place;
 use crate::source::{EntryKind, Text, has_unknown};
 use crate::syntax::shell::{Operation, Part, PartKind, Word};
 
@@ -123,12 +123,11 @@ impl Shell<'_> {
             return Split::decided(way, true);
         }
         // A program is there throughout, or never.
-        let mut split = match test {
+        let split = match test {
             "-x" => way.split(&format!("-x {}", file.value), Claim::Holds(file.subject.clone())),
             _ => Split::undecided(way),
         };
-        split.yes.iter_mut().filter(|way| way.builds() > 0).for_each(|way| way.push(Step::Opaque));
-        split
+        split.on_file()
     }
 
     fn binary(self, left: &Word, test: &str, right: &Word, extended: bool, mut way: Way) -> Split {

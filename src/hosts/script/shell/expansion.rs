@@ -27,9 +27,12 @@ impl Shell<'_> {
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
             let segments = self.segments(word, way);
-            let has_braces = segments.iter().any(
-                |it| matches!(it, Segment::Bare(text) if text.contains('{') && text.contains(',')),
-            );
+            let has_bare = |mark| {
+                segments
+                    .iter()
+                    .any(|it| matches!(it, Segment::Bare(text) if text.contains::<char>(mark)))
+            };
+            let has_braces = has_bare('{') && has_bare(',');
             let start = fields.len();
             let separators = way.separators();
             split(segments, separators, &mut fields);

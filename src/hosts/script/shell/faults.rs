@@ -4,7 +4,9 @@ use super::Shell;
 use crate::hosts::script::{Way, too_deep};
 use crate::model::{Finding, Fix, Medium, Rule, Severity, Step};
 use crate::source::{Span, Text, has_unknown, path, printable};
-use crate::syntax::shell::{Cut, CutKind, Error, ErrorKind, Range, Simple};
+use crate::syntax::shell::{
+    Cut, CutKind, Error, ErrorKind, Operation, Part, PartKind, Range, Simple,
+};
 
 /// The longest part of a word that a message quotes.
 const LONGEST_QUOTE: usize = 80;
@@ -61,7 +63,7 @@ impl Shell<'_> {
         };
         // Text from a CI file may be meant for another shell, or be completed by a template.
         let is_bash = self.script.path.is_some()
-            && !text.lines().next().is_some_and(|line| line.contains("zsh"))
+            && !self.is_zsh()
             && !TEMPLATE_SIGNS.iter().any(|sign| text.contains(sign));
         if !is_bash
             && (error.kind != ErrorKind::UnclosedQuote || has_unknown(&text[error.range.start..]))
@@ -92,6 +94,9 @@ impl Shell<'_> {
                 way.report(finding);
             }
         }
+        for part in simple.words.iter().flat_map(|word| &word.parts) {
+            self.first_element_only(part, way).into_iter().for_each(|finding| way.report(finding));
+        }
         let escaped_return = self.script.tree.escaped_returns.iter().find(|at| range.contains(at));
         if let Some(at) = escaped_return.filter(|_| self.script.path.is_some())
             && way.context.os != Some(crate::model::Os::Windows)
@@ -109,6 +114,54 @@ impl Shell<'_> {
             );
             way.report(finding.flag(flag).help("save the script with LF line ends"));
         }
+    }
+
+    /// `FLAGS=-DA=1 -DB=1`, also after `export`: the value ends at the blank.
+    pub(super) fn unquoted_assignment(self, simple: &Simple, way: &Way) -> Option<Finding> {
+        let assignment = simple.assignments.last().filter(|_| way.context.medium != Medium::Log)?;
+        let lost = simple.words.iter().find(|word| word.range.start > assignment.name.start)?;
+        let (name, written) = (self.source(&assignment.name), self.source(&lost.range));
+        let is_near =
+            !self.source(&(assignment.name.end..lost.range.start)).contains(['\n', '"', '\'']);
+        let holds_flag = self.script.text[assignment.name.end..].starts_with("=-");
+        (is_near && holds_flag && (written.starts_with("-D") || written.starts_with("--")))
+            .then_some(())?;
+        let flag = flag_of(written);
+        let message = format!("the value of `{name}` is not quoted, so it ends before `{flag}`");
+        let finding =
+            Finding::new(Rule::MalformedArgument, Severity::Error, self.span(&lost.range), message);
+        Some(finding.flag(flag).help("put the whole value in quotes"))
+    }
+
+    /// `$array`, where the other elements are flags.
+    fn first_element_only(self, part: &Part, way: &Way) -> Option<Finding> {
+        let PartKind::Parameter(parameter) = &part.kind else { return None };
+        let name = self.source(&parameter.name);
+        let lost = way.elements(name)?.iter().skip(1).find(|element| element.starts_with('-'))?;
+        let is_plain = parameter.index.is_none() && matches!(parameter.operation, Operation::Value);
+        if !is_plain || self.is_zsh() || way.context.medium != Medium::Script {
+            return None;
+        }
+        let flag = flag_of(lost);
+        let message = format!(
+            "`${name}` is only the array's first element, so `{flag}` never reaches the command"
+        );
+        let finding = Finding::new(
+            Rule::MalformedArgument,
+            Severity::Warning,
+            self.span(&part.range),
+            message,
+        );
+        Some(
+            finding
+                .flag(flag)
+                .related(lost.span(), "is lost")
+                .help(format!("write `\"${{{name}[@]}}\"`")),
+        )
+    }
+
+    pub(super) fn is_zsh(self) -> bool {
+        self.script.text.lines().next().is_some_and(|line| line.contains("zsh"))
     }
 
     fn describe(self, cut: &Cut, simple: &Simple, medium: Medium) -> Option<Finding> {

@@ -177,6 +177,7 @@ impl<'a> Search<'a> {
             "return" | "shift" => (self.functions > 0).then_some(())?,
             "break" | "continue" => (self.loops > 0 && arguments.is_empty()).then_some(())?,
             "export" | "local" | "declare" | "typeset" | "readonly" | "unset" | "read" => {
+                arguments.iter().all(|word| source(word) != "-n").then_some(())?;
                 operands.try_for_each(|name| self.assign(name))?;
             }
             "set" => arguments.iter().all(|word| source(word) != "--").then_some(())?,

@@ -13,6 +13,7 @@ mod parameters;
 mod relevance;
 mod simple;
 mod streams;
+mod tables;
 
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -175,7 +176,7 @@ impl<'a> Shell<'a> {
                 true => self.command(command, ways),
                 false => self.statement(command, ways),
             };
-            ways = if is_assertion || self.checks_for_failure(next) {
+            ways = if is_assertion || self.checks_for_failure(command, &commands[index + 1..]) {
                 expecting_failure(ways, run)
             } else {
                 run(ways)
@@ -260,7 +261,8 @@ impl<'a> Shell<'a> {
         ways = running;
         ways = match &command.kind {
             Kind::Simple(simple) => {
-                each(ways, |way| self.simple(simple, &command.range, span, way))
+                let chosen = each(ways, |way| self.choose_outputs(simple, way));
+                each(chosen, |way| self.simple(simple, &command.range, span, way))
             }
             Kind::Pipeline(commands) => each(ways, |way| self.pipeline(commands, way)),
             Kind::Not(negated) => self.negation(negated, ways),

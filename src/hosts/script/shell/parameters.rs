@@ -2,6 +2,7 @@
 
 use super::Shell;
 use super::expansion::{Segment, as_code};
+use super::tables::{self, keys_of};
 use crate::hosts::script::{Way, patterns};
 use crate::model::Os;
 use crate::source::{Hop, Passage, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown};
@@ -21,6 +22,9 @@ impl Shell<'_> {
         let name = self.source(&parameter.name);
         let span = self.span(&part.range);
         let index = parameter.index.as_ref().map(|index| self.joined(index, way));
+        // zsh gives the whole array.
+        let is_whole = way.elements(name).is_some_and(|all| all.len() > 1) && self.is_zsh();
+        let index = index.or_else(|| is_whole.then(|| self.computed("@", &part.range)));
         let selector = index.as_ref().map_or(name, Text::as_str);
         let is_list = matches!(selector, "@" | "*");
         let values = self.values(name, index.as_deref(), span, way);
@@ -61,8 +65,10 @@ impl Shell<'_> {
                 },
             ));
         }
-        let values = values
-            .and_then(|values| self.operate(&parameter.operation, values, is_list, part, way));
+        let values = match parameter.operation {
+            Operation::Indirect if is_list => way.elements(&keys_of(name)).map(<[Text]>::to_vec),
+            _ => values.and_then(|all| self.operate(&parameter.operation, all, is_list, part, way)),
+        };
         let Some(values) = values else {
             let unknown = Text::unknown_words(span);
             return segments.push(if is_list {
@@ -74,8 +80,8 @@ impl Shell<'_> {
         if values.is_empty() && selector != "@" {
             segments.push(Segment::of(part, self.computed("", &part.range)));
         }
-        for (position, value) in values.into_iter().enumerate() {
-            if position > 0 {
+        for (number, value) in values.into_iter().enumerate() {
+            if number > 0 {
                 let stays_one_word = part.quoted && selector == "*";
                 let separator: String = way.separators().chars().take(1).collect();
                 segments.push(if stays_one_word {
@@ -156,6 +162,13 @@ impl Shell<'_> {
                 let value = way.assumed_value(name).or_else(|| argument(way, position))?;
                 Some(value.origin().map(|_| as_argument(&value)).into_iter().collect())
             }
+            (_, Some(key))
+                if !matches!(key, "@" | "*")
+                    && let Some(keys) = way.elements(&keys_of(name)) =>
+            {
+                let value = way.elements(name)?.get(tables::position(keys, key)?)?;
+                Some(vec![value.through(&way.hop(name, span))])
+            }
             (_, None | Some("0")) => {
                 let value = way.variable(name)?;
                 Some(
@@ -205,7 +218,7 @@ impl Shell<'_> {
                 let is_known = !values.iter().any(|value| has_unknown(value));
                 is_known.then(|| vec![self.computed(length.to_string(), &part.range)])
             }
-            Operation::Indirect if !is_list => {
+            Operation::Indirect => {
                 Some(vec![way.substitute(values.first()?.known()?, self.span(&part.range))])
             }
             Operation::Trim { pattern, from_end, longest } => {
@@ -218,6 +231,15 @@ impl Shell<'_> {
                 let wanted = text.known().filter(|_| is_literal)?;
                 let replacement = self.joined(replacement, way);
                 values.iter().map(|value| replace(value, wanted, &replacement, *all)).collect()
+            }
+            Operation::Prefix(prefix) => {
+                let prefix = self.joined(prefix, way);
+                let prefixed = |value: &Text| {
+                    let mut word = prefix.clone();
+                    word.push(value);
+                    (!value.contains(UNKNOWN_WORDS)).then_some(word)
+                };
+                values.iter().map(prefixed).collect()
             }
             Operation::Slice(bounds) => {
                 let is_arguments = !self.source(&part.range).contains('[');

@@ -1,5 +1,6 @@
 //! Simple commands: assignments, and words that name a builtin, a function or a program.
 
+use super::tables::{keys_of, set_entry, start_table};
 use super::{Shell, with_status};
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Claim, Way, commands};
@@ -18,6 +19,9 @@ impl<'a> Shell<'a> {
             simple.assignments.iter().for_each(|assignment| self.assign(assignment, &mut way));
             return with_status(way, Status::LikelySuccess);
         };
+        if let Some(fault) = self.unquoted_assignment(simple, &way) {
+            way.report(fault);
+        }
         match self.source(&program.range) {
             "[" => {
                 return self.test(
@@ -87,6 +91,11 @@ impl<'a> Shell<'a> {
             Value::Scalar(word) if assignment.index.is_some() => {
                 let value = self.joined(word, way);
                 let index = assignment.index.as_ref().map(|index| self.joined(index, way));
+                if let Some(key) = index.as_ref().filter(|_| way.elements(&keys_of(name)).is_some())
+                {
+                    let value = if assignment.append { unknown() } else { value };
+                    return set_entry(name, key.clone(), value, way);
+                }
                 let mut elements = way.elements(name).unwrap_or_default().to_vec();
                 match index.and_then(|index| index.parse::<usize>().ok()) {
                     Some(index) if index == elements.len() => elements.push(value),
@@ -108,6 +117,20 @@ impl<'a> Shell<'a> {
                 let is_default = word.parts.len() == 1 && self.is_default(word, way);
                 let value = self.joined(word, way);
                 if is_default { way.set_default(name, value) } else { way.set(name, value) }
+            }
+            Value::Array(words) if way.elements(&keys_of(name)).is_some() => {
+                if !assignment.append {
+                    start_table(name, way);
+                }
+                for word in words {
+                    let entry = self.joined(word, way);
+                    match entry.strip_prefix('[').and_then(|rest| rest.split_once("]=")) {
+                        Some((key, value)) => {
+                            set_entry(name, entry.part(key), entry.part(value), way)
+                        }
+                        None => set_entry(name, unknown(), unknown(), way),
+                    }
+                }
             }
             Value::Array(words) => {
                 // Arrays are not inherited, so one that nothing has set is empty.
@@ -138,6 +161,7 @@ impl<'a> Shell<'a> {
             let is_new = is_local && way.make_local(name);
             match value {
                 Some(value) => way.set(name, operand.part(value)),
+                None if has_option('A') => start_table(name, way),
                 None if is_new || (has_option('a') && way.elements(name).is_none()) => {
                     way.unset(name)
                 }
@@ -152,7 +176,16 @@ impl<'a> Shell<'a> {
             if is_local {
                 way.make_local(name);
             }
+            if has_option('A') {
+                start_table(name, way);
+            }
             self.assign(assignment, way);
+            // What is assigned through a reference is not followed.
+            if let Some(target) = way.variable(name).filter(|_| has_option('n')) {
+                let mut elements = way.elements(&target).unwrap_or_default().to_vec();
+                elements.push(Text::unknown_words(self.span(&assignment.name)));
+                way.set_elements(&target, elements);
+            }
             if has_option('n') || has_option('i') {
                 way.set(name, self.unknown(&assignment.name));
             }

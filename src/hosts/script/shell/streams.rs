@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use super::branches::expecting_failure;
 use super::{Shell, each};
-use crate::hosts::script::Way;
 use crate::hosts::script::way::Status;
-use crate::source::Text;
-use crate::syntax::shell::{Command, Range, Redirection};
+use crate::hosts::script::{Claim, Split, Way};
+use crate::source::{Hop, Passage, Span, Text};
+use crate::syntax::shell::{
+    Command, Kind, Operation, Part, PartKind, Range, Redirection, Simple, Value,
+};
 
-impl Shell<'_> {
+impl<'a> Shell<'a> {
     pub(super) fn redirected(self, command: &Command, mut way: Way) -> Vec<Way> {
         let outer_input = way.input.clone();
         let mut target = None;
@@ -73,20 +75,109 @@ impl Shell<'_> {
 
     /// The output of `$(…)`. It is known only if all the ways through it agree.
     pub(super) fn substitution(self, commands: &[Command], range: &Range, way: &mut Way) -> Text {
+        let span = self.span(range);
+        if let Some(index) = way.substituted.iter().position(|(place, _)| *place == span) {
+            return way.substituted.swap_remove(index).1;
+        }
+        let (after, output) = join(self.outputs(commands, way.clone()), span, way);
+        *way = after;
+        output
+    }
+
+    /// Splits the way for each `${NAME:+-flag}` of a command, and for each `$(…)` whose branches
+    /// print different things.
+    pub(super) fn choose_outputs(self, simple: &Simple, way: Way) -> Vec<Way> {
+        const MOST_WAYS: usize = 8;
+        let assigned = simple.assignments.first().map_or(&[][..], |first| match &first.value {
+            Value::Scalar(word) => std::slice::from_ref(word),
+            Value::Array(words) => words,
+        });
+        let mut ways = vec![way];
+        for part in simple.words.iter().chain(assigned).flat_map(|word| &word.parts) {
+            if let Some(name) = self.switch_of(part).filter(|_| ways.len() < MOST_WAYS * 4) {
+                let Split { yes, no } =
+                    ways.remove(0).split(name, Claim::Equals(self.computed("", &part.range)));
+                ways.splice(0..0, yes.into_iter().chain(no));
+            }
+            let PartKind::Substitution(commands) = &part.kind else { continue };
+            let may_branch = |command: &Command| match &command.kind {
+                Kind::Simple(simple) => simple.words.first().is_some_and(|program| {
+                    ways[0].functions.get(self.source(&program.range)).is_some()
+                }),
+                kind => !matches!(kind, Kind::Pipeline(_)),
+            };
+            if ways.len() >= MOST_WAYS || !commands.iter().any(may_branch) {
+                continue;
+            }
+            let span = self.span(&part.range);
+            let hop = Hop { passage: Passage::Branch, name: "$(…)".into(), span };
+            let choose = |way: Way| -> Vec<Way> {
+                let mut printed = self.outputs(commands, way.clone());
+                let is_telling = |(after, output): &(Way, Text)| {
+                    after.is_running() && (output.known().is_some() || output.starts_with('-'))
+                };
+                if agree(&printed) || printed.len() > MOST_WAYS || !printed.iter().all(is_telling) {
+                    printed = vec![join(printed, span, &way)];
+                } else {
+                    printed.iter_mut().for_each(|(_, output)| *output = output.through(&hop));
+                }
+                let keep = |(mut after, output): (Way, Text)| {
+                    after.substituted.clone_from(&way.substituted);
+                    after.substituted.push((span, output));
+                    after
+                };
+                printed.into_iter().map(keep).collect()
+            };
+            // Only the plainest way splits again, so that independent choices are not combined.
+            ways.sort_by_key(|way| way.detours);
+            let plainly = |way| choose(way).into_iter().min_by_key(|way| way.detours);
+            let others: Vec<_> = ways.split_off(1).into_iter().filter_map(plainly).collect();
+            ways = each(ways, choose);
+            ways.extend(others);
+        }
+        ways
+    }
+
+    /// The variable of `${NAME:+-flag}`.
+    fn switch_of(self, part: &Part) -> Option<&'a str> {
+        let PartKind::Parameter(parameter) = &part.kind else { return None };
+        let Operation::Alternative { word, colon: true } = &parameter.operation else {
+            return None;
+        };
+        let is_flag =
+            self.source(&word.range).trim_start_matches(['"', '\'', ' ']).starts_with('-');
+        (is_flag && parameter.index.is_none()).then(|| self.source(&parameter.name))
+    }
+
+    /// The ways through `$(…)`, each with its output.
+    fn outputs(self, commands: &[Command], mut way: Way) -> Vec<(Way, Text)> {
+        let waiting = std::mem::take(&mut way.substituted);
         let run = |way: Way| way.in_child_process(|way| self.list(commands, vec![way]));
-        let mut printed = collect_output(way.clone(), run);
+        let mut printed = collect_output(way, run);
         if printed.iter().any(|(way, _)| way.status != Status::Aborted) {
             printed.retain(|(way, _)| way.status != Status::Aborted);
         }
-        let agree = printed.windows(2).all(|pair| pair[0].1.as_str() == pair[1].1.as_str());
-        let unknown = || Text::unknown_words(self.span(range));
-        let plainest = printed.into_iter().min_by_key(|(way, _)| (way.builds() == 0, way.detours));
-        let Some((after, output)) = plainest else { return unknown() };
-        let before = std::mem::replace(way, after);
-        (way.assumptions, way.detours, way.status) =
-            (before.assumptions, before.detours, before.status);
-        if agree { output.part(output.trim_end_matches(['\n', '\r'])) } else { unknown() }
+        for (way, output) in &mut printed {
+            way.substituted.clone_from(&waiting);
+            *output = output.part(output.trim_end_matches(['\n', '\r']));
+        }
+        printed
     }
+}
+
+fn agree(printed: &[(Way, Text)]) -> bool {
+    printed.windows(2).all(|pair| pair[0].1.as_str() == pair[1].1.as_str())
+}
+
+/// One way that stands for all those through the `$(…)` at `span`, and assumes nothing new.
+fn join(printed: Vec<(Way, Text)>, span: Span, before: &Way) -> (Way, Text) {
+    let agree = agree(&printed);
+    let plainest = printed.into_iter().min_by_key(|(way, _)| (way.builds() == 0, way.detours));
+    let (mut after, output) = plainest.unwrap_or_else(|| (before.clone(), Text::default()));
+    after.assumptions.clone_from(&before.assumptions);
+    (after.detours, after.status, after.arms) =
+        (before.detours, before.status, before.arms.clone());
+    (after, if agree { output } else { Text::unknown_words(span) })
 }
 
 /// The ways after `run`, each with what it printed meanwhile.

@@ -176,6 +176,9 @@ impl Interpreter<'_> {
                     None => way.split(&left, Claim::Holds(right.to_string())),
                 }
             }
+            Test::Other(range) if text(range).to_lowercase().trim_start().starts_with("exist") => {
+                Split::undecided(way).on_file()
+            }
             Test::Other(range) => way.split(text(range).trim(), Claim::Holds(String::new())),
         }
     }

@@ -7,7 +7,7 @@ use super::value::Value;
 use super::{Interpreter, faults};
 use crate::hosts::script::{Way, as_code};
 use crate::hosts::windows::{advance, group, in_call, native};
-use crate::model::Word;
+use crate::model::{Step, Tool, Word};
 use crate::source::{Origin, Span, Text, has_unknown, path};
 use crate::syntax::batch;
 use crate::syntax::powershell::{self, Command, Kind, Node, Trap};
@@ -134,9 +134,12 @@ impl Interpreter<'_> {
                 let appends = name == "add-content" || operands.has("append");
                 path.iter().for_each(|file| way.write_file(file, &text, appends));
             }
-            "copy-item" | "copy" | "cp" | "move-item" | "move" | "mv"
-                if !operands.has("erroraction") =>
-            {
+            "copy-item" | "copy" | "cp" | "move-item" | "move" | "mv" => {
+                let on_error = operands.text(&["erroraction", "ea"], usize::MAX);
+                if on_error.is_some_and(|action| !action.eq_ignore_ascii_case("stop")) {
+                    way.push(Step::Opaque);
+                    return vec![way];
+                }
                 let sources = operands
                     .get(&["path", "literalpath"], 0)
                     .into_iter()
@@ -208,12 +211,13 @@ impl Interpreter<'_> {
         if matches!(name.as_str(), "get-location" | "pwd") {
             return Some(way.directory(span));
         }
-        if !name.ends_with("-path") {
+        if !name.ends_with("-path") && name != "get-command" {
             return None;
         }
         let operands = Operands::new(self.passed(command, way), None, span);
-        let mut base = operands.text(&["path", "literalpath", "parent"], 0)?;
+        let mut base = operands.text(&["path", "literalpath", "parent", "name"], 0)?;
         match name.as_str() {
+            "get-command" if Tool::of_program(&base).is_some() => Some(base),
             "join-path" => {
                 let named = operands.named.iter().filter(|(name, _)| name.ends_with("childpath"));
                 let skipped = usize::from(!operands.has("path"));

@@ -39,6 +39,7 @@ impl Interpreter<'_> {
                     if negated { split.negated() } else { split }
                 }
             },
+            Kind::Command(_) | Kind::Pipeline(_) => self.is_true(node, way).on_file(),
             _ => self.is_true(node, way),
         }
     }

@@ -126,7 +126,7 @@ impl Interpreter<'_> {
             ("tolower" | "tolowerinvariant", []) => map(str::to_lowercase),
             ("toupper" | "toupperinvariant", []) => map(str::to_uppercase),
             ("trim", []) => text.part(text.trim()),
-            ("path" | "fullname" | "tostring", []) => text,
+            ("path" | "source" | "fullname" | "tostring", []) => text,
             ("replace", _) if turns_slashes(&arguments) => text,
             _ => return None,
         }))

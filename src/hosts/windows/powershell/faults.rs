@@ -1,11 +1,12 @@
 //! The faults in a script's own text.
 
 use super::Interpreter;
+use super::value::Value;
 use crate::hosts::script::{Way, too_deep};
 use crate::hosts::windows::native;
 use crate::model::{Finding, Fix, Medium, Rule, Severity, Step, Tool};
 use crate::source::{Text, has_unknown, path};
-use crate::syntax::powershell::{Command, Error, Trap};
+use crate::syntax::powershell::{Command, Error, Kind, Node, Trap};
 
 /// What to say about text that the parser could not read.
 pub fn unreadable(interpreter: &Interpreter, error: &Error, way: &Way) -> Option<Step> {
@@ -40,6 +41,7 @@ pub fn traps(interpreter: &Interpreter, command: &Command, way: &Way) -> Vec<Fin
     for argument in &command.arguments {
         let range = argument.node.range.clone();
         let word = script.slice(range.clone());
+        faults.extend(environment_slips(interpreter, &argument.node, way));
         match argument.trap {
             Some(Trap::FalseContinuation) => {
                 let lost = script[range.end..].trim_start();
@@ -60,10 +62,46 @@ pub fn traps(interpreter: &Interpreter, command: &Command, way: &Way) -> Vec<Fin
                 faults
                     .extend(needs_quotes(&word, &format!("splits it into `{head}` and `{tail}`")));
             }
-            None => {}
+            None => {
+                let entry = script[range.end..]
+                    .strip_prefix(';')
+                    .and_then(|rest| rest.split_whitespace().next());
+                let is_list =
+                    script[range.end..].chars().nth(1).is_some_and(|it| it.is_ascii_digit());
+                if let Some(entry) = entry.filter(|_| is_list && word.starts_with("-D")) {
+                    let whole = script.slice(range.start..range.end + 1 + entry.len());
+                    faults.extend(needs_quotes(&whole, "ends the command at the `;`"));
+                }
+            }
         }
     }
     faults
+}
+
+/// `$NAME` for an environment variable, in a step that has no variable of that name.
+fn environment_slips(interpreter: &Interpreter, node: &Node, way: &Way) -> Option<Finding> {
+    let name = match &node.kind {
+        Kind::Word(parts) => {
+            return parts.iter().find_map(|it| environment_slips(interpreter, it, way));
+        }
+        Kind::Variable(name) if !matches!(name.as_str(), "home" | "pwd") => name,
+        _ => return None,
+    };
+    let meant = way.context.environment.keys().find(|set| set.eq_ignore_ascii_case(name))?;
+    let span = interpreter.span(node);
+    let script = interpreter.script.to_ascii_lowercase();
+    let may_set =
+        [&format!("${name} ="), &format!("${name}="), "param", "foreach", ".ps", "variable"];
+    if way.script.is_some()
+        || Value::load(way, name, span).is_some()
+        || may_set.iter().any(|sign| script.contains(*sign))
+    {
+        return None;
+    }
+    let message =
+        format!("`${meant}` is empty, since PowerShell keeps environment variables apart");
+    let finding = Finding::new(Rule::MalformedArgument, Severity::Warning, span, message);
+    Some(finding.help(format!("write `$env:{meant}`")))
 }
 
 fn needs_quotes(word: &Text, effect: &str) -> Option<Finding> {
