@@ -149,6 +149,13 @@ pub struct PresetField {
 pub struct Outside {
     pub generated_presets: Vec<String>,
     pub toolchains: Vec<Toolchain>,
+    pub packages: Vec<PackageInputs>,
+}
+
+#[derive(Deserialize)]
+pub struct PackageInputs {
+    pub names: Vec<String>,
+    pub inputs: Vec<String>,
 }
 
 #[derive(Deserialize)]

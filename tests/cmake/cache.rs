@@ -57,3 +57,30 @@ fn a_generated_toolchain_is_not_missing() {
         ],
     );
 }
+
+#[test]
+fn a_computed_default_stays_in_the_cache() {
+    let tree = project(
+        "option(ALL \"\")\noption(TOOL \"\" ${ALL})\nif(TOOL)\nadd_custom_target(tool)\nendif()\n",
+        &[],
+    );
+    let second = "cmake -B b -DALL=OFF\ncmake --build b -t tool\n";
+    let missing = ["ci.sh:4 error missing-artifact -DTOOL"];
+    assert_eq!(scripted(&tree, &format!("cmake -B b -DALL=ON\n{second}")), [""; 0]);
+    assert_eq!(
+        scripted(&tree, &format!("cmake -B b -DALL=ON\ncmake -E rm -rf b\n{second}")),
+        missing
+    );
+}
+
+#[test]
+fn a_script_reads_the_definitions_to_its_left() {
+    let tree = project(BACKENDS, &[("ci.cmake", "set(USE_CUDA \"${GPU}\" CACHE BOOL \"\")\n")]);
+    assert_configures(
+        &tree,
+        &[
+            ("-DGPU=ON -C ci.cmake", ""),
+            ("-C ci.cmake -DGPU=ON", "warning ineffective-option -DGPU"),
+        ],
+    );
+}

@@ -46,7 +46,7 @@ pub fn assert_configures(tree: &Tree, rows: &[(&str, &str)]) {
 }
 
 /// The findings for a script, whose first command is on line 1.
-fn scripted(tree: &Tree, script: &str) -> Vec<String> {
+pub fn scripted(tree: &Tree, script: &str) -> Vec<String> {
     tree.write("ci.sh", script);
     tree.findings(&["ci.sh"])
 }

@@ -80,3 +80,24 @@ fn architectures_are_checked_against_the_toolkit_in_a_path() {
     }
     assert_configures(&project("", &[]), &[("-DCMAKE_CUDA_ARCHITECTURES=8.6", "")]);
 }
+
+#[test]
+fn a_switch_that_is_compared_as_text_has_one_spelling() {
+    let tree = project("if(FAST STREQUAL \"ON\")\nadd_compile_options(-O3)\nendif()\n", &[]);
+    assert_configures(
+        &tree,
+        &[("-DFAST=ON", ""), ("-DFAST=0", ""), ("-DFAST=1", "warning invalid-value -DFAST")],
+    );
+}
+
+#[test]
+fn a_build_type_in_lower_case_is_wrong_only_where_a_comparison_runs() {
+    let code = "if(GPU)\nif(CMAKE_BUILD_TYPE STREQUAL \"Debug\")\nadd_compile_options(-G)\nendif()\nendif()\n";
+    assert_configures(
+        &project(code, &[]),
+        &[
+            ("-DCMAKE_BUILD_TYPE=debug", ""),
+            ("-DCMAKE_BUILD_TYPE=debug -DGPU=ON", "warning invalid-value -DCMAKE_BUILD_TYPE"),
+        ],
+    );
+}

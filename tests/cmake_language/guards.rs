@@ -1,6 +1,6 @@
 //! The project's own errors and warnings, and whom they blame.
 
-use super::{assert_configures, project};
+use super::{assert_configures, project, scripted};
 
 const OPTIONS: &str = "option(GPU \"\" OFF)\noption(TINY \"\" OFF)\n";
 
@@ -56,5 +56,42 @@ fn a_well_known_toolchain_tells_the_system() {
             ("--toolchain /sdk/Emscripten.cmake -DGPU=ON", "error conflicting-options --toolchain"),
             ("--toolchain /sdk/board.cmake -DGPU=ON", ""),
         ],
+    );
+}
+
+#[test]
+fn the_rule_follows_from_what_the_user_can_change() {
+    let code = "option(TLS \"\" ON)\nset(THREADS 1 CACHE STRING \"\")\nset(KIND a CACHE STRING \"\")\n\
+if(GPU AND TLS)\nmessage(FATAL_ERROR no)\nendif()\n\
+if(THREADS LESS 1)\nmessage(FATAL_ERROR no)\nendif()\n\
+if(NOT KIND MATCHES \"^[ab]$\")\nmessage(WARNING \"Unknown kind ${KIND}\")\nendif()\n\
+if(TLS)\nlist(APPEND backends tls)\nendif()\nif(NOT backends)\nmessage(FATAL_ERROR no)\nendif()\n";
+    assert_configures(
+        &project(&format!("{OPTIONS}{code}"), &[]),
+        &[
+            ("-DGPU=ON", "error conflicting-options -DGPU"),
+            ("-DTHREADS=0", "error invalid-value -DTHREADS"),
+            ("-DKIND=c", "warning invalid-value -DKIND"),
+            ("-DTLS=OFF", "error missing-option -DTLS"),
+        ],
+    );
+}
+
+#[test]
+fn files_of_the_tree_are_an_options_choices() {
+    let code = "set(BOARD pico CACHE STRING \"\")\ninclude(boards/${BOARD}.cmake)\n";
+    assert_configures(
+        &project(code, &[("boards/pico.cmake", "")]),
+        &[("-DBOARD=pico", ""), ("-DBOARD=pcio", "error invalid-value -DBOARD")],
+    );
+}
+
+#[test]
+fn a_script_has_guards_too() {
+    let tree =
+        project("", &[("s.cmake", "if(NOT DEFINED OUT)\nmessage(FATAL_ERROR no)\nendif()\n")]);
+    assert_eq!(
+        scripted(&tree, "cmake -P s.cmake\ncmake -DOUT=a -P s.cmake\n"),
+        ["ci.sh:1 error missing-option -DOUT"]
     );
 }

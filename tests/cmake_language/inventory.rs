@@ -64,3 +64,21 @@ fn a_generated_include_opens_only_what_the_tree_spells() {
     let tree = project(code, &[("parts.cmake.in", "if(SOUND)\nendif()\n")]);
     assert_configures(&tree, &[("-DSOUND=ON", ""), ("-DOTHER=ON", UNKNOWN)]);
 }
+
+#[test]
+fn packages_and_fetches_of_the_tree_are_read() {
+    let code = "option(FETCH \"\")\nfind_package(Zed CONFIG)\nfind_package(Qt6)\ninclude(FetchContent)\nif(FETCH)\n\
+FetchContent_Declare(tiny SOURCE_DIR ${CMAKE_SOURCE_DIR}/tiny)\nFetchContent_MakeAvailable(tiny)\nendif()\n";
+    let files = [
+        ("deps/ZedConfig.cmake", "option(TURBO \"\")\n"),
+        ("tiny/CMakeLists.txt", "option(COLOURED \"\")\n"),
+    ];
+    assert_configures(
+        &project(code, &files),
+        &[
+            ("-DTURBO=OFF -DQT_HOST_PATH=qt", ""),
+            ("-DFETCH=ON -DCOLUORED=ON", "warning unknown-option -DCOLUORED"),
+            ("-DOTHER=ON", UNKNOWN),
+        ],
+    );
+}

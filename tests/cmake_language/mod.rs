@@ -6,4 +6,4 @@ mod limits;
 mod overrides;
 mod values;
 
-use crate::cmake::{assert_configures, project};
+use crate::cmake::{assert_configures, project, scripted};

@@ -10,6 +10,8 @@ fn a_value_that_is_replaced_before_any_use_is_idle() {
         ("set(FAST OFF CACHE BOOL \"\" FORCE)", IDLE),
         ("set(FAST OFF)", IDLE),
         ("set(FAST ON)", ""),
+        ("if(FAST)\nfile(REMOVE old)\nset(FAST OFF CACHE BOOL \"\" FORCE)\nendif()", ""),
+        ("block()\nset(FAST OFF)\nif(FAST)\nadd_library(a a.c)\nendif()\nendblock()", IDLE),
         ("if(DEFINED ENV{X})\nset(FAST OFF)\nendif()", ""),
         ("if(FAST)\nadd_compile_options(-O3)\nendif()\nset(FAST OFF)", ""),
         ("function(f)\nset(FAST OFF)\nendfunction()\nf()", ""),

@@ -11,7 +11,7 @@ use super::language::{
 use super::{Command, checks, script};
 use crate::model::{Artifact, Invocation, Output, Presence, Product, Remedy, Resolved, Value};
 use crate::project::Project;
-use crate::source::{Flag, Stance, has_unknown};
+use crate::source::{Stance, has_unknown};
 
 /// Each try is a whole evaluation.
 const MOST_TRIES: usize = 24;
@@ -128,14 +128,14 @@ pub fn remedy(
 ) -> Option<Remedy> {
     let invocation = &*script::innermost(invocation);
     let setup = Setup::of(Command { project, invocation, earlier }, 0)?;
-    let flag_for = |name: &str| {
-        setup
-            .cache
-            .get(name)
-            .map_or_else(|| Flag::absent(format!("-D{name}")), |it| it.flag.clone())
+    let flag_for = |name: &str, is_on| {
+        setup.cache.get(name).map_or_else(|| checks::absent(name, is_on), |it| it.flag.clone())
     };
     if let Artifact::Configuration(_) = artifact {
-        return Some(Remedy { flags: vec![flag_for("CMAKE_CONFIGURATION_TYPES")], refused: None });
+        return Some(Remedy {
+            flags: vec![flag_for("CMAKE_CONFIGURATION_TYPES", None)],
+            refused: None,
+        });
     }
     let learnt = Learnt::of(project, &setup)?;
     let request = setup.request();
@@ -149,10 +149,7 @@ pub fn remedy(
             None => changed.cache.push(Entry { name: name.to_owned(), cache_type: None, value }),
         }
         let outcome = language::evaluate(project, &learnt.inventory, &changed);
-        let mut flag = flag_for(name);
-        if is_on && flag.origin.is_none() {
-            flag.name += "=OFF";
-        }
+        let flag = flag_for(name, Some(is_on));
         if let Some(guard) = refusal(&outcome) {
             let rivals =
                 checks::flags_of(&setup.cache, &[&guard.causes[..], &guard.enclosing].concat());

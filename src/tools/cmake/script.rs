@@ -7,12 +7,13 @@ use super::command_line::{self, Definition, Item, arguments};
 use super::configure::Cache;
 use super::faults::{at_flag, fault};
 use super::files::{self, Lookup};
+use super::language::{GuardKind, Request};
 use super::{Command, checks, language};
 use crate::model::{
     Coverage, Fact, Invocation, Layer, Resolution, Rule, Severity, Tool, UnknownName, Word, nearest,
 };
 use crate::schema::cmake::{COMMANDS, Mode};
-use crate::source::{Flag, MAX_NESTING, Stance};
+use crate::source::{Flag, MAX_NESTING, Stance, path};
 
 /// `-PREFIX=/usr` is a definition that lost its `D`, not a script.
 pub fn is_selector(word: &str) -> bool {
@@ -50,6 +51,7 @@ pub fn resolve(command: Command) -> Resolution {
                     &script,
                     &context.canonical(directory),
                 ));
+                resolution.facts.extend(refusal(command, &script, directory, &cache, before));
                 resolution.project = Some(script);
             }
             Some((_, Lookup::Absent(script))) if !script.ends_with("install.cmake") => {
@@ -74,6 +76,40 @@ pub fn resolve(command: Command) -> Resolution {
     }
     cache.record(None, &mut resolution);
     resolution
+}
+
+/// The error at which the script stops for the sake of a definition.
+fn refusal(
+    command: Command,
+    script: &str,
+    directory: &str,
+    cache: &Cache,
+    items: &[Item],
+) -> Option<Fact> {
+    let context = &command.invocation.context;
+    let request = Request {
+        source: path::below(&context.canonical(directory), path::ROOT)?.to_owned(),
+        os: context.os,
+        cache: cache.in_force().map(Definition::entry).collect(),
+        cache_is_partial: cache.is_partial
+            || command_line::hides_flags(items)
+            || command_line::last(items, "-C").is_some(),
+        ..Request::default()
+    };
+    let outcome = language::run_script(command.project, script, &request);
+    let guard = outcome
+        .guards
+        .iter()
+        .find(|guard| guard.kind == GuardKind::Fatal && !guard.causes.is_empty())?;
+    // A definition after `-P` is reported as misplaced.
+    let is_last = command
+        .invocation
+        .words
+        .iter()
+        .rev()
+        .take_while(|word| !is_selector(word))
+        .all(|word| !word.starts_with("-D"));
+    is_last.then(|| Fact::Refusal(checks::blamed(cache, guard)))
 }
 
 fn too_late(argument: &command_line::Argument) -> Option<Fact> {

@@ -10,6 +10,7 @@ use crate::tools::cmake::faults::{fault, wrong_value};
 use crate::tools::cmake::language;
 
 const ARCHITECTURES: &str = "CMAKE_CUDA_ARCHITECTURES";
+const FLAGS: &str = "CMAKE_CUDA_FLAGS";
 /// Up to 3.31.6 at least, CMake's validator refuses the `f` of `100f`.
 const FAMILIES_NOT_BEFORE: [u32; 3] = [3, 31, 7];
 
@@ -45,6 +46,7 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
     let is_source = |definition: &&Definition| {
         let name = definition.name.as_str();
         name == ARCHITECTURES
+            || name == FLAGS
             || given.is_none()
                 && in_force.is_some()
                 && ["ARCH", "CAPABILIT"].iter().any(|sign| name.contains(sign))
@@ -54,14 +56,32 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
         given.filter(|it| it.flag.name == "CUDAARCHS" && !learnt.inventory.knows(ARCHITECTURES));
     let mut sources = setup.cache.fresh().filter(is_source).chain(from_environment).peekable();
     let Some(toolkit) = sources.peek().and_then(|_| toolkit(setup)) else { return Vec::new() };
-    let is_kept = |entry: &&str| {
-        in_force.is_none_or(|all| all.split(';').any(|kept| parse(kept) == parse(entry)))
+    let is_kept = |entry: &&str| match in_force {
+        Some(all) => all.split(';').any(|kept| parse(kept) == parse(entry)),
+        // The project has changed the list, and may have dropped what the toolkit lacks.
+        None => !learnt.inventory.knows(ARCHITECTURES),
     };
     let check_entries = |definition: &Definition| -> Vec<Fact> {
-        let entries = definition.value.split(';').filter(is_kept);
-        entries.filter_map(|entry| check_support(definition, entry, &toolkit, severity)).collect()
+        let entries: Vec<&str> = match definition.name.as_str() {
+            FLAGS => architectures_in_flags(&definition.value),
+            _ => definition.value.split(';').filter(is_kept).collect(),
+        };
+        entries
+            .into_iter()
+            .filter_map(|entry| check_support(definition, entry, &toolkit, severity))
+            .collect()
     };
     sources.flat_map(check_entries).collect()
+}
+
+/// Those of `-arch=sm_35` and `-gencode arch=compute_35,code=sm_35`, each once.
+fn architectures_in_flags(flags: &str) -> Vec<&str> {
+    let words = flags.split([' ', '=', ',', '[', ']']);
+    let mut found: Vec<_> = words
+        .filter_map(|word| word.strip_prefix("sm_").or(word.strip_prefix("compute_")))
+        .collect();
+    found.dedup();
+    found
 }
 
 /// The number and the letter of `90a-real`.

@@ -1,16 +1,17 @@
 //! Turns what the evaluation of the project met into facts about flags.
 
 use super::builtins::{is_builtin, is_module_input};
-use crate::model::{Fact, Forced, Guard, LayerKind, Medium, Rule, Severity};
+use crate::model::{Fact, Forced, Guard, LayerKind, Medium, Rule, Severity, WrongValue};
 use crate::source::{Flag, Stance, printable};
-use crate::tools::cmake::command_line::Definition;
+use crate::tools::cmake::command_line::{Definition, stance_of};
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
-use crate::tools::cmake::faults::{at_flag, fault, spelt};
-use crate::tools::cmake::language::{self, Cause, GuardKind, Override, OverrideKind};
+use crate::tools::cmake::faults::{at_flag, fault, spelt, wrong_value};
+use crate::tools::cmake::language::{self, Cause, GuardKind, Inventory, Override, OverrideKind};
 
 pub fn check(setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
     let outcome = &learnt.outcome;
-    let guards = outcome.guards.iter().filter_map(|guard| of_guard(setup, guard));
+    let guards =
+        outcome.guards.iter().filter_map(|guard| of_guard(setup, &learnt.inventory, guard));
     let overrides = outcome.overrides.iter().filter_map(|forced| of_override(setup, forced));
     let unread =
         outcome.unread.iter().filter_map(|entry| never_reached(setup.cache.at(*entry)?, learnt));
@@ -18,14 +19,24 @@ pub fn check(setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
     guards.chain(overrides).chain(unread).chain(disabled).collect()
 }
 
+/// A variable that is not given. For a switch, it has the value that would turn it over.
+pub fn absent(name: &str, is_on: Option<bool>) -> Flag {
+    let value = is_on.map(|is_on| if is_on { "OFF" } else { "ON" }.to_owned());
+    Flag { value, ..Flag::absent(format!("-D{name}")) }
+}
+
 /// The flags behind the options on which something depends.
 pub fn flags_of(cache: &Cache, causes: &[Cause]) -> Vec<Flag> {
     let flag = |cause: &Cause| {
         let given = cause.entry.and_then(|entry| cache.at(entry)).map(|it| it.flag.clone());
-        // What is on by default has to be turned off.
-        let value =
-            if cause.default.as_deref().is_some_and(language::is_true) { "=OFF" } else { "" };
-        let mut flag = given.unwrap_or_else(|| Flag::absent(format!("-D{}{value}", cause.name)));
+        let is_on = cause
+            .default
+            .as_deref()
+            .filter(|it| !it.is_empty())
+            .map(stance_of)
+            .filter(|it| *it != Stance::Value)
+            .map(|it| it == Stance::On);
+        let mut flag = given.unwrap_or_else(|| absent(&cause.name, is_on));
         flag.through.extend(cause.through.as_deref().map(str::to_owned));
         flag
     };
@@ -40,12 +51,23 @@ pub fn flags_of(cache: &Cache, causes: &[Cause]) -> Vec<Flag> {
     own.into_iter().chain(inherited).map(flag).collect()
 }
 
-fn of_guard(setup: &Setup, guard: &language::Guard) -> Option<Fact> {
+pub fn blamed(cache: &Cache, guard: &language::Guard) -> Guard {
+    Guard {
+        flags: flags_of(cache, &guard.causes),
+        enclosing: flags_of(cache, &guard.enclosing),
+        message: printable(&guard.message),
+        span: guard.span,
+    }
+}
+
+fn of_guard(setup: &Setup, inventory: &Inventory, guard: &language::Guard) -> Option<Fact> {
     let causes = || guard.causes.iter().chain(&guard.enclosing);
     let given = || causes().filter_map(|cause| setup.cache.at(cause.entry?));
-    // Where the project is a guess, or a document shows one flag of many, absence proves nothing.
-    let is_excerpt =
-        setup.is_adopted || setup.context.medium == Medium::Docs && given().next().is_none();
+    // Where the project is a guess, or a document or a preset shows some flags of many, absence
+    // proves nothing.
+    let is_excerpt = setup.is_adopted
+        || matches!(setup.context.medium, Medium::Docs | Medium::Stored)
+            && given().next().is_none();
     let rests_on_absence = guard.causes.iter().any(|cause| cause.entry.is_none());
     if causes().next().is_none()
         || is_excerpt && rests_on_absence
@@ -53,27 +75,73 @@ fn of_guard(setup: &Setup, guard: &language::Guard) -> Option<Fact> {
     {
         return None;
     }
-    let mut flags = flags_of(&setup.cache, &guard.causes);
-    // A lone flag that is given as nothing has a wrong value, and is not a switch that is off.
-    if let [only] = &mut flags[..]
-        && only.value.as_deref() == Some("")
-        && guard.enclosing.is_empty()
-    {
-        only.stance = Stance::Value;
+    let mut found = blamed(&setup.cache, guard);
+    for definition in given().filter(|it| is_setting(inventory, it)) {
+        let same = found.flags.iter_mut().filter(|flag| flag.name == definition.flag.name);
+        same.for_each(|flag| flag.stance = Stance::Value);
     }
-    let found = Guard {
-        flags,
-        enclosing: flags_of(&setup.cache, &guard.enclosing),
-        message: printable(&guard.message),
-        span: guard.span,
-    };
     Some(match guard.kind {
-        GuardKind::Fatal | GuardKind::Error => Fact::Refusal(found),
-        GuardKind::Deprecation if !found.message.to_lowercase().contains("deprecat") => {
+        GuardKind::Fatal | GuardKind::Error => {
+            against_default(guard, &found).unwrap_or(Fact::Refusal(found))
+        }
+        GuardKind::Deprecation => {
             Fact::Warning(Guard { message: format!("deprecated: {}", found.message), ..found })
         }
-        GuardKind::Warning | GuardKind::Deprecation | GuardKind::Status => Fact::Warning(found),
+        GuardKind::Warning => unknown_value(given().next(), &found).unwrap_or(Fact::Warning(found)),
+        GuardKind::Status => Fact::Warning(found),
     })
+}
+
+/// Whether a value such as `0` or nothing is a number or a text, and not a switch that is off.
+fn is_setting(inventory: &Inventory, definition: &Definition) -> bool {
+    let name = definition.name.as_str();
+    let is_switch = inventory.uses.get(name).is_some_and(|uses| uses.as_switch);
+    inventory.declarations.get(name).is_some_and(|it| it.cache_type != "BOOL") && !is_switch
+}
+
+/// The project warns that it does not know the one value on which the warning rests.
+fn unknown_value(definition: Option<&Definition>, warning: &Guard) -> Option<Fact> {
+    let ([flag], Some(definition)) = (&warning.flags[..], definition) else { return None };
+    let (message, value) =
+        (warning.message.to_lowercase(), definition.value.known()?.to_lowercase());
+    let is_meant = flag.stance == Stance::Value
+        && flag.name == definition.flag.name
+        && !value.is_empty()
+        && ["unknown", "invalid", "unrecogni"].iter().any(|sign| message.contains(sign))
+        && message
+            .split(|it: char| it.is_whitespace() || "'\"`:,=()".contains(it))
+            .any(|word| word.trim_end_matches('.') == value);
+    is_meant.then(|| {
+        Fact::WrongValue(WrongValue {
+            consequence: Some(format!(
+                "the project warns: \"{}\"",
+                super::opening_words(&warning.message)
+            )),
+            declared: Some(warning.span),
+            severity: Severity::Warning,
+            ..wrong_value(flag, definition.value.clone(), "a value that the project knows")
+        })
+    })
+}
+
+/// One switch of the user's against one that is on unless it is turned off.
+fn against_default(guard: &language::Guard, found: &Guard) -> Option<Fact> {
+    let is_on = |cause: &&Cause| {
+        cause.entry.is_none() && cause.default.as_deref().is_some_and(language::is_true)
+    };
+    let rival = guard.causes.iter().find(is_on)?;
+    let all = found.flags.iter().chain(&found.enclosing);
+    let (given, absent): (Vec<_>, Vec<_>) = all.partition(|flag| flag.origin.is_some());
+    let ([flag], [_]) = (&given[..], &absent[..]) else { return None };
+    let message = format!(
+        "`{}` cannot be combined with `{}`, which is on by default",
+        spelt(flag),
+        rival.name
+    );
+    let finding = at_flag(Rule::ConflictingOptions, Severity::Error, flag, message)?
+        .related(found.span, format!("refused here: \"{}\"", super::opening_words(&found.message)))
+        .help(format!("add `-D{}=OFF`, or drop `{}`", rival.name, flag.name));
+    (flag.is_users() && flag.stance == Stance::On).then(|| fault(finding, flag))
 }
 
 fn of_override(setup: &Setup, forced: &Override) -> Option<Fact> {
@@ -96,6 +164,9 @@ fn of_override(setup: &Setup, forced: &Override) -> Option<Fact> {
         format!("`{}`", printable(&forced.value))
     };
     let reason = match forced.kind {
+        OverrideKind::Forced if forced.value.is_empty() => {
+            "the project clears it in the cache".to_owned()
+        }
         OverrideKind::Forced => format!("the project forces it to {value}"),
         OverrideKind::Shadowed => format!("the project sets it to {value}"),
         OverrideKind::Dependent => format!("it is a dependent option, and falls back to {value}"),

@@ -11,12 +11,14 @@ mod versions;
 
 pub use builtins::{BUILD_TYPES, documented_names};
 pub use generator::{MULTI_CONFIG_NINJA, current_generators, generator_named};
-pub use guards::flags_of;
+pub use guards::{absent, blamed, flags_of};
 pub use names::{affinity, script_names};
 
 use super::Command;
 use super::configure::{Learnt, Setup};
-use crate::model::{Fact, Severity};
+use super::language::{Problem, ProblemKind};
+use crate::model::{Fact, Finding, Rule, Severity};
+use crate::source::path;
 
 /// `learnt` is `None` for a project that is not in the tree.
 pub(super) fn all(command: Command, setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
@@ -25,6 +27,7 @@ pub(super) fn all(command: Command, setup: &Setup, learnt: Option<&Learnt>) -> V
     facts.extend(cuda::check(setup, learnt));
     facts.extend(versions::check(setup, learnt));
     facts.extend(names::check(command.project, setup, learnt));
+    facts.extend(learnt.and_then(|learnt| syntax_error(command, setup, learnt)));
     for fact in learnt.map(|learnt| guards::check(setup, learnt)).unwrap_or_default() {
         if !is_absorbed(&fact, &mut facts) {
             facts.push(fact);
@@ -58,10 +61,27 @@ fn is_absorbed(fact: &Fact, earlier: &mut [Fact]) -> bool {
     });
     let Some(wrong) = same.filter(|wrong| wrong.flag.name == flag.name) else { return false };
     if let Fact::Refusal(guard) = fact {
-        let words = guard.message.split_whitespace().take(40).collect::<Vec<_>>().join(" ");
+        let words = opening_words(&guard.message);
         wrong.consequence = Some(format!("the project stops: \"{words}\""));
         wrong.declared = Some(guard.span);
         wrong.severity = Severity::Error;
     }
     true
+}
+
+fn opening_words(message: &str) -> String {
+    message.split_whitespace().take(40).collect::<Vec<_>>().join(" ")
+}
+
+/// CMake stops at once if it cannot read the top file.
+fn syntax_error(command: Command, setup: &Setup, learnt: &Learnt) -> Option<Fact> {
+    let top = path::join(setup.source.as_ref().filter(|_| setup.is_certain())?, "CMakeLists.txt");
+    let is_in_top = |problem: &&Problem| command.project.sources.get(problem.span.file).path == top;
+    let Problem { kind: ProblemKind::Syntax(message), span } =
+        learnt.inventory.problems.iter().find(is_in_top)?
+    else {
+        return None;
+    };
+    let finding = Finding::new(Rule::SyntaxError, Severity::Error, *span, message.clone());
+    Some(finding.help("correct it: CMake cannot configure the project").into())
 }

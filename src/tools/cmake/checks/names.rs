@@ -12,7 +12,7 @@ use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 use crate::tools::cmake::faults::ineffective;
 use crate::tools::cmake::files::{self, Lookup};
-use crate::tools::cmake::language::{Inventory, OpeningKind};
+use crate::tools::cmake::language::{Declaration, Inventory, OpeningKind};
 use crate::tools::cmake::spelling::{fits, is_mistyped, is_slip, slip_of};
 
 const PROJECT: &str = "this CMake project";
@@ -35,7 +35,15 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
     let is_spelt = |name: &str| learnt.is_some_and(|it| it.inventory.names.contains_key(name));
     for definition in typed.filter(|definition| !is_spelt(&definition.name)) {
         let name = definition.name.as_str();
-        facts.extend(if VARIABLES.environment_only.iter().any(|known| known == name) {
+        let read_by_script = setup.script_reads.get(name);
+        facts.extend(if let Some(was_set) = read_by_script.filter(|_| !is_builtin(name)) {
+            let is_late = !was_set
+                && !is_read(name)
+                && learnt.is_some_and(|it| it.inventory.openings.is_empty());
+            is_late.then(|| {
+                ineffective(&definition.flag, "a `-C` script sees only the `-D` to its left", None)
+            })
+        } else if VARIABLES.environment_only.iter().any(|known| known == name) {
             Some(ineffective(&definition.flag, "CMake reads it only from the environment", None))
         } else if is_builtin(name) {
             misspelt_configuration(setup, name)
@@ -119,7 +127,10 @@ impl<'a> World<'a> {
 
     fn judge(&self, definition: &Definition) -> Option<Fact> {
         let name = definition.name.as_str();
-        if self.derived.names.contains(name) {
+        // A cross build answers for `try_run` and the `check_*_runs` that rest on it.
+        let probe =
+            name.split("__TRYRUN_OUTPUT").next().unwrap_or(name).trim_end_matches("_EXITCODE");
+        if self.derived.names.contains(name) || probe != name && self.inventory.knows(probe) {
             return None;
         }
         let mut declared = self.inventory.declarations.keys().map(|name| &**name);
@@ -129,7 +140,7 @@ impl<'a> World<'a> {
         let typo = self.typo_of(name);
         let is_unknown = if typo.is_some() {
             true
-        } else if self.inventory.knows(name) {
+        } else if self.inventory.knows(name) || self.derived.has_pattern_for(name) {
             // A computed name covers much, but hardly a declared option in another case.
             recased?;
             true
@@ -266,8 +277,11 @@ fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
     if inventory.dependencies.iter().any(is_dependencys) {
         return false;
     }
-    let switches =
-        inventory.declarations.iter().filter(|(_, declared)| declared.cache_type == "BOOL");
+    // What the project sets and never reads is meant for a dependency.
+    let is_switch = |(name, declared): &(&Arc<str>, &Declaration)| {
+        declared.cache_type == "BOOL" && inventory.uses.contains_key(*name)
+    };
+    let switches = inventory.declarations.iter().filter(is_switch);
     let sharing = switches.clone().filter(|(other, _)| starts_with(other, first)).count();
     is_named_so || sharing >= 2 && sharing * 3 >= switches.count()
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::model::Version;
-use crate::schema::cmake::MODULES;
+use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::source::has_unknown;
 use crate::tools::cmake::language::{Inventory, Package};
+use crate::tools::cmake::spelling::fits;
 
 const SWITCHES: [&str; 2] = ["CMAKE_DISABLE_FIND_PACKAGE_", "CMAKE_REQUIRE_FIND_PACKAGE_"];
 const OVERRIDES: [&str; 2] = ["FETCHCONTENT_SOURCE_DIR_", "FETCHCONTENT_UPDATES_DISCONNECTED_"];
@@ -15,6 +16,8 @@ pub struct Derived {
     pub names: BTreeSet<String>,
     /// In upper case: packages and dependencies, whose unseen code reads names that start so.
     prefixes: BTreeSet<String>,
+    /// The patterns of further names that its packages are known to read.
+    patterns: Vec<&'static str>,
     /// A package brings its own configuration file, which may look for any other package.
     pub has_unseen_packages: bool,
 }
@@ -29,7 +32,13 @@ impl Derived {
         for Package { name, has_own_module, config_only, .. } in &inventory.packages {
             let module = format!("Find{name}");
             let is_builtin = !config_only && MODULES.contains_key(&module);
-            derived.has_unseen_packages |= !has_own_module && !is_builtin;
+            if !has_own_module && !is_builtin {
+                derived.has_unseen_packages = true;
+                // `Qt6` reads `QT_HOST_PATH`.
+                derived.prefixes.insert(
+                    name.trim_end_matches(|last: char| last.is_ascii_digit()).to_uppercase(),
+                );
+            }
             modules.extend(is_builtin.then_some(module));
             derived.add_package(name, reads_upper_case);
         }
@@ -62,6 +71,13 @@ impl Derived {
         self.names.extend([format!("{package}_DIR"), format!("{package}_ROOT")]);
         self.names.extend(reads_upper_case.then(|| format!("{}_ROOT", package.to_uppercase())));
         self.prefixes.insert(package.to_uppercase().replace('-', "_"));
+        let listed =
+            OUTSIDE.packages.iter().filter(|it| it.names.iter().any(|name| fits(name, package)));
+        self.patterns.extend(listed.flat_map(|it| &it.inputs).map(String::as_str));
+    }
+
+    pub fn has_pattern_for(&self, name: &str) -> bool {
+        self.patterns.iter().any(|pattern| fits(pattern, name))
     }
 
     /// Whether the name starts with that of a package or dependency.

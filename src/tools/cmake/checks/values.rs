@@ -41,7 +41,7 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
         } else if given.declaration.is_some_and(|declaration| !declaration.choices.is_empty()) {
             given.listed_choice()
         } else {
-            given.boolean().or_else(|| given.compared_choice())
+            given.boolean().or_else(|| given.compared_switch()).or_else(|| given.compared_choice())
         }
     };
     setup.cache.fresh().filter_map(check).map(Fact::WrongValue).collect()
@@ -90,7 +90,11 @@ impl Given<'_> {
         } else {
             let may_be_switch =
                 self.default().is_none_or(|it| !it.is_empty() && stance_of(it) != Stance::Value);
-            may_be_switch && is_garbled_constant(value)
+            may_be_switch
+                && (self.uses.as_switch
+                    || !self.uses.as_text && value.len() > 2
+                    || value.eq_ignore_ascii_case("OF"))
+                && is_garbled_constant(value)
         };
         let choices =
             CONSTANTS.map(str::to_owned).into_iter().chain(self.uses.compared_with.iter().cloned());
@@ -106,8 +110,9 @@ impl Given<'_> {
         let is_fine = |entry: &str| {
             let stance = stance_of(entry);
             // A switch among the choices is as a rule tested with `if`, which takes any spelling.
-            let is_switch =
-                stance != Stance::Value && choices.iter().any(|choice| stance_of(choice) == stance);
+            let is_switch = stance != Stance::Value
+                && !self.is_only_compared()
+                && choices.iter().any(|choice| stance_of(choice) == stance);
             is_switch
                 || self.is_among(entry, choices)
                 || self.is_among(entry, &self.uses.compared_with)
@@ -120,6 +125,25 @@ impl Given<'_> {
             value: self.definition.value.part(wrong),
             ..self.wrong(choices.clone(), "CMake does not check this, and goes on")
         })
+    }
+
+    fn is_only_compared(&self) -> bool {
+        let Uses { compared_with, has_other_uses, as_switch, as_text, .. } = self.uses;
+        !compared_with.is_empty()
+            && !has_other_uses
+            && !as_switch
+            && !as_text
+            && !self.definition.name.starts_with("CMAKE_")
+    }
+
+    /// `1` where the project knows only `STREQUAL "ON"`.
+    fn compared_switch(&self) -> Option<WrongValue> {
+        let compared = &self.uses.compared_with;
+        let is_missed = self.is_only_compared()
+            && stance_of(self.value) == Stance::On
+            && !self.is_among(self.value, compared);
+        let meant = compared.iter().find(|it| is_missed && stance_of(it) == Stance::On)?;
+        Some(self.wrong(vec![meant.clone()], "the project compares it as text"))
     }
 
     /// A slip for a constant that the project compares the variable with.
@@ -140,10 +164,16 @@ impl Given<'_> {
         let in_force =
             learnt.and_then(|learnt| learnt.outcome.values.get(self.definition.name.as_str()));
         let is_replaced = matches!(in_force, Some(Value::Text(value)) if value != self.value);
-        (!is_replaced && levels.iter().all(|level| level != self.value)).then(|| WrongValue {
-            severity: Severity::Error,
-            ..self.wrong(levels.to_vec(), "CMake stops at it")
-        })
+        let language = self.definition.name.split('_').nth(1)?;
+        let is_enabled =
+            learnt.is_none_or(|it| it.outcome.languages.iter().any(|(name, _)| name == language));
+        let (severity, consequence) = if is_enabled {
+            (Severity::Error, "CMake stops at it")
+        } else {
+            (Severity::Warning, "CMake stops at it once the language is enabled")
+        };
+        (!is_replaced && levels.iter().all(|level| level != self.value))
+            .then(|| WrongValue { severity, ..self.wrong(levels.to_vec(), consequence) })
     }
 
     fn build_type(&self, setup: &Setup, learnt: Option<&Learnt>) -> Option<WrongValue> {

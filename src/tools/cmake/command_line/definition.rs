@@ -4,7 +4,7 @@ use super::{Argument, Operand};
 use crate::model::{Fact, Finding, Fix, Layer, Rule, Severity};
 use crate::source::{Flag, Span, Stance, Text, has_unknown, printable};
 use crate::tools::cmake::faults::fault;
-use crate::tools::cmake::language;
+use crate::tools::cmake::language::{self, Entry};
 
 #[derive(Clone, Debug)]
 pub struct Definition {
@@ -70,6 +70,14 @@ impl Definition {
         Self { name, cache_type, value, flag, layer, extent, is_shared: false, is_malformed: false }
     }
 
+    pub fn entry(&self) -> Entry {
+        Entry {
+            name: self.name.as_str().to_owned(),
+            cache_type: self.cache_type.clone(),
+            value: self.value.as_str().to_owned(),
+        }
+    }
+
     /// Whether its value is a list of a compiler's or another tool's arguments.
     pub fn holds_arguments(&self) -> bool {
         const SIGNS: [&str; 8] =
@@ -104,8 +112,13 @@ impl Definition {
                 "`{}` is part of the value of `{typed}`, because both are in one argument",
                 super::name_of(swallowed)
             );
-            malformed(self.value.part(swallowed).span(), message)?
-                .help("pass each definition as an argument of its own")
+            let before = self.value.split(swallowed).next().unwrap_or_default();
+            let help = match before.chars().last() {
+                Some(' ') => "pass each definition as an argument of its own",
+                Some('\u{a0}') => "replace the no-break space (U+00A0) before it by a plain one",
+                _ => "add the space that is missing before it",
+            };
+            malformed(self.value.part(swallowed).span(), message)?.help(help)
         } else if self.name.contains(' ') {
             malformed(self.flag.span(), format!("the name in `{typed}` holds a space"))?
                 .help("give each definition a value, and an argument of its own")
@@ -124,11 +137,27 @@ impl Definition {
     }
 
     fn swallowed_definition(&self) -> Option<&str> {
-        let (first, _) = self.value.split_once(" -D")?;
-        let rest = &self.value[first.len() + 1..];
-        let is_switch = !first.is_empty() && stance_of(first) != Stance::Value;
-        let word = rest.split(' ').next()?;
-        (word.contains('=') && (is_switch || !self.holds_arguments())).then_some(word)
+        self.value.match_indices("-D").find_map(|(start, _)| {
+            let (before, rest) = self.value.split_at(start);
+            let word = rest.split([' ', '\u{a0}']).next()?;
+            let name = word[2..].split_once('=')?.0;
+            let first = before.trim_end();
+            let is_switch = !first.is_empty() && stance_of(first) != Stance::Value;
+            let is_swallowed = if first.len() == before.len() {
+                is_switch
+                    || !first.is_empty()
+                        && !self.holds_arguments()
+                        && !first.ends_with([';', ',', '=', '"', '\''])
+                        && name.contains('_')
+            } else {
+                let is_for_compiler =
+                    self.name.starts_with("CMAKE_") && self.name.contains("_FLAGS");
+                is_switch
+                    || !self.holds_arguments()
+                    || is_for_compiler && name.starts_with("CMAKE_") && name != "CMAKE_INTDIR"
+            };
+            is_swallowed.then_some(word)
+        })
     }
 }
 

@@ -7,6 +7,8 @@ use crate::source::{Flag, Stance, has_unknown};
 use crate::tools::cmake::faults::{at_flag, fault, ineffective, replace, spelt};
 
 const DASHES: [char; 6] = ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}'];
+/// What as a rule runs next.
+const PROGRAMS: [&str; 5] = ["cmake", "ctest", "cpack", "make", "ninja"];
 const OTHER_MODES: [Mode; 4] = [Mode::Build, Mode::Configure, Mode::Install, Mode::Workflow];
 
 /// A word with a dash that is none of the mode's flags. `before` is the definition that it follows.
@@ -55,6 +57,11 @@ pub fn stray_word(mode: Mode, word: &Word, before: Option<&Definition>) -> Optio
         ("starts with a typographic dash", format!("{}{rest}", if is_long { "--" } else { "-" }))
     } else if word.starts_with(char::is_whitespace) && word.trim_start().starts_with('-') {
         ("starts with a space", word.trim_start().to_owned())
+    } else if mode == Mode::Configure
+        && word.strip_prefix("/D").is_some_and(is_assignment)
+        && before.is_none_or(|it| !it.holds_arguments())
+    {
+        ("starts with a slash", format!("-{}", &word[1..]))
     } else if mode == Mode::Configure && is_assignment(word) {
         if let Some(before) = before.filter(|before| before.value.starts_with('-')) {
             return split_value(word, before, severity);
@@ -90,6 +97,13 @@ pub fn extra_word(
             return None;
         }
         format!("`{}` gets an empty argument", mode.command())
+    } else if PROGRAMS.contains(&word.as_str()) {
+        let message = format!("`{word}` is passed to `{}`, and not run", mode.command());
+        let finding = at_flag(Rule::MalformedArgument, severity, &flag, message)?;
+        return Some(fault(
+            finding.help("add `&&` before it, or remove the backslash that joins the lines"),
+            &flag,
+        ));
     } else if let Some(before) = before.filter(|_| !word.contains(['/', '.'])) {
         return split_value(word, before, severity);
     } else if mode == Mode::Configure {

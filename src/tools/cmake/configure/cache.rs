@@ -18,6 +18,8 @@ pub struct Cache {
     definitions: IndexMap<String, Vec<Definition>, FxBuildHasher>,
     /// Something unseen may have set other names.
     pub is_partial: bool,
+    /// As in [`crate::tools::cmake::language::Request::leftovers`].
+    pub leftovers: Vec<String>,
 }
 
 impl Cache {
@@ -67,6 +69,16 @@ impl Cache {
     pub fn undefine(&mut self, argument: &Argument, facts: &mut Vec<Fact>) {
         let Some(pattern) = argument.value().and_then(|value| value.known()) else { return };
         let unset = argument.flag();
+        if pattern.contains('=') {
+            let message = format!("`-U{pattern}` removes variables, and defines none");
+            let finding = at_flag(Rule::MalformedArgument, Severity::Warning, &unset, message);
+            let help = if argument.word.len() > 2 {
+                format!("write `-DU{pattern}`, or drop the value")
+            } else {
+                format!("write `-D{pattern}`, or drop the value")
+            };
+            return facts.extend(finding.map(|finding| fault(finding.help(help), &unset)));
+        }
         let undone = self.in_force().filter(|definition| {
             definition.layer.kind == LayerKind::CommandLine && fits(pattern, &definition.name)
         });

@@ -1,10 +1,10 @@
 //! What an earlier configure of the same folder left in the cache.
 
-use super::{Cache, Setup};
-use crate::model::{Artifact, Context, Layer, LayerKind, Medium, Resolved};
+use super::{Cache, Learnt, Setup};
+use crate::model::{Artifact, Context, Layer, LayerKind, Medium, Resolved, Value};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
-use crate::tools::cmake::Command;
 use crate::tools::cmake::spelling::fits;
+use crate::tools::cmake::{Command, Form, form};
 
 /// Each configure is read again for the next, so a long run of them is cut short.
 const LONGEST_RUN: usize = 8;
@@ -33,7 +33,7 @@ pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
     let Some(build) = build else { return cache };
     let Some(position) = last_configure(command.earlier, build) else { return cache };
     let then = &command.earlier[position].invocation.context;
-    if was_removed(build, then, context) || then.expected_to_fail {
+    if was_removed(build, then, context, &command.earlier[position..]) || then.expected_to_fail {
         return cache;
     }
     let earlier = (depth < LONGEST_RUN).then(|| Setup::of_earlier(command, position, depth + 1));
@@ -42,6 +42,15 @@ pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
         return cache;
     };
     cache.is_partial |= earlier.cache.is_partial;
+    if let Some(Learnt { inventory, outcome }) = Learnt::of(command.project, &earlier) {
+        let left = inventory.declarations.iter().filter(|(name, declaration)| {
+            match (outcome.values.get(*name), &declaration.default) {
+                (Some(Value::Text(value)), Some(default)) => value != default,
+                (value, _) => value.is_some(),
+            }
+        });
+        cache.leftovers = left.map(|(name, _)| name.to_string()).collect();
+    }
     for definition in earlier.cache.in_force() {
         let mut inherited = definition.clone();
         inherited.layer = Layer::new(LayerKind::Inherited, "an earlier configure");
@@ -57,10 +66,24 @@ pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
 }
 
 /// Whether a step between two commands may have deleted the cache in `build`.
-fn was_removed(build: &str, then: &Context, now: &Context) -> bool {
+fn was_removed(build: &str, then: &Context, now: &Context, between: &[Resolved]) -> bool {
     let cache_file = path::join(build, "CMakeCache.txt");
-    now.removed.iter().skip(then.removed.len()).any(|removed| {
-        let pattern = now.canonical(removed).replace([UNKNOWN, UNKNOWN_WORDS], "*");
+    let by_cmake = between.iter().flat_map(|Resolved { invocation, .. }| {
+        let paths = match form(invocation) {
+            Form::Utility([utility, paths @ ..])
+                if utility.starts_with("remove")
+                    || ["rm", "rename"].contains(&utility.as_str()) =>
+            {
+                paths
+            }
+            _ => &[],
+        };
+        paths
+            .iter()
+            .map(|word| invocation.context.absolute(word).unwrap_or_else(|| "/*".to_owned()))
+    });
+    now.removed.iter().skip(then.removed.len()).cloned().chain(by_cmake).any(|removed| {
+        let pattern = now.canonical(&removed).replace([UNKNOWN, UNKNOWN_WORDS], "*");
         fits(&pattern, &cache_file) || fits(&format!("{pattern}/*"), &cache_file)
     })
 }

@@ -26,7 +26,7 @@ impl Setup {
             }
             return;
         };
-        let outcome = language::run_cache_script(command.project, &script, &self.request());
+        let outcome = language::run_script(command.project, &script, &self.request());
         self.cache.is_partial |= outcome.is_partial || !outcome.problems.is_empty();
         let problems = outcome.problems.iter().filter_map(|problem| describe(command, problem));
         self.facts.extend(problems.map(Fact::from));
@@ -34,6 +34,9 @@ impl Setup {
             let file = command.project.sources.get(write.span.file);
             let layer = Layer::new(LayerKind::Stored, format!("-C {}", file.path));
             self.write(write, layer, file.path != script);
+        }
+        for name in &outcome.read {
+            *self.script_reads.entry(name.clone()).or_default() |= self.cache.get(name).is_some();
         }
         let plain = outcome.plain_sets.iter();
         self.plain_sets.extend(

@@ -20,6 +20,8 @@ pub struct Location<'a> {
     pub build: Option<String>,
     /// The plain words that CMake ignores.
     pub extra_words: Vec<&'a Word>,
+    /// A plain word that names another project than the `-S` before it.
+    pub other_source: Option<&'a Word>,
 }
 
 /// The folders as the command spells them.
@@ -102,9 +104,13 @@ fn from_directory<'a>(
         Some(command.earlier[position].resolution.project.clone())
     };
     let has_source_flag = paths.source.is_some();
-    let mut remembered = None;
+    let (mut remembered, mut other_source) = (None, None);
     for word in words {
-        if project_at(project, &context, word).is_some() {
+        if let Some(found) = project_at(project, &context, word) {
+            let flagged = command_line::last_value(items, "-S")
+                .filter(|it| std::ptr::from_ref(it.word) < std::ptr::from_ref(*word));
+            let flagged = flagged.and_then(|it| project_at(project, &context, it.as_str()));
+            other_source = flagged.is_some_and(|it| it != found).then_some(*word);
             paths.source = Some(word);
         } else if let Some(source) = source_of_build(word).filter(|_| paths.source.is_none()) {
             (paths.build, remembered) = (Some(word.as_str()), Some(source));
@@ -148,7 +154,10 @@ fn from_directory<'a>(
         .and_then(canonical)
         .filter(|build| !build.contains('*'));
     let extra_words = if source.is_some() { paths.extra_words } else { Vec::new() };
-    (Location { context, source, is_adopted: false, build, extra_words }, unknown_source)
+    (
+        Location { context, source, is_adopted: false, build, extra_words, other_source },
+        unknown_source,
+    )
 }
 
 /// The tree path of a folder, if it holds a `CMakeLists.txt` that no earlier step wrote.
@@ -156,7 +165,10 @@ fn project_at(project: &Project, context: &Context, folder: &str) -> Option<Stri
     let folder = folder.strip_suffix("CMakeLists.txt").unwrap_or(folder);
     let Place::Tree(tree_path) = context.locate(folder) else { return None };
     let list = |folder: &str| path::join(folder, "CMakeLists.txt");
-    let is_written = context.written.contains_key(&list(&context.absolute(folder)?));
+    // An edit, such as a new version number, leaves it the same project.
+    let written = context.written.get(&list(&context.absolute(folder)?));
+    let is_written = written
+        .is_some_and(|file| !file.appended && !file.text.starts_with([UNKNOWN, UNKNOWN_WORDS]));
     (!is_written && project.sources.is_file(&list(&tree_path))).then_some(tree_path)
 }
 

@@ -71,6 +71,9 @@ fn coverage(setup: &Setup, learnt: Option<&Learnt>) -> Coverage {
     match learnt.map(|learnt| learnt.outcome.exhausted) {
         None => Coverage::Skipped("its source folder is not a project of this tree".into()),
         Some(Some(limit)) => Coverage::Partial(limit.into()),
+        Some(None) if learnt.is_some_and(|it| !it.inventory.problems.is_empty()) => {
+            Coverage::Partial("a file of the project has a syntax error".into())
+        }
         Some(None) if setup.is_adopted => {
             Coverage::Partial("its source folder is not known, and was told by its flags".into())
         }

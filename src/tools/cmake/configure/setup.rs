@@ -1,5 +1,7 @@
 //! Reads a configure command up to the point at which the project's code starts.
 
+use rustc_hash::FxHashMap;
+
 use super::{Cache, history, location};
 use crate::model::{Context, Fact, Layer, LayerKind, Medium, Rule, Severity, Word};
 use crate::schema::cmake::Mode;
@@ -12,11 +14,12 @@ use crate::tools::cmake::presets::{self, Kind};
 use crate::tools::cmake::{Command, Form, form, script};
 
 /// The variables that name files whose code runs along with the project's.
-const HOOKS: [&str; 4] = [
+const HOOKS: [&str; 5] = [
     "CMAKE_TOOLCHAIN_FILE",
     "CMAKE_PROJECT_INCLUDE",
     "CMAKE_PROJECT_INCLUDE_BEFORE",
     "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
+    "CMAKE_USER_MAKE_RULES_OVERRIDE",
 ];
 
 /// The environment variables that give a cache variable its first value.
@@ -38,6 +41,8 @@ pub struct Setup {
     pub cache: Cache,
     /// What `-C` scripts set without `CACHE`, and never use.
     pub plain_sets: Vec<Flag>,
+    /// The names that `-C` scripts read, and whether each was set by then.
+    pub script_reads: FxHashMap<String, bool>,
     /// The variables that name a toolchain or other hook, with what they lead to.
     pub hooks: Vec<(String, Lookup)>,
     pub facts: Vec<Fact>,
@@ -67,6 +72,7 @@ impl Setup {
             build: location.build,
             cache: Cache::default(),
             plain_sets: Vec::new(),
+            script_reads: FxHashMap::default(),
             hooks: Vec::new(),
             facts: Vec::new(),
         };
@@ -78,6 +84,7 @@ impl Setup {
         setup.cache.is_partial |= preset.is_none() || command_line::hides_flags(items);
         preset.into_iter().flatten().for_each(|definition| setup.cache.set(definition));
         setup.apply(command, mode, items, &location.extra_words);
+        setup.facts.extend(location.other_source.and_then(|word| replaced_source(items, word)));
         setup
             .facts
             .extend(generator_before.and_then(|before| changed_generator(&before, &setup.cache)));
@@ -107,17 +114,15 @@ impl Setup {
     }
 
     pub fn request(&self) -> Request {
-        let entry = |definition: &Definition| {
-            let hook = self.hooks.iter().find(|(name, _)| name == definition.name.as_str());
-            let value = match hook {
-                Some((_, Lookup::Found(file))) => path::from_tree(file),
-                _ => definition.value.as_str().to_owned(),
-            };
-            Entry {
-                name: definition.name.as_str().to_owned(),
-                cache_type: definition.cache_type.clone(),
-                value,
+        let entry = |definition: &Definition| match self
+            .hooks
+            .iter()
+            .find(|(name, _)| name == definition.name.as_str())
+        {
+            Some((_, Lookup::Found(file))) => {
+                Entry { value: path::from_tree(file), ..definition.entry() }
             }
+            _ => definition.entry(),
         };
         let source = self.source.clone().unwrap_or_default();
         // Guards against building in the source folder must not rest on a guess.
@@ -129,6 +134,7 @@ impl Setup {
             generator: self.cache.value("CMAKE_GENERATOR").map(str::to_owned),
             cache: self.cache.in_force().map(entry).collect(),
             cache_is_partial: self.cache.is_partial,
+            leftovers: self.cache.leftovers.clone(),
         }
     }
 
@@ -257,6 +263,7 @@ impl Setup {
                     _ if definition.value.contains(';') => Lookup::Unreadable,
                     (Some(found @ Lookup::Found(_)), _) | (_, found @ Lookup::Found(_)) => found,
                     (Some(Lookup::Absent(_)), absent) if self.is_certain() => absent,
+                    (None, absent) if path::is_absolute(&definition.value) => absent,
                     (Some(Lookup::Absent(file)), Lookup::Unreadable) => Lookup::Absent(file),
                     _ => Lookup::Unreadable,
                 };
@@ -296,6 +303,18 @@ fn refused_repeat(first: &Definition, second: &Definition) -> Option<Fact> {
     let finding =
         at_flag(rule, Severity::Error, flag, message)?.related(first.flag.span(), "the first");
     Some(fault(finding.help("keep one of the two"), flag))
+}
+
+fn replaced_source(items: &[Item], word: &Word) -> Option<Fact> {
+    let flag = command_line::last(items, "-S")?.flag();
+    let message = format!(
+        "`{}` is overridden by the plain word `{word}`, which is a project too",
+        spelt(&flag)
+    );
+    let finding = at_flag(Rule::OverriddenOption, Severity::Warning, &flag, message)?
+        .related(word.span(), "CMake takes this as the source folder")
+        .help("keep the one that you mean");
+    Some(fault(finding, &flag))
 }
 
 fn changed_generator(before: &Definition, cache: &Cache) -> Option<Fact> {

@@ -137,7 +137,12 @@ fn find_override(machine: &mut Machine, entry: usize) -> Option<Override> {
     if input.is_used || input.is_exposed && !is_own || given.is_empty() {
         return None;
     }
-    let inner = declared.cloned().flatten();
+    // A variable of an inner scope counts if it is all that the code has ever read.
+    let stand_in = match &input.stand_ins[..] {
+        [only] if is_own && !input.is_exposed => Some(only.clone()),
+        _ => None,
+    };
+    let inner = declared.cloned().flatten().or(stand_in);
     let binding: Binding = inner.unwrap_or_else(|| machine.resolve(&name));
     let (Source::Line(kind, span), causes) = (binding.source, binding.causes) else { return None };
     let value = binding.into_text();

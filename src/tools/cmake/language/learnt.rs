@@ -23,7 +23,7 @@ pub struct Inventory {
     pub packages: Vec<Package>,
     /// What `include` names and the tree does not hold: CMake's own modules, as a rule.
     pub modules: BTreeSet<String>,
-    /// The names given to FetchContent and its kin, as written.
+    /// The names given to FetchContent and its kin, and those of absent subdirectories.
     pub dependencies: BTreeSet<String>,
     /// The first `cmake_minimum_required`.
     pub minimum: Option<Minimum>,
@@ -63,11 +63,13 @@ pub struct Declaration {
 pub struct Uses {
     /// The constants that it, or a copy of it, is compared with by `STREQUAL` or `IN_LIST`.
     pub compared_with: Vec<String>,
-    /// It is compared after `string(TOUPPER)` or `string(TOLOWER)`.
+    /// It goes through `string(TOUPPER)` or `string(TOLOWER)`.
     pub ignores_case: bool,
     /// It is also matched against a pattern, compared with something computed, or made part of
     /// another name, so `compared_with` is not all that it may be.
     pub has_other_uses: bool,
+    /// It is tested for its truth, also by a template or as a default.
+    pub as_switch: bool,
     /// It is expanded somewhere else than in a condition, a message or an option's default.
     pub as_text: bool,
 }

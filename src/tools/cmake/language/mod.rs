@@ -34,8 +34,8 @@ pub fn evaluate(project: &Project, inventory: &Arc<Inventory>, request: &Request
     project.learnt.get(request.clone(), || evaluation::run(project, inventory, request))
 }
 
-/// Runs the `-C` script at a tree path against the cache so far.
-pub fn run_cache_script(project: &Project, script: &str, request: &Request) -> Arc<ScriptOutcome> {
+/// Runs the `-C` or `-P` script at a tree path against the cache so far.
+pub fn run_script(project: &Project, script: &str, request: &Request) -> Arc<ScriptOutcome> {
     project
         .learnt
         .get((script.to_owned(), request.clone()), || script::run(project, script, request))

@@ -22,6 +22,8 @@ pub struct Request {
     pub cache: Vec<Entry>,
     /// An unknown word, or a script that cannot be read, may have set any other name.
     pub cache_is_partial: bool,
+    /// The options that an earlier configure may have left with another value than their default.
+    pub leftovers: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -148,13 +150,16 @@ pub enum TargetKind {
     Other,
 }
 
-/// What a `-C` script does.
+/// What a `-C` or `-P` script does.
 #[derive(Debug, Default)]
 pub struct ScriptOutcome {
     /// Every `set(CACHE)` and `option` that is or may be reached, in order, also those that lose.
     pub writes: Vec<CacheWrite>,
     /// The plain `set`s of names that the script never reads and never caches: name and its span.
     pub plain_sets: Vec<(String, Span)>,
+    /// The variables that it reads.
+    pub read: Vec<String>,
+    pub guards: Vec<Guard>,
     pub problems: Vec<Problem>,
     /// The script includes code that was not followed, or writes a computed name.
     pub is_partial: bool,

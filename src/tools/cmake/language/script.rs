@@ -1,4 +1,4 @@
-//! Runs a `-C` script, and logs what it writes to the cache.
+//! Runs a `-C` or `-P` script, and logs what it writes to the cache.
 
 use rustc_hash::FxHashSet;
 
@@ -29,6 +29,8 @@ pub fn run(project: &Project, script: &str, request: &Request) -> ScriptOutcome 
     let ScriptLog { mut outcome, read } = machine.script.take().unwrap_or_default();
     let is_open = !machine.world.openings.is_empty();
     outcome.is_partial |= is_open;
+    outcome.read = read.iter().map(|name| name.to_string()).collect();
+    outcome.guards = machine.take_guards();
     let cached: FxHashSet<String> = outcome.writes.iter().map(|write| write.name.clone()).collect();
     outcome.plain_sets.retain(|(name, _)| {
         !is_open && !cached.contains(name) && !read.contains(&Name::new(name.as_str()))

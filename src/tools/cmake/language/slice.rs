@@ -28,6 +28,8 @@ pub struct Graph {
     last_matcher: Option<Vertex>,
     /// The statements that are running, the outermost first.
     running: Vec<Vertex>,
+    /// The values that are read now go nowhere.
+    pub ignores_reads: bool,
 }
 
 #[derive(Debug)]
@@ -69,7 +71,7 @@ impl Graph {
     }
 
     pub fn note_read(&mut self, name: &Name) {
-        self.link(self.current(), Some(Vertex::variable(name)));
+        self.link(self.current().filter(|_| !self.ignores_reads), Some(Vertex::variable(name)));
     }
 
     pub fn note_write(&mut self, name: &Name) {

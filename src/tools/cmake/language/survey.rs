@@ -324,7 +324,7 @@ impl Machine<'_> {
         self.update_uses(causes, |uses, _| uses.has_other_uses = true);
     }
 
-    fn update_uses(&mut self, causes: Causes, update: impl Fn(&mut Uses, bool)) {
+    pub fn update_uses(&mut self, causes: Causes, update: impl Fn(&mut Uses, bool)) {
         let Some(survey) = &mut self.survey else { return };
         self.blame.visit(causes, true, |node, is_recased| {
             if let Node::Unset(name, _) = node {

@@ -59,7 +59,7 @@ impl Configured<'_> {
                 self.ignored_configuration(flag, name)
             }
             (Some((flag, name)), true) => self
-                .unlisted_configuration(flag, name, is_ninja)
+                .unlisted_configuration(flag, name, is_ninja && mode == Mode::Build)
                 .or_else(|| self.unbuilt(mode, wishes, flag, name)),
             (None, true) if !wishes.is_partial => self.default_configuration(mode),
             _ => None,
@@ -199,7 +199,9 @@ impl Configured<'_> {
     /// An install or a test of a configuration other than those that were built.
     fn unbuilt(&self, mode: Mode, wishes: &Wishes, flag: &Flag, name: &Text) -> Option<Fact> {
         let wanted = name.known().filter(|_| {
-            mode != Mode::Build && !self.command.invocation.context.after_opaque_step
+            mode != Mode::Build
+                && self.flag("CMAKE_CROSS_CONFIGS").is_none()
+                && !self.command.invocation.context.after_opaque_step
         })?;
         let builds = self.command.earlier.iter().filter(|earlier| {
             matches!(form(&earlier.invocation), Form::Mode(Mode::Build, _))

@@ -111,7 +111,7 @@ impl Selection<'_> {
         let mut own_expander = Expander::of_preset(&presets, preset, context);
         let is_enabled = conditions::holds(&configure_lineage, &mut expander) != Some(false)
             && conditions::holds(&lineage, &mut own_expander) != Some(false);
-        if let Some(finding) = self.unusable(preset, is_enabled, context) {
+        if let Some(finding) = self.unusable(preset, configure, is_enabled, context) {
             facts.push(fault(finding, self.flag));
             return None;
         }
@@ -175,9 +175,16 @@ impl Selection<'_> {
         })
     }
 
-    fn unusable(&self, preset: &Preset, is_enabled: bool, context: &Context) -> Option<Finding> {
+    fn unusable(
+        &self,
+        preset: &Preset,
+        configure: &Preset,
+        is_enabled: bool,
+        context: &Context,
+    ) -> Option<Finding> {
         let state = match context.os {
             _ if preset.is_hidden() => "hidden".to_owned(),
+            _ if configure.is_hidden() => format!("based on the hidden `{}`", configure.name),
             _ if is_enabled => return None,
             Some(os) => format!("disabled on {} by its condition", os.name()),
             None => "disabled by its condition".to_owned(),

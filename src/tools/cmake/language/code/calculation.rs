@@ -114,7 +114,7 @@ impl Calculation {
             },
             _ => return None,
         };
-        self.replaces.insert(word(position)?.clone());
+        self.replaces.insert(word(position).filter(|name| text::is_identifier(name))?.clone());
         Some(())
     }
 }

@@ -68,6 +68,8 @@ pub struct Branch {
     pub body: Vec<Statement>,
     /// The names that it sets, at any depth, and whether to something that may be true.
     pub sets: Arc<[(Name, bool)]>,
+    /// It does more than set, print and test.
+    pub acts: bool,
     /// It ends in `return`, `break` or `continue`.
     pub leaves: bool,
     /// It ends in a fatal error.

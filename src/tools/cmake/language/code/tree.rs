@@ -121,6 +121,18 @@ fn branch(command: Command, is_else: bool, body: Vec<Statement>) -> Branch {
                     value.is_some_and(|value| value.is_none_or(|value| !text::is_false(value)));
                 sets.extend(first_literal(command).map(|name| (name.clone(), may_be_true)));
             }
+            Statement::Builtin(
+                builtin @ (Builtin::List | Builtin::Math | Builtin::String),
+                command,
+            ) if *builtin == Builtin::Math || command.has("APPEND") => {
+                sets.extend(
+                    command
+                        .arguments
+                        .get(1)
+                        .and_then(Argument::literal)
+                        .map(|name| (name.clone(), true)),
+                );
+            }
             Statement::If(inner) => {
                 sets.extend(inner.branches.iter().flat_map(|branch| branch.sets.iter().cloned()));
             }
@@ -137,7 +149,18 @@ fn branch(command: Command, is_else: bool, body: Vec<Statement>) -> Branch {
         }
         _ => (false, false),
     };
-    Branch { command, is_else, body, sets: sets.into(), leaves, refuses }
+    let is_action = |statement: &Statement| {
+        matches!(
+            statement,
+            Statement::Call(..)
+                | Statement::Builtin(
+                    Builtin::File | Builtin::Probe | Builtin::Inert | Builtin::Include,
+                    _
+                )
+        )
+    };
+    let acts = body.iter().any(is_action);
+    Branch { command, is_else, body, sets: sets.into(), acts, leaves, refuses }
 }
 
 fn first_literal(command: &Command) -> Option<&Name> {

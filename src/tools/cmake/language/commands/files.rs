@@ -255,7 +255,9 @@ impl Machine<'_> {
         for name in names {
             if self.is_watched(name) {
                 // `#cmakedefine X` tests a switch, so a template is no sign of a text option.
-                self.with_purpose(Purpose::Default, |machine| machine.read(name));
+                self.with_purpose(Purpose::Default, |machine| {
+                    machine.without_need(|machine| drop(machine.read(name)))
+                });
             }
         }
     }

@@ -10,6 +10,7 @@ use crate::tools::cmake::language::machine::{
     Binding, Causes, Exit, Flow, Foreign, Machine, Space, Word,
 };
 use crate::tools::cmake::language::name::Name;
+use crate::tools::cmake::language::survey::Survey;
 use crate::tools::cmake::language::{OpeningKind, Package, text};
 
 impl Machine<'_> {
@@ -20,6 +21,9 @@ impl Machine<'_> {
             .iter()
             .take(1)
             .for_each(|result| self.assign_unknown(result));
+        if name.ends_with(".cmake") && !has(words, "OPTIONAL") && self.refuses_choice(name) {
+            return Flow::Dead;
+        }
         self.for_each_possibility(name, |machine, name| machine.include_named(name, words))
     }
 
@@ -114,6 +118,9 @@ impl Machine<'_> {
     pub(super) fn add_subdirectory(&mut self, words: &[Word]) -> Flow {
         let Some(name) = words.first() else { return Flow::Next };
         self.note_other_use(name.causes);
+        if self.refuses_choice(name) {
+            return Flow::Dead;
+        }
         let binary = words.get(1).filter(|word| *word != "EXCLUDE_FROM_ALL" && *word != "SYSTEM");
         self.for_each_possibility(name, |machine, name| {
             let list_file = format!("{}/CMakeLists.txt", machine.in_current_folder(name));
@@ -124,6 +131,12 @@ impl Machine<'_> {
                 machine.run_when(None, |machine| machine.enter_folder(&file, binary));
             }
             machine.world.lost_includes.push(machine.span);
+            if let Some(survey) = &mut machine.survey {
+                survey
+                    .inventory
+                    .dependencies
+                    .extend(text::known(path::file_name(name)).map(str::to_owned));
+            }
             machine.run_foreign(Foreign::Dependencies, OpeningKind::UnreadCode);
             Flow::Next
         })
@@ -160,6 +173,14 @@ impl Machine<'_> {
     fn find_named_package(&mut self, name: &str, words: &[Word]) {
         let config_only = has(words, "CONFIG") || has(words, "NO_MODULE");
         let module = self.find_module(&format!("Find{name}")).filter(|_| !config_only);
+        if module.is_none() && (config_only || !MODULES.contains_key(&format!("Find{name}"))) {
+            self.world.has_unread_package = true;
+            self.survey_package_file(name);
+            // A package that comes before `project` is the build system itself.
+            if !self.build.has_project && self.script.is_none() {
+                self.run_foreign(Foreign::Anything, OpeningKind::UnreadCode);
+            }
+        }
         if let Some(survey) = &mut self.survey {
             let has_own_module = module.is_some();
             survey.note_package(Package {
@@ -178,6 +199,23 @@ impl Machine<'_> {
             // The search can be switched off, or be answered by a package manager.
             self.run_when(None, |machine| machine.include_file(&module, true));
             self.open_prefix(name);
+        }
+    }
+
+    /// A configuration file of that name in the tree may be the one that is found.
+    fn survey_package_file(&mut self, package: &str) {
+        let is_new =
+            |survey: &Survey| survey.inventory.packages.iter().all(|it| it.name != package);
+        if !self.survey.as_ref().is_some_and(is_new) {
+            return;
+        }
+        let names =
+            [format!("{package}Config.cmake"), format!("{}-config.cmake", package.to_lowercase())];
+        let is_named = |file: &&String| {
+            names.iter().any(|name| file.ends_with(name) && path::file_name(file) == name)
+        };
+        if let Some(file) = self.project.sources.files.all().iter().find(is_named).cloned() {
+            self.run_aside(|machine| machine.include_file(&file, true));
         }
     }
 

@@ -5,9 +5,24 @@ use crate::source::Span;
 use crate::tools::cmake::language::machine::{Causes, Enclosing, Flow, Machine, Word};
 use crate::tools::cmake::language::{Cause, Guard, GuardKind, text};
 
-/// A status line with one of these may be about a flag that does nothing.
-const DISMISSIVE_WORDS: [&str; 7] =
-    ["deprecat", "obsolete", "ignor", "no effect", "no longer", "renamed", "will be removed"];
+/// A message with one of these may be about a flag that does nothing, or about its value.
+const DISMISSIVE_WORDS: [&str; 15] = [
+    "unknown",
+    "invalid",
+    "unrecogni",
+    "unused",
+    "instead",
+    "deprecat",
+    "obsolete",
+    "ignor",
+    "no effect",
+    "no longer",
+    "not used",
+    "renamed",
+    "removed",
+    "replaced by",
+    "superseded",
+];
 /// Further messages are dropped, except the fatal one.
 const MAX_GUARDS: usize = 200;
 
@@ -36,12 +51,19 @@ impl Machine<'_> {
         let is_fatal = kind == GuardKind::Fatal;
         let matters = kind != GuardKind::Status
             || !self.conditions.is_empty() && parts.iter().any(is_dismissive);
-        if matters && !self.has_waiting_ways() && (is_fatal || self.guards.len() < MAX_GUARDS) {
+        if matters {
             let message = self.concatenate(parts, "").to_string();
+            self.reach(kind, message);
+        }
+        if is_fatal { Flow::Dead } else { Flow::Next }
+    }
+
+    pub(super) fn reach(&mut self, kind: GuardKind, message: String) {
+        if !self.has_waiting_ways() && (kind == GuardKind::Fatal || self.guards.len() < MAX_GUARDS)
+        {
             let conditions = self.conditions.clone();
             self.guards.push(Reached { kind, message, span: self.span, conditions });
         }
-        if is_fatal { Flow::Dead } else { Flow::Next }
     }
 
     pub fn take_guards(&mut self) -> Vec<Guard> {
@@ -96,7 +118,9 @@ impl Machine<'_> {
 
 pub fn may_matter(words: &[Word]) -> bool {
     let mode = keyword(words, 0);
-    ["ERROR", "WARNING", "DEPRECATION", text::UNKNOWN_TEXT].iter().any(|end| mode.ends_with(end))
+    // A helper may be handed the words of its warning.
+    ["ERROR", "DEPRECATION", text::UNKNOWN_TEXT].iter().any(|end| mode.ends_with(end))
+        || mode.ends_with("WARNING") && keyword(words, 1) == text::UNKNOWN_TEXT
         || words.iter().any(is_dismissive)
 }
 

@@ -1,6 +1,7 @@
 //! CMake's own commands, and those of its common modules, as far as they bear on options.
 
 mod arguments;
+mod choices;
 mod files;
 mod includes;
 mod lists;
@@ -32,6 +33,13 @@ impl Machine<'_> {
             Builtin::Inert | Builtin::AddTest => {
                 self.touch(&command.arguments);
                 Vec::new()
+            }
+            Builtin::AddCustomTarget | Builtin::AddExecutable => {
+                self.expand_first(1, &command.arguments)
+            }
+            Builtin::AddLibrary => self.expand_first(2, &command.arguments),
+            Builtin::File if command.has("WRITE") || command.has("APPEND") => {
+                self.expand_first(2, &command.arguments)
             }
             Builtin::Message => self.expand_for(Purpose::Message, &command.arguments),
             Builtin::Option => self.expand_for(Purpose::Default, &command.arguments),
@@ -135,7 +143,7 @@ fn is_essential(builtin: Builtin, words: &[Word]) -> bool {
     match builtin {
         Inert | List | String | Math | Path | ParseArguments | SeparateArguments | Query
         | Probe | Break | Continue | Return | GetProperty | GetCmakeProperty => false,
-        Set | Unset | GetFilenameComponent => has(words, "CACHE"),
+        Set | Unset | GetFilenameComponent => words.iter().any(|word| word.starts_with("CACHE")),
         File => matches!(keyword(words, 0), "WRITE" | "APPEND"),
         Message => messages::may_matter(words),
         SetProperty | SetTargetProperties => {

@@ -56,6 +56,9 @@ impl Machine<'_> {
             "find_dependency" => return self.find_package(words),
             "fetchcontent_declare" | "fetchcontent_getproperties" | "fetchcontent_populate" => {
                 self.name_dependency(keyword(words, 0));
+                if name == "fetchcontent_declare" {
+                    self.note_local_source(words);
+                }
                 for result in ["POPULATED", "SOURCE_DIR", "BINARY_DIR"]
                     .iter()
                     .filter(|_| name.ends_with("ties"))
@@ -68,7 +71,18 @@ impl Machine<'_> {
             }
             "fetchcontent_makeavailable" => {
                 words.iter().for_each(|dependency| self.name_dependency(dependency));
-                self.run_foreign(Foreign::Dependencies, OpeningKind::Fetch);
+                for dependency in words {
+                    match self.world.local_sources.get(&dependency.to_lowercase()).cloned() {
+                        Some(folder)
+                            if self.add_subdirectory(std::slice::from_ref(&folder))
+                                == Flow::Dead =>
+                        {
+                            return Flow::Dead;
+                        }
+                        Some(_) => self.open_world(OpeningKind::Fetch),
+                        None => self.run_foreign(Foreign::Dependencies, OpeningKind::Fetch),
+                    }
+                }
             }
             "externalproject_add" => self.add_other_target(words),
             "externalproject_get_property" => {
@@ -92,6 +106,19 @@ impl Machine<'_> {
             }
         }
         Flow::Next
+    }
+
+    /// A declaration with nothing but a `SOURCE_DIR` of the tree is a subdirectory.
+    fn note_local_source(&mut self, words: &[Word]) {
+        if let [name, keyword, folder] = words
+            && keyword == "SOURCE_DIR"
+            && self.tree_file(&format!("{}/CMakeLists.txt", &**folder)).is_some()
+        {
+            self.record(Graph::note_essential);
+            if self.doubt() == 0 || self.survey.is_some() {
+                self.world.local_sources.entry(name.to_lowercase()).or_insert(folder.clone());
+            }
+        }
     }
 
     fn name_dependency(&mut self, name: &str) {

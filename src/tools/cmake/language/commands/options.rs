@@ -1,6 +1,6 @@
 //! `set`, `unset`, and the commands that declare options.
 
-use super::{has, keyword};
+use super::{after, has, keyword};
 use crate::source::path::{self, ROOT};
 use crate::source::{Span, UNKNOWN, has_unknown};
 use crate::tools::cmake::language::code::{Code, Command, Statement};
@@ -26,6 +26,21 @@ impl Machine<'_> {
         else {
             return;
         };
+        if let Some(name) = name.strip_prefix("CACHE{").and_then(|name| name.strip_suffix('}')) {
+            let (settings, values) =
+                rest.split_at(rest.iter().position(|word| word == "VALUE").unwrap_or(rest.len()));
+            let value = self.list_of(values.get(1..).unwrap_or_default());
+            let [cache_type, help] = ["TYPE", "HELP"].map(|name| keyword(after(settings, name), 0));
+            let force = has(settings, "FORCE");
+            return self.declare(Declaring {
+                name: Name::new(name),
+                value,
+                cache_type,
+                help,
+                force,
+                command,
+            });
+        }
         let force = rest.len() > 3 && keyword(rest, rest.len() - 1) == "FORCE";
         match &rest[..rest.len() - usize::from(force)] {
             [values @ .., scope] if scope == "PARENT_SCOPE" && !force => {

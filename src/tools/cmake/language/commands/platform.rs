@@ -47,8 +47,8 @@ impl Machine<'_> {
             self.preset_text(&format!("{prefix}_SOURCE_DIR"), &source);
             self.preset_text(&format!("{prefix}_BINARY_DIR"), build);
         }
-        if let Some(generator) = &self.request.generator {
-            self.preset_text("CMAKE_GENERATOR", generator);
+        if self.inputs.contains(&Name::new("CMAKE_INSTALL_PREFIX")) {
+            self.preset("CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT", Binding::default());
         }
         let host = self.request.os.map(system_name);
         self.describe_system(host, Causes::NONE);

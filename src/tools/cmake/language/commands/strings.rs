@@ -33,6 +33,7 @@ impl Machine<'_> {
                 } else {
                     str::to_ascii_lowercase
                 };
+                self.update_uses(subject.causes, |uses, _| uses.ignores_case = true);
                 let causes = if subject.causes.is_empty() {
                     subject.causes
                 } else {

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::{after, has, keyword};
 use crate::model::{Os, Presence};
 use crate::source::{Span, has_unknown};
-use crate::tools::cmake::language::machine::{Machine, Word};
+use crate::tools::cmake::language::machine::{Binding, Machine, Node, Space, Word};
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::{Target, TargetKind, text};
 
@@ -125,6 +125,10 @@ impl Machine<'_> {
             self.expose_inputs(|name| name.starts_with("CMAKE_") && name.contains("_COMPILER"));
             if language == "CUDA" {
                 self.default_to_unknown("CMAKE_CUDA_ARCHITECTURES");
+                if let Some(survey) = &mut self.survey {
+                    // The search for the compiler takes this module's hints.
+                    survey.inventory.modules.insert("FindCUDAToolkit".to_owned());
+                }
             }
             self.default_build_type();
         }
@@ -138,7 +142,9 @@ impl Machine<'_> {
         if self.request.os.is_none_or(|os| os == Os::Windows) {
             self.default_to_unknown("CMAKE_BUILD_TYPE");
         } else if self.has_many_configurations() != Some(true) {
-            self.preset_cached("CMAKE_BUILD_TYPE", "");
+            let name = Name::new("CMAKE_BUILD_TYPE");
+            let unset = self.blame.add(Node::Unset(name.clone(), Some("".into())));
+            self.store.set(Space::Cache, name, Binding::new("", unset));
         }
     }
 

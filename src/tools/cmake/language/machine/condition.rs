@@ -104,6 +104,9 @@ impl Machine<'_> {
         let holds = match operator.keyword() {
             "DEFINED" => return Some((2, self.is_defined(operand))),
             "EXISTS" | "IS_READABLE" if operand.is_empty() => Some(false),
+            "EXISTS" | "IS_DIRECTORY" if self.is_missing_choice(operand, operand.causes) => {
+                Some(false)
+            }
             "EXISTS" | "IS_READABLE" => self.entry_kind(operand).map(|_| true),
             "IS_DIRECTORY" => self.entry_kind(operand).map(|kind| kind == EntryKind::Folder),
             "IS_ABSOLUTE" => text::known(operand).map(path::is_absolute),
@@ -128,7 +131,7 @@ impl Machine<'_> {
         };
         Verdict {
             holds: binding.is_defined(),
-            causes: self.blame.both(binding.causes, operand.causes),
+            causes: self.causes_of_lookup(&binding, operand.causes),
         }
     }
 
@@ -244,17 +247,13 @@ impl Machine<'_> {
             Token::Decided(verdict) => return verdict,
             Token::Word(word) => word,
         };
+        self.update_uses(word.causes, |uses, _| uses.as_switch = true);
         let holds = match constant(word) {
             None if word.is_quoted => text::known(word).map(|_| false),
             None => {
                 let binding = self.read(&word.name());
-                // The value of an option that is read as a name is the fault, and no missing option.
-                let is_blamed = binding.text.is_some() || word.causes.is_empty();
-                let causes = if is_blamed {
-                    self.blame.both(binding.causes, word.causes)
-                } else {
-                    word.causes
-                };
+                let causes = self.causes_of_lookup(&binding, word.causes);
+                self.update_uses(binding.causes, |uses, _| uses.as_switch = true);
                 return Verdict { holds: binding.truth(), causes };
             }
             constant => constant,

@@ -82,7 +82,8 @@ impl Machine<'_> {
         let verdict = self.decide(&branch.command);
         if !conditional.only_prints {
             // Testing an option in order to overwrite it is no use of its value.
-            self.use_inputs(verdict.causes, |name| !conditional.sets(name));
+            let acts = branch.acts && verdict.holds != Some(false);
+            self.use_inputs(verdict.causes, |name| acts || !conditional.sets(name));
         }
         (verdict.holds, verdict.causes)
     }

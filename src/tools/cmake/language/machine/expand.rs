@@ -102,9 +102,27 @@ impl Machine<'_> {
             match piece {
                 Piece::Variable(name) if !self.is_watched(name) => {}
                 Piece::Text(_) => {}
-                _ => drop(self.value_of(piece)),
+                Piece::Variable(_) => self.without_need(|machine| drop(machine.value_of(piece))),
+                Piece::Reference(..) => drop(self.value_of(piece)),
             }
         }
+    }
+
+    /// Reads variables whose values do not matter, so that a slice need not compute them.
+    pub fn without_need(&mut self, read: impl FnOnce(&mut Self)) {
+        self.record(|graph| graph.ignores_reads = true);
+        read(self);
+        self.record(|graph| graph.ignores_reads = false);
+    }
+
+    /// Expands the first arguments, and keeps only the keywords of the others.
+    pub fn expand_first(&mut self, count: usize, arguments: &[Argument]) -> Vec<Word> {
+        let (first, rest) = arguments.split_at(count.min(arguments.len()));
+        let mut words = self.expand(first);
+        self.touch(rest);
+        let keywords = rest.iter().take(2).filter_map(Argument::literal);
+        words.extend(keywords.map(|keyword| Word::new(keyword.text(), Causes::NONE)));
+        words
     }
 
     /// Whether anything depends on the mere fact that a variable is read.
@@ -192,8 +210,17 @@ impl Machine<'_> {
             Domain::Cache if !has_unknown(&name) => self.read_cached(&name),
             _ => self.read(&name),
         };
-        let causes = self.blame.both(binding.causes, computed.causes);
+        let causes = self.causes_of_lookup(&binding, computed.causes);
         Word::new(binding.into_text(), causes)
+    }
+
+    /// Where an option's value names a variable that is unset, the value is the fault.
+    pub fn causes_of_lookup(&mut self, found: &Binding, name: Causes) -> Causes {
+        if found.text.is_some() || name.is_empty() {
+            self.blame.both(found.causes, name)
+        } else {
+            name
+        }
     }
 
     pub fn read_cached(&mut self, name: &Name) -> Binding {

@@ -25,6 +25,9 @@ pub struct Input {
     pub is_used: bool,
     /// CMake, or code that was not followed, may have read the given value.
     pub is_exposed: bool,
+    /// What the code has read in its place.
+    pub stand_ins: Vec<Binding>,
+    /// A constant from which it differs by its letter case, and the comparison.
     pub case_miss: Option<(String, Span)>,
 }
 
@@ -43,6 +46,15 @@ impl Inputs {
         }
     }
 
+    pub fn read_stand_in(&mut self, name: &Name, binding: &Binding) {
+        const MOST_STAND_INS: usize = 8;
+        let Some(position) = self.position(name) else { return };
+        let stand_ins = &mut self.given[position].stand_ins;
+        if stand_ins.len() < MOST_STAND_INS && stand_ins.iter().all(|it| it.text != binding.text) {
+            stand_ins.push(binding.clone());
+        }
+    }
+
     pub fn read(&mut self, position: usize, has_effect: bool) {
         self.given[position].is_touched = true;
         self.given[position].is_used |= has_effect;
@@ -51,6 +63,9 @@ impl Inputs {
 
 impl Machine<'_> {
     pub(super) fn load_inputs(&mut self) {
+        for name in &self.request.leftovers {
+            self.preset_cached(name, text::UNKNOWN_TEXT);
+        }
         for (position, entry) in self.request.cache.iter().enumerate() {
             let name = Name::new(entry.name.as_str());
             let value = match has_unknown(&entry.value) {
@@ -69,6 +84,7 @@ impl Machine<'_> {
                 is_touched: false,
                 is_used: false,
                 is_exposed: false,
+                stand_ins: Vec::new(),
                 case_miss: None,
             });
         }

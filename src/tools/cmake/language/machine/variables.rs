@@ -43,6 +43,7 @@ impl Machine<'_> {
                 );
             }
             Source::Line(..) | Source::Collected => {
+                self.inputs.read_stand_in(name, &binding);
                 let is_off = binding.truth() == Some(false);
                 if is_off || !binding.causes.is_empty() {
                     let is_on = binding.text.as_deref().is_some_and(text::is_true);
@@ -59,8 +60,10 @@ impl Machine<'_> {
         let is_local = matches!(binding.source, Source::Local | Source::Parsed);
         if let Some(survey) = self.survey.as_mut().filter(|_| !is_local) {
             survey.note_name(name, self.span);
-            if self.purpose == Purpose::Effect {
-                survey.uses_of(name).as_text = true;
+            match self.purpose {
+                Purpose::Effect => survey.uses_of(name).as_text = true,
+                Purpose::Default => survey.uses_of(name).as_switch = true,
+                Purpose::Condition | Purpose::Message => {}
             }
         }
         binding

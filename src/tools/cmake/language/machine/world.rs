@@ -1,8 +1,8 @@
 //! What CMake itself, its modules and code that cannot be read may have set.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Binding, Machine, Source};
+use super::{Binding, Machine, Source, Word};
 use crate::source::Span;
 use crate::tools::cmake::language::OpeningKind;
 use crate::tools::cmake::language::name::Name;
@@ -15,10 +15,14 @@ pub struct World {
     pub own_prefix: String,
     /// A module or package of CMake's has run.
     pub has_modules: bool,
+    /// A package's own configuration file has run, which may set any name.
+    pub has_unread_package: bool,
     /// Why any name may have been read.
     pub openings: Vec<OpeningKind>,
     /// The names of the files that the code writes.
     pub written_files: FxHashSet<String>,
+    /// The folders of the dependencies that are fetched from the tree, by their names in lower case.
+    pub local_sources: FxHashMap<String, Word>,
     /// The commands whose file could not be told.
     pub lost_includes: Vec<Span>,
     /// Of the names that packages and modules set, in any letter case.
@@ -102,7 +106,9 @@ impl Machine<'_> {
             || OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
                 && !SETTINGS.iter().any(|setting| text::fits(setting, name))
             || world.prefixes.iter().any(|prefix| has_prefix(name, prefix))
-            || world.has_modules && is_result(name) && !has_prefix(name, &world.own_prefix)
+            || (world.has_modules && is_result(name)
+                || world.has_unread_package && may_be_packages(name))
+                && !has_prefix(name, &world.own_prefix)
     }
 
     /// Whether an option may be in the cache before the project declares it.
@@ -207,4 +213,12 @@ fn is_camel_case(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_lowercase())
         && !name.contains('_')
         && name.contains(|letter: char| letter.is_ascii_uppercase())
+}
+
+/// A package leaves alone CMake's settings, and the usual switches and locals of its user.
+fn may_be_packages(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+        && !["CMAKE_", "BUILD_", "USE_", "WITH_", "ENABLE_"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }
