@@ -323,3 +323,11 @@ steps:
   - run: cmake -B build -DTERN_ROCM=ON -DTERN_CUDA=$CUDA"#,
     );
 }
+
+#[test]
+fn a_hosted_job_has_no_build_folder_but_what_it_makes_or_fetches() {
+    assert_job(
+        "steps:\n  - uses: actions/checkout@v4\n  - run: cmake --build build  @missing-artifact",
+    );
+    assert_job("steps:\n  - uses: actions/download-artifact@v4\n  - run: cmake --build build");
+}

@@ -161,3 +161,22 @@ cmake -B build -DTERN_CUDA=ON \ # for NVIDIA  @malformed-argument
 ```",
     )]);
 }
+
+#[test]
+fn a_value_that_spells_out_its_option_is_a_placeholder() {
+    let driver = "import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument('-p', '--precision', choices=['int4', 'fp16'])
+parser.parse_args()";
+    assert_marks(&[
+        ("build.py", driver),
+        (
+            "README.md",
+            r"```
+python build.py -p precision
+python build.py --precision precision
+python build.py -p pf16  @invalid-value
+```",
+        ),
+    ]);
+}

@@ -11,7 +11,7 @@ use super::machine::{self, TEMPORARY_FOLDER};
 use super::relevance::{self, Interest};
 use super::{actions, load, process, values};
 use crate::hosts::script::{self, Way};
-use crate::model::{Job, Place};
+use crate::model::{Artifact, Job, Output, Place, Presence, Product, Step};
 use crate::project::Project;
 use crate::source::{Author, Origin, Span, Text, UNKNOWN, path};
 use crate::syntax::yaml::{Node, Type};
@@ -230,6 +230,10 @@ fn set_up(project: &Project, workflow: &Node, job: &Node, scope: &Scope, guesses
         let runner = scope.value(runner, guesses);
         let labels = runner.get("labels").or(runner.get("group")).unwrap_or(&runner);
         guesses.way.context.os = machine::os_of(labels.one_or_many().iter().map(Node::as_str));
+        if is_hosted(labels) && job.at(&["container", "volumes"]).is_none() {
+            let product = Product { artifact: Artifact::BuildFolder, presence: Presence::Absent };
+            guesses.way.push(Step::Makes(Output { folder: None, products: [product].into() }));
+        }
     }
     let container = job.get("container").map(|container| scope.value(container, guesses));
     if let Some(container) = &container {
@@ -244,6 +248,15 @@ fn set_up(project: &Project, workflow: &Node, job: &Node, scope: &Scope, guesses
             guesses.way.export(&name, value);
         }
     }
+}
+
+/// Whether the runner is one of GitHub's own, which starts each job with no files.
+fn is_hosted(labels: &Node) -> bool {
+    let [label] = labels.one_or_many() else { return false };
+    label.as_str().split_once('-').is_some_and(|(system, version)| {
+        matches!(system, "ubuntu" | "windows" | "macos")
+            && (version == "latest" || version.starts_with(|it: char| it.is_ascii_digit()))
+    })
 }
 
 fn set_runner_variables(project: &Project, way: &mut Way, span: Span) {

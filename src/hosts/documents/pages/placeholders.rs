@@ -166,6 +166,7 @@ fn is_vague_value(name: &str, value: &str) -> bool {
     let takes_path = matches!(name, "-S" | "-B" | "-C" | "--build" | "--install" | "--test-dir");
     let is_letter = matches!(value, "N" | "X" | "n" | "x") && !name.starts_with("-D");
     value.contains('|')
+        || spells_out(name, &lower)
         || (value.ends_with("...") && !value.contains('/'))
         || (!takes_path && value.contains('/') && value.split('/').all(is_choice))
         || ["xx", "x.y", "yy", "your", "my_", "my-", "some_", "some-"]
@@ -177,6 +178,19 @@ fn is_vague_value(name: &str, value: &str) -> bool {
             && (STAND_INS.contains(&last)
                 || CAPITAL_STAND_INS.contains(&last)
                 || value.len() > 3 && name.to_ascii_uppercase().ends_with(value)))
+}
+
+/// `--precision precision` or `-p precision`: the value is the option's own name.
+fn spells_out(name: &str, value: &str) -> bool {
+    /// Shorter words are real values as often: `-d debug`, `-r release`.
+    const SHORTEST: usize = 8;
+    let is_words = value.chars().all(|it| it.is_ascii_lowercase() || it == '_');
+    match name.strip_prefix('-') {
+        Some(letter) if letter.len() == 1 => {
+            is_words && value.len() >= SHORTEST && value.starts_with(letter)
+        }
+        _ => name.strip_prefix("--").is_some_and(|long| long.replace('-', "_") == value),
+    }
 }
 
 fn is_capitals(word: &str) -> bool {
