@@ -47,7 +47,8 @@ fn a_name_may_hold_a_colon() {
 
 #[test]
 fn a_wrong_value_of_a_config_stops_nothing_once_it_is_replaced() {
-    let tree = with_rc("build:a --jobs=x\nbuild:b --jobs=2\n");
+    let tree = with_rc("build:a --jobs=x\nbuild:b --jobs=2\nbuild:c --config=a --jobs=2\n");
+    assert_eq!(check(&tree, "build --config=c"), ["error invalid-value --jobs"]);
     assert_eq!(check(&tree, "build --config=a --jobs=2"), ["warning invalid-value --jobs"]);
     assert_eq!(check(&tree, "build --config=a --config=b"), ["error invalid-value --jobs"]);
 }
@@ -57,7 +58,11 @@ fn a_flag_passes_on_one_word_only() {
     let tree = with_rc("");
     let findings = check(&tree, "test --test_arg --repeat 5 //:a");
     assert_eq!(findings, ["error malformed-argument --test_arg"]);
-    assert_eq!(check(&tree, "test --test_arg --verbose all"), CLEAN);
+    assert_eq!(
+        check(&tree, "test --copt --remote_timeout 2m"),
+        ["error malformed-argument --copt"]
+    );
+    assert_eq!(check(&tree, "test --test_arg --verbose all --test_arg --test_filter a"), CLEAN);
     assert_eq!(check(&tree, "run //:a --copt -g 5"), CLEAN);
 }
 

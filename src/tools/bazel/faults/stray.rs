@@ -181,11 +181,13 @@ fn detached_value(judge: Judge, previous: &Argument, word: &Text) -> Option<Fact
 fn value_not_passed_on(judge: Judge, previous: &Argument, word: &Text) -> Option<Fact> {
     let passes_on = previous.native()?.definition().repeat == Repetition::Arguments;
     let option = previous.value.as_ref().filter(|it| it.starts_with('-') && !it.contains('='))?;
-    let is_choice = || {
-        let swallowed = judge.as_flag(option)?;
-        Some(swallowed.native()?.definition().choices.iter().any(|it| it == word.as_str()))
+    // The option may be Bazel's own, with a value of a kind that no ordinary target could be.
+    let is_its_value = || {
+        let definition =
+            judge.as_flag(option)?.native().filter(|it| it.needs_value())?.definition();
+        Some(reject(definition, word.known()?).is_none() && reject(definition, "//a:b").is_some())
     };
-    let is_value = word.parse::<u64>().is_ok() || is_choice() == Some(true);
+    let is_value = word.parse::<u64>().is_ok() || is_its_value() == Some(true);
     if !passes_on || !is_value || judge.may_run_program() && judge.alone.is_none() {
         return None;
     }

@@ -72,24 +72,14 @@ fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text)
         .then(|| rejected(applied.argument, value, first, severity, None))
 }
 
-/// Bazel expands a config after the list that names it, and does not convert a value that a later
-/// flag of that list has already replaced.
+/// Bazel expands configs last, and does not convert a value that a later flag outside any config
+/// has already replaced.
 fn is_replaced_unread(judge: Judge, applied: &Applied, flag: &NativeFlag) -> bool {
-    let expansion = judge.expansion;
-    let written_depth = |frame| {
-        expansion.chain(frame).find(|frame| !frame.is_implied).map_or(0, |frame| frame.depth)
-    };
-    let later = expansion.applied.iter().skip_while(|other| !std::ptr::eq(*other, applied));
-    let mut shallowest = usize::MAX;
+    let is_in_config = |it: &Applied| judge.section(it).is_some_and(|it| it.config().is_some());
+    let mut later = judge.expansion.applied.iter().skip_while(|it| !std::ptr::eq(*it, applied));
     flag.definition().repeat == Repetition::LastWins
-        && later.into_iter().any(|other| {
-            let depth = written_depth(other.frame);
-            shallowest = shallowest.min(depth);
-            other.role == Role::Native
-                && other.argument.is(flag.name)
-                && depth == shallowest
-                && depth < written_depth(applied.frame)
-        })
+        && is_in_config(applied)
+        && later.any(|it| it.role == Role::Native && it.argument.is(flag.name) && !is_in_config(it))
 }
 
 /// A flag that lacks its value takes the next word. That is meant where it passes options on.
