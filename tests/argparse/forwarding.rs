@@ -145,3 +145,18 @@ fn a_definition_for_several_projects_needs_only_one_of_them() {
     let vendor = ("vendor/CMakeLists.txt", "project(vendor NONE)\noption(ZIP \"\" OFF)");
     assert_finds(&with_switches(calls, &[PROJECT, vendor]), &[("-D ZIP=ON -D DEMO_DOCS=ON", "")]);
 }
+
+#[test]
+fn the_drivers_own_words_are_checked_on_all_its_paths() {
+    let code = r#"
+line = ["bazel", *shlex.split(args.mode), "build"]
+if args.gpu:
+    line.append("--config=gone")
+with open(".configure.bazelrc", "w") as rc:
+    for index in range(line.index("build") + 1, len(line)):
+        rc.write(f"build {line[index]}\n")
+subprocess.run(["bazel", "build", "//..."])
+"#;
+    let tree = with_switches(code, &[("MODULE.bazel", ""), (".bazelrc", "build:fast -c opt\n")]);
+    assert_eq!(tree.findings(&["build.py"]), ["build.py:13 error undefined-config --config"]);
+}

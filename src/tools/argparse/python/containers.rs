@@ -149,6 +149,14 @@ impl Interpreter<'_> {
     pub(super) fn slice(&mut self, owner: &Value, bounds: &[Value; 3]) -> Value {
         let causes =
             bounds.iter().fold(owner.causes.clone(), |causes, bound| causes.and(&bound.causes));
+        if let [Value { data: Data::Position(list, start), .. }, end, step] = bounds
+            && owner.id() == Some(*list)
+            && end.is_none()
+            && step.is_none()
+            && let Some(rest) = self.items(owner).and_then(|items| items.get(*start..))
+        {
+            return self.new_list(Shape::List, rest.to_vec());
+        }
         if bounds[2].as_int().is_some_and(|step| step != 1) {
             return self.stepped_slice(owner, bounds).unwrap_or_default().because(&causes);
         }

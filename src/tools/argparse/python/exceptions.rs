@@ -33,6 +33,9 @@ pub enum Failure {
     Other(Span),
 }
 
+/// What one handler catches, each with the path that raised it.
+type Caught = Vec<(Arc<Raised>, State)>;
+
 /// Each built-in exception that has a parent other than `Exception`.
 const PARENTS: [(&str, &str); 11] = [
     ("KeyError", "LookupError"),
@@ -251,7 +254,7 @@ impl Interpreter<'_> {
         &mut self,
         classes: &[Value],
         body: impl FnOnce(&mut Self) -> Flow,
-    ) -> (Flow, Vec<Vec<(Arc<Raised>, State)>>) {
+    ) -> (Flow, Vec<Caught>) {
         let (mark, outside_calls, before) =
             (self.exits.len(), self.outside_calls, self.state.clone());
         let ending = body(self);
@@ -307,7 +310,7 @@ impl Interpreter<'_> {
     fn handle(
         &mut self,
         current: Flow,
-        caught: Vec<(Arc<Raised>, State)>,
+        caught: Caught,
         handler: impl FnOnce(&mut Self, Value) -> Flow,
     ) -> Flow {
         let Some((latest, _)) = caught.iter().max_by_key(|(raised, _)| raised.serial) else {

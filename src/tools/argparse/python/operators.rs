@@ -40,6 +40,12 @@ impl Interpreter<'_> {
             (Data::Int(count), Operator::Mult, Data::Str(_) | Data::Object(_)) => {
                 Ok(self.repeat(&right, *count).because(&causes))
             }
+            (Data::Position(list, at), Operator::Add, Data::Int(1)) => {
+                let item = self.state.heap.items(*list).and_then(|items| items.get(*at));
+                let next =
+                    item.filter(|item| !item.optional).map(|_| Data::Position(*list, at + 1));
+                Ok(next.unwrap_or_default().into())
+            }
             (Data::Object(_), _, _) | (_, _, Data::Object(_)) => {
                 self.combine_containers(&left, operator, &right)
             }

@@ -245,12 +245,17 @@ impl Interpreter<'_> {
         let step = arguments.at(2).map_or(Some(1), Value::as_int).filter(|step| *step != 0)?;
         if let (Data::Position(list, end), 1) = (&end.data, step) {
             let items = self.state.heap.items(*list)?.get(..*end)?;
-            let start = usize::try_from(start.as_int()?).ok()?;
+            let (start, is_aligned) = match start.data {
+                Data::Position(own, start) => (start, own == *list),
+                _ => {
+                    let start = usize::try_from(start.as_int()?).ok()?;
+                    (start, items.iter().take(start).all(|item| !item.optional))
+                }
+            };
             let position = |(index, item): (usize, &Item)| Item {
                 value: Data::Position(*list, index).into(),
                 optional: item.optional,
             };
-            let is_aligned = items.iter().take(start).all(|item| !item.optional);
             return is_aligned
                 .then(|| items.iter().enumerate().skip(start).map(position).collect());
         }
