@@ -53,10 +53,7 @@ fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -
     if loser.flag.causes().is_some() || winner.flag.causes().is_some() {
         return check_composed(subject, loser, later.last()?).filter(|_| replaces);
     }
-    if loser.meaning == winner.meaning
-        && loser.meaning != Value::Unknown
-        && !value_varies(&winner.flag)
-    {
+    if loser.meaning == winner.meaning && loser.meaning != Value::Unknown {
         // A repeat that restores what something between the two changed has a purpose.
         let restores =
             replaces && later[..position].iter().any(|between| between.meaning != loser.meaning);
@@ -65,7 +62,8 @@ fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -
         } else {
             (*loser, winner)
         };
-        return (!restores).then(|| duplicate_option::finding(first, second))?;
+        return (!restores && !value_varies(&winner.flag))
+            .then(|| duplicate_option::finding(first, second))?;
     }
     let is_fault =
         replaces && loser.flag.is_users() && !blame::is_layering(&loser.flag, &winner.flag);
