@@ -84,3 +84,16 @@ fn the_scripts_of_a_package() {
         "{ \"scripts\": {\n\"native\": \"cmake -B build -DTERN_CDUA=ON\"  @unknown-option\n} }";
     assert_marks(&[("package.json", text)]);
 }
+
+#[test]
+fn each_of_many_conditionals_is_taken_and_none_is_joined_with_another() {
+    let flag = |number| match number {
+        3 => "-DTERN_CUDA=ON",
+        20 => "-DTERN_ROCM=ON",
+        39 => "-DTERN_TSETS=ON  @unknown-option",
+        _ => "-Wno-dev",
+    };
+    let arms = (0..40).map(|it| format!("ifeq ($(WITH_{it}),1)\nFLAGS += {}\nendif\n", flag(it)));
+    let text = format!("FLAGS = -B build\n{}all:\n\tcmake $(FLAGS)", arms.collect::<String>());
+    assert_marks(&[("Makefile", &text)]);
+}

@@ -54,7 +54,7 @@ pub fn run_make(project: &Project, arguments: &[Word], mut way: Way) -> Vec<Way>
         way.set(&key(name), hop.map_or_else(Text::default, |hop| value.through(&hop)));
     }
     let mut makefile = Makefile::new(project, &file, false);
-    makefile.given = Some(given.iter().map(|(name, _)| (*name).to_owned()).collect());
+    makefile.given = given.iter().map(|(name, _)| (*name).to_owned()).collect();
     let mut ways = makefile.read(&file, vec![way]);
     let mut goals = goals(arguments);
     let mut targets = makefile.rules.iter().flat_map(|rule| rule.targets.split_whitespace());

@@ -16,6 +16,7 @@ pub enum Line {
     EndIf,
 }
 
+#[derive(Clone)]
 pub struct Rule {
     pub targets: Text,
     pub prerequisites: Text,

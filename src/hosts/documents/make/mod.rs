@@ -4,11 +4,15 @@ mod call;
 mod expansion;
 mod lines;
 
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
 use super::{pattern, run_process, substitute, way_beside};
 use crate::hosts::script::{self, Claim, Dialect, Split, Way};
 use crate::model::{Job, Medium, Step};
 use crate::project::Project;
-use crate::source::{MAX_NESTING, Origin, SourceFile, Text, has_unknown, path};
+use crate::source::{MAX_NESTING, Origin, SourceFile, Span, Text, has_unknown, path};
 use expansion::{expand, key};
 use lines::{Assignment, Condition, Line, Rule};
 
@@ -16,6 +20,9 @@ pub use call::{called_makefile, run_make};
 
 /// The most targets that one goal is followed through.
 const MOST_TARGETS: usize = 100;
+/// Ways are costly to keep apart, so a file is read once for each few of its outermost conditionals.
+const CONDITIONALS_A_PASS: usize = 8;
+const MOST_CONDITIONALS: usize = 512;
 
 pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) || file.text.starts_with("# CMAKE generated") {
@@ -24,25 +31,23 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     let is_fragment = !path::extension(&file.path).is_empty();
     let start =
         if is_fragment { Way::for_file(project, file, Medium::Script) } else { way_beside(file) };
-    let mut makefile = Makefile::new(project, file, is_fragment);
-    let ways = makefile.read(file, vec![start]);
     let mut jobs = Vec::new();
-    for (index, rule) in makefile.rules.iter().enumerate() {
-        let run = |way: &Way| {
-            let mut way = way.clone();
-            // A target's own variables also hold in the recipes of its prerequisites.
-            if makefile.assignments_for(&rule.targets).next().is_some() {
-                return makefile.make(&rule.targets, &mut Vec::new(), vec![way]);
-            }
-            // The rule's prerequisites have run.
-            way.push(Step::Opaque);
-            makefile.run_recipe(index, way)
-        };
-        jobs.extend(script::into_jobs(
-            ways.iter().flat_map(run).collect(),
-            &rule.targets.to_string(),
-        ));
+    let mut shown = FxHashSet::default();
+    for first in (0..MOST_CONDITIONALS).step_by(CONDITIONALS_A_PASS) {
+        let mut makefile = Makefile::new(project, file, is_fragment);
+        makefile.explored = first..first + CONDITIONALS_A_PASS;
+        let mut start = start.clone();
+        start.renew_budget();
+        let ways = makefile.read(file, vec![start]);
+        jobs.extend(makefile.jobs(&ways, &mut shown));
+        if makefile.conditionals <= makefile.explored.end {
+            return jobs;
+        }
     }
+    let reason =
+        format!("the Makefile has more than the limit of {MOST_CONDITIONALS} conditionals");
+    let steps = vec![Step::Unchecked { span: file.span(0..0), reason: reason.into() }];
+    jobs.push(Job { name: String::new(), steps });
     jobs
 }
 
@@ -54,8 +59,12 @@ struct Makefile<'a> {
     files: Vec<String>,
     /// A way holds the recipe lines that its conditionals let through.
     rules: Vec<Rule>,
-    /// The variables of the command line, which the file cannot change. `None` with no caller.
-    given: Option<Vec<String>>,
+    /// The variables of the command line, which the file cannot change.
+    given: Vec<String>,
+    /// How many outermost conditionals have been met.
+    conditionals: usize,
+    /// Those that are taken both ways. The others have their plain outcome.
+    explored: Range<usize>,
     target_assignments: Vec<(Text, Assignment)>,
     exported: Vec<String>,
 }
@@ -74,39 +83,79 @@ impl<'a> Makefile<'a> {
             is_open,
             files: vec![file.path.clone()],
             rules: Vec::new(),
-            given: None,
+            given: Vec::new(),
+            conditionals: 0,
+            explored: 0..0,
             target_assignments: Vec::new(),
             exported: Vec::new(),
         }
     }
 
+    fn explores(&self) -> bool {
+        self.explored.contains(&self.conditionals.saturating_sub(1))
+    }
+
+    /// A job for each recipe, on the ways that give it a piece of text that is not yet `shown`.
+    fn jobs(&self, ways: &[Way], shown: &mut FxHashSet<Span>) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        for (index, Rule { targets, .. }) in self.rules.iter().enumerate() {
+            // A target's own variables also hold in the recipes of its prerequisites.
+            let has_variables = self.assignments_for(targets).next().is_some();
+            let mut ended = Vec::new();
+            for way in ways {
+                let before = shown.len();
+                let recipe = way.elements(&recipe_key(index)).unwrap_or_default();
+                for line in recipe.iter().map(|line| expand(line, way)) {
+                    if has_variables || script::mentions_build(self.project, &line) {
+                        shown.extend(line.pieces().map(|(_, origin)| origin.span));
+                    }
+                }
+                shown.extend(targets.span().filter(|_| has_variables));
+                if shown.len() == before {
+                    continue;
+                }
+                let mut way = way.clone();
+                // The rule's prerequisites may have run.
+                way.push(Step::Opaque);
+                ended.extend(if has_variables {
+                    self.make(targets, &mut Vec::new(), vec![way])
+                } else {
+                    self.run_recipe(index, way)
+                });
+            }
+            jobs.extend(script::into_jobs(ended, &targets.to_string()));
+        }
+        jobs
+    }
+
     fn read(&mut self, file: &SourceFile, mut ways: Vec<Way>) -> Vec<Way> {
         let mut open: Vec<Open> = Vec::new();
-        for line in lines::read(file) {
+        for line in self.project.parsed.get(file.id, || lines::read(file)).iter() {
             match line {
                 Line::Assign(assignment) => {
                     self.exported.extend(assignment.is_exported.then(|| assignment.name.clone()));
                     for way in &mut ways {
                         way.branch = assignment.value.span().filter(|_| !open.is_empty());
-                        self.assign(&assignment, way);
+                        self.assign(assignment, way);
                         way.branch = None;
                     }
                 }
                 Line::AssignFor(targets, assignment) => {
-                    self.target_assignments.push((targets, assignment))
+                    self.target_assignments.push((targets.clone(), assignment.clone()))
                 }
-                Line::Include(names) => ways = self.include(&names, ways),
-                Line::Rule(rule) => self.rules.push(rule),
+                Line::Include(names) => ways = self.include(names, ways),
+                Line::Rule(rule) => self.rules.push(rule.clone()),
                 Line::Recipe(line) => {
                     let name = recipe_key(self.rules.len().saturating_sub(1));
                     for way in &mut ways {
                         let recipe =
-                            [way.elements(&name).unwrap_or_default(), std::slice::from_ref(&line)];
+                            [way.elements(&name).unwrap_or_default(), std::slice::from_ref(line)];
                         way.set_elements(&name, recipe.concat());
                     }
                 }
                 Line::If(condition) => {
-                    let split = test(&condition, ways);
+                    self.conditionals += usize::from(open.is_empty());
+                    let split = test(condition, self.explores(), ways);
                     open.push(Open { waiting: split.no, done: Vec::new() });
                     ways = split.yes;
                 }
@@ -115,7 +164,8 @@ impl<'a> Makefile<'a> {
                     open.done.append(&mut ways);
                     ways = std::mem::take(&mut open.waiting);
                     if let Some(condition) = condition {
-                        Split { yes: ways, no: open.waiting } = test(&condition, ways);
+                        Split { yes: ways, no: open.waiting } =
+                            test(condition, self.explores(), ways);
                     }
                 }
                 Line::EndIf => {
@@ -123,10 +173,6 @@ impl<'a> Makefile<'a> {
                         open.pop().into_iter().flat_map(|open| [open.done, open.waiting]).flatten(),
                     );
                     ways = script::merge(ways);
-                    // The other ways are checked with the file itself.
-                    if self.given.is_some() {
-                        ways.truncate(1);
-                    }
                 }
             }
         }
@@ -152,7 +198,7 @@ impl<'a> Makefile<'a> {
 
     fn assign(&self, assignment: &Assignment, way: &mut Way) {
         let Assignment { name, operator, value, .. } = assignment;
-        if self.given.iter().flatten().any(|given| given == name) {
+        if self.given.contains(name) {
             return;
         }
         let (name, Some(span)) = (key(name), value.span()) else { return };
@@ -257,7 +303,8 @@ fn commands(line: &Text) -> Vec<Text> {
         .collect()
 }
 
-fn test(condition: &Condition, ways: Vec<Way>) -> Split {
+/// Unless it `explores`, a way that could go either way keeps the outcome for an unset variable.
+fn test(condition: &Condition, explores: bool, ways: Vec<Way>) -> Split {
     let mut split = Split::default();
     for way in ways {
         let Condition { left, right, .. } = condition;
@@ -266,7 +313,8 @@ fn test(condition: &Condition, ways: Vec<Way>) -> Split {
         let (found, wanted) = (expand(left, &way), expand(right, &way));
         // The way holds a plain variable under the very text that refers to it.
         let is_plain = way.variable(left).is_some_and(|stored| !stored.contains('$'));
-        split.extend(if has_unknown(&wanted) {
+        let is_plainly_equal = found.known().unwrap_or_default() == wanted.as_str();
+        let mut outcomes = if has_unknown(&wanted) {
             way.split(left, Claim::Holds(right.to_string()))
         } else if is_plain || has_unknown(&found) {
             let subject =
@@ -274,7 +322,11 @@ fn test(condition: &Condition, ways: Vec<Way>) -> Split {
             way.split(subject, Claim::Equals(wanted))
         } else {
             Split::decided(way, found.as_str() == wanted.as_str())
-        });
+        };
+        if !explores && !outcomes.yes.is_empty() && !outcomes.no.is_empty() {
+            if is_plainly_equal { outcomes.no.clear() } else { outcomes.yes.clear() }
+        }
+        split.extend(outcomes);
     }
     if condition.wants_equal { split } else { split.negated() }
 }
