@@ -4,6 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Way;
+use crate::model::Step;
 use crate::source::Span;
 
 pub const MOST_COMMANDS: usize = 200_000;
@@ -70,4 +72,18 @@ impl Budget {
         self.turn_count.get() > MULTIPLIED_TURNS
             && self.turns.borrow().contains(&(variable, value.into()))
     }
+}
+
+/// Says whether a script has so many words that its tree would take too much memory, and notes
+/// that on the ways.
+pub fn refuses(script: &str, span: Option<Span>, ways: &mut [Way]) -> bool {
+    const MOST_MARKS: usize = 1_000_000;
+    let mut marks = script.bytes().filter(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+    let is_too_long = script.len() > MOST_MARKS && marks.nth(MOST_MARKS).is_some();
+    if let Some(span) = span.filter(|_| is_too_long) {
+        let reason = format!("the script has more than the limit of {MOST_MARKS} blanks and signs");
+        ways.iter_mut()
+            .for_each(|way| way.push(Step::Unchecked { span, reason: reason.as_str().into() }));
+    }
+    is_too_long
 }

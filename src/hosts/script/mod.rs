@@ -91,7 +91,10 @@ pub fn typed_jobs(project: &Project, words: Vec<Word>, span: Span, context: Cont
 }
 
 /// Continues each running way through a script, in the way's own process. Branches add ways.
-pub fn run(project: &Project, dialect: Dialect, script: &Text, ways: Vec<Way>) -> Vec<Way> {
+pub fn run(project: &Project, dialect: Dialect, script: &Text, mut ways: Vec<Way>) -> Vec<Way> {
+    if budget::refuses(script, script.span(), &mut ways) {
+        return ways;
+    }
     let (running, mut ended): (Vec<_>, Vec<_>) = ways.into_iter().partition(Way::is_running);
     ended.extend(match dialect {
         Dialect::Shell => shell::run(project, script, shell::Scope::Own, running),

@@ -21,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 use super::arms::with_setting;
 use super::merge::keep_plainest;
 use super::way::Status;
-use super::{Way, merge};
+use super::{Way, budget, merge};
 use crate::model::Medium;
 use crate::project::Project;
 use crate::source::{Origin, SourceFile, Span, Text, path};
@@ -90,6 +90,10 @@ pub(super) fn run(project: &Project, text: &Text, scope: Scope, ways: Vec<Way>) 
 }
 
 pub(super) fn run_file(project: &Project, file: &SourceFile, scope: Scope, way: Way) -> Vec<Way> {
+    let mut ways = vec![way];
+    if budget::refuses(&file.text, Some(file.span(0..0)), &mut ways) {
+        return ways;
+    }
     let script = project.parsed.get(file.id, || {
         Parsed::new(
             Text::whole_file(file),
@@ -97,7 +101,7 @@ pub(super) fn run_file(project: &Project, file: &SourceFile, scope: Scope, way: 
             Origin::user(file.span(0..0)),
         )
     });
-    Shell { project, script: &script }.whole(scope, vec![way])
+    Shell { project, script: &script }.whole(scope, ways)
 }
 
 /// Runs a script that nobody calls, and then the functions that it only defines.
