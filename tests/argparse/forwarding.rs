@@ -150,13 +150,15 @@ fn a_definition_for_several_projects_needs_only_one_of_them() {
 fn the_drivers_own_words_are_checked_on_all_its_paths() {
     let code = r#"
 line = ["bazel", *shlex.split(args.mode), "build"]
-if args.gpu:
-    line.append("--config=gone")
-with open(".configure.bazelrc", "w") as rc:
-    for index in range(line.index("build") + 1, len(line)):
-        rc.write(f"build {line[index]}\n")
+for name in ["--config=gone"] + [f"--define=x{number}=1" for number in range(20)]:
+    if args.gpu:
+        line.append(name)
+text = ""
+for index in range(line.index("build") + 1, len(line)):
+    text += f"build {line[index]}\n"
+Path(".configure.bazelrc").write_text(text if os.getenv("CI") else "")
 subprocess.run(["bazel", "build", "//..."])
 "#;
     let tree = with_switches(code, &[("MODULE.bazel", ""), (".bazelrc", "build:fast -c opt\n")]);
-    assert_eq!(tree.findings(&["build.py"]), ["build.py:13 error undefined-config --config"]);
+    assert_eq!(tree.findings(&["build.py"]), ["build.py:12 error undefined-config --config"]);
 }

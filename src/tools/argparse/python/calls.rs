@@ -29,16 +29,6 @@ pub struct Frame {
     pub returns_status: bool,
 }
 
-/// What becomes of a call's result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Value,
-    /// It is the process's exit status.
-    Status,
-    /// It is dropped.
-    Effect,
-}
-
 pub struct ActiveCall {
     pub site: Span,
     function: Arc<Function>,
@@ -139,13 +129,12 @@ impl Interpreter<'_> {
     /// Evaluates what becomes the process's exit status.
     pub(super) fn evaluate_status(&mut self, expr: &Expr) -> Flow {
         match expr {
-            Expr::Call(call) => self.evaluate_call(call, Purpose::Status),
+            Expr::Call(call) => self.evaluate_call(call, true),
             _ => self.evaluate(expr),
         }
     }
 
-    pub(super) fn evaluate_call(&mut self, call: &Call, purpose: Purpose) -> Flow {
-        let is_status = purpose == Purpose::Status;
+    pub(super) fn evaluate_call(&mut self, call: &Call, is_status: bool) -> Flow {
         let callee = self.evaluate(&call.callee)?;
         match (callee.external_name(), call.positional.as_slice()) {
             (Some(name), _) if library::is_chatter(name) => return Ok(Value::NONE),
@@ -166,10 +155,10 @@ impl Interpreter<'_> {
         let arguments = self.evaluate_arguments(call)?;
         let outer = std::mem::replace(&mut self.at, call.span);
         let result = match (&callee.data, declares) {
-            (Data::Function(closure), _) if purpose == Purpose::Effect => {
-                self.skim(closure, &arguments)
+            (Data::Function(closure), _) if is_status => {
+                self.call_function(closure, &arguments, true)
             }
-            (Data::Function(closure), _) => self.call_function(closure, &arguments, is_status),
+            (Data::Function(_) | Data::Object(_), _) => self.skim(&callee, &arguments),
             (_, Some((shared, parser))) => self.add_argument(&parser, &arguments, Some(shared)),
             _ => self.call(&callee, &arguments),
         };
@@ -226,12 +215,7 @@ impl Interpreter<'_> {
         })
     }
 
-    pub(super) fn call_function(
-        &mut self,
-        closure: &Closure,
-        arguments: &Arguments,
-        is_status: bool,
-    ) -> Flow {
+    fn call_function(&mut self, closure: &Closure, arguments: &Arguments, is_status: bool) -> Flow {
         let function = &closure.function;
         let is_recursive = self.calls.iter().any(|call| Arc::ptr_eq(&call.function, function));
         if is_recursive && self.is_under_unknown_condition() {

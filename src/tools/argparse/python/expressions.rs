@@ -2,7 +2,6 @@
 
 use super::Interpreter;
 use super::ast::{Clause, CmpOp, Comprehension, Expr, Field, Shape};
-use super::calls::Purpose;
 use super::causes::Causes;
 use super::heap::{Dict, Id, Object, Table};
 use super::paths::Flow;
@@ -34,7 +33,7 @@ impl Interpreter<'_> {
                 let index = self.evaluate(index)?;
                 self.item(&owner, &index)
             }
-            Expr::Call(call) => self.evaluate_call(call, Purpose::Value),
+            Expr::Call(call) => self.evaluate_call(call, false),
             Expr::Not(_) | Expr::Compare(..) => self.test(expr).map(Value::from),
             Expr::And(operands) => self.first_with_truth(operands, false),
             Expr::Or(operands) => self.first_with_truth(operands, true),

@@ -8,7 +8,7 @@ use super::ast::Shape;
 use super::calls::Arguments;
 use super::heap::{Heap, Id, Object};
 use super::paths::Flow;
-use super::value::{Closure, Value};
+use super::value::Value;
 
 /// The steps in which a call must end, change something, or reach code that may matter.
 const PATIENCE: usize = 300;
@@ -22,8 +22,8 @@ pub struct Skim {
 }
 
 impl Interpreter<'_> {
-    /// Calls a function whose result is not used.
-    pub(super) fn skim(&mut self, closure: &Closure, arguments: &Arguments) -> Flow {
+    /// Calls a function or class. The result is unknown if the call is left.
+    pub(super) fn skim(&mut self, callee: &Value, arguments: &Arguments) -> Flow {
         let can_be_filled = |value: &Value| {
             let object = value.id().and_then(|id| self.state.heap.get(id));
             matches!(object, Some(Object::List(Shape::List, _) | Object::Dict(_)))
@@ -34,7 +34,7 @@ impl Interpreter<'_> {
             || !self.is_under_unknown_condition()
             || arguments.values().any(can_be_filled)
         {
-            return self.call_function(closure, arguments, false);
+            return self.call(callee, arguments);
         }
         let (before, exits, writes) = (self.state.clone(), self.exits.len(), self.writes.len());
         self.skim = Some(Skim {
@@ -44,7 +44,7 @@ impl Interpreter<'_> {
             events: self.events.len(),
             is_left: false,
         });
-        let result = self.call_function(closure, arguments, false);
+        let result = self.call(callee, arguments);
         if !self.skim.take().is_some_and(|skim| skim.is_left) {
             return result;
         }

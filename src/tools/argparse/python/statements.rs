@@ -2,7 +2,6 @@
 
 use super::Interpreter;
 use super::ast::{Expr, Kind, Operator, Shape, Statement};
-use super::calls::Purpose;
 use super::causes::Causes;
 use super::heap::{Id, Object, Role};
 use super::paths::{Flow, Place, Way};
@@ -19,7 +18,6 @@ impl Interpreter<'_> {
 
     fn run_statement(&mut self, statement: &Statement) -> Flow {
         match &statement.kind {
-            Kind::Expr(Expr::Call(call)) => self.evaluate_call(call, Purpose::Effect),
             Kind::Expr(expr) => self.evaluate(expr),
             Kind::Assign(targets, value) => {
                 let value = self.evaluate(value)?;

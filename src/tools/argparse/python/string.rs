@@ -200,17 +200,12 @@ impl StrBuilder {
         if text.is_empty() {
             return;
         }
-        let source = if text.0.depth < DEEPEST {
-            self.depth = self.depth.max(text.0.depth + 1);
-            Source::Optional(text.clone())
-        } else {
-            Source::Computed
-        };
+        let source =
+            if text.0.depth < DEEPEST { Source::Optional(text.clone()) } else { Source::Computed };
         self.push_piece(UNKNOWN.encode_utf8(&mut [0; 4]), source, Causes::NONE);
     }
 
     pub fn push_slice(&mut self, text: &Str, range: Range<usize>) {
-        self.depth = self.depth.max(text.0.depth);
         let first = text.pieces().partition_point(|piece| piece.range.end < range.start);
         for piece in
             text.pieces()[first..].iter().take_while(|piece| piece.range.start <= range.end)
@@ -235,6 +230,9 @@ impl StrBuilder {
     }
 
     fn push_piece(&mut self, text: &str, source: Source, causes: Causes) {
+        if let Source::Optional(inner) = &source {
+            self.depth = self.depth.max(inner.0.depth + 1);
+        }
         let start = self.text.len();
         if start + text.len() <= LONGEST {
             self.text.push_str(text);
