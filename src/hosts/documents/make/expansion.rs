@@ -9,6 +9,9 @@ const MOST_REFERENCES: usize = 10_000;
 /// The bytes that it may substitute.
 const MOST_BYTES: usize = 1 << 20;
 
+/// Those that are followed, beside `if`. The arguments of any other are not even expanded.
+const FUNCTIONS: [&str; 7] = ["abspath", "addprefix", "call", "dir", "realpath", "shell", "strip"];
+
 /// The name under which a way holds a variable, apart from those of the shell.
 pub fn key(name: &str) -> String {
     format!("$({name})")
@@ -58,6 +61,13 @@ impl Expansion<'_> {
             return self.variable(&name, span, depth);
         };
         let arguments = split_outside_references(arguments.trim_start(), ',', usize::MAX);
+        if let ("if", [condition, arms @ ..]) = (function, arguments.as_slice()) {
+            let is_empty = self.text(&inner.part(condition), depth).known()?.trim().is_empty();
+            let arm = arms.get(usize::from(is_empty));
+            return Some(arm.map(|arm| self.text(&inner.part(arm), depth)).unwrap_or_default());
+        } else if !FUNCTIONS.contains(&function) {
+            return None;
+        }
         let arguments: Vec<_> =
             arguments.iter().map(|it| self.text(&inner.part(it), depth)).collect();
         match (function, arguments.as_slice()) {
@@ -81,11 +91,6 @@ impl Expansion<'_> {
             ("dir", [file]) if file.known()?.contains('/') => {
                 Some(file.slice(0..file.len() - path::file_name(file).len()))
             }
-            ("if", [condition, arms @ ..]) => Some(
-                arms.get(usize::from(condition.known()?.trim().is_empty()))
-                    .cloned()
-                    .unwrap_or_default(),
-            ),
             ("call", [name, ..]) => {
                 let name = name.trim().to_owned();
                 let outer = std::mem::replace(&mut self.arguments, arguments);

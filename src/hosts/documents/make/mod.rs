@@ -5,6 +5,7 @@ mod expansion;
 mod lines;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -28,6 +29,9 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) || file.text.starts_with("# CMAKE generated") {
         return Vec::new();
     }
+    if !may_build(project, &parse(project, file)) {
+        return Vec::new();
+    }
     let is_fragment = !path::extension(&file.path).is_empty();
     let start =
         if is_fragment { Way::for_file(project, file, Medium::Script) } else { way_beside(file) };
@@ -49,6 +53,41 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     let steps = vec![Step::Unchecked { span: file.span(0..0), reason: reason.into() }];
     jobs.push(Job { name: String::new(), steps });
     jobs
+}
+
+fn parse(project: &Project, file: &SourceFile) -> Arc<Vec<Line>> {
+    project.parsed.get(file.id, || lines::read(file))
+}
+
+/// Whether a recipe may name a build, itself or through variables. Most Makefiles only compile.
+fn may_build(project: &Project, lines: &[Line]) -> bool {
+    /// How many variables may lie between a recipe and the name of its program.
+    const LONGEST_CHAIN: usize = 4;
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|it: char| it.is_whitespace() || "(){},;&|@'\"".contains(it))
+    }
+    let is_program = |word: &str| {
+        let name = path::file_name(word).to_ascii_lowercase();
+        ["cmake", "ctest", "bazel"].iter().any(|tool| name.starts_with(tool))
+            || name.ends_with(".sh")
+            || project.config.is_driver(word)
+    };
+    let mut carriers = FxHashSet::default();
+    let names_build = |text: &str, carriers: &FxHashSet<&str>| {
+        words(text).any(|word| carriers.contains(word) || is_program(word))
+    };
+    for _ in 0..LONGEST_CHAIN {
+        for line in lines {
+            match line {
+                Line::Recipe(recipe) if names_build(recipe, &carriers) => return true,
+                Line::Assign(it) | Line::AssignFor(_, it) if names_build(&it.value, &carriers) => {
+                    carriers.insert(&it.name);
+                }
+                _ => {}
+            }
+        }
+    }
+    false
 }
 
 struct Makefile<'a> {
@@ -130,7 +169,7 @@ impl<'a> Makefile<'a> {
 
     fn read(&mut self, file: &SourceFile, mut ways: Vec<Way>) -> Vec<Way> {
         let mut open: Vec<Open> = Vec::new();
-        for line in self.project.parsed.get(file.id, || lines::read(file)).iter() {
+        for line in parse(self.project, file).iter() {
             match line {
                 Line::Assign(assignment) => {
                     self.exported.extend(assignment.is_exported.then(|| assignment.name.clone()));
