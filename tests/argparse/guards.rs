@@ -153,3 +153,20 @@ assert not (args.gpu and args.lto)
         "if not [name for name in ('gpu', 'tiny') if getattr(args, name)]:\n    sys.exit(1)";
     assert!(message(&with_switches(none_of, &[]), "").contains("needs `--gpu` or `--tiny`"));
 }
+
+#[test]
+fn a_handled_failure_that_may_come_first_hides_no_crash() {
+    let code = r#"
+class BuildError(Exception): pass
+try:
+    if os.geteuid() == 0:
+        raise BuildError("not as root")
+    int(args.mode)
+except BuildError:
+    sys.exit(1)
+"#;
+    assert_finds(
+        &with_switches(code, &[]),
+        &[("--mode 2", ""), ("--mode two", "invalid-value --mode")],
+    );
+}

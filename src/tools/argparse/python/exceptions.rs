@@ -1,4 +1,4 @@
-//! Raising and handling exceptions, `with`, and exits.
+//! Raising and handling exceptions, and exits.
 
 use std::sync::Arc;
 
@@ -169,7 +169,8 @@ impl Interpreter<'_> {
             {
                 (handled.failure.clone().reworded(failure), handled.serial)
             }
-            _ => (failure, self.raises),
+            Some(handled) => (failure, handled.serial),
+            None => (failure, self.raises),
         };
         self.leave(Way::Raise(Arc::new(Raised { exception, failure, serial, is_success })))
     }
@@ -250,7 +251,7 @@ impl Interpreter<'_> {
     }
 
     /// Runs `body`, and sorts what it may raise by the first of `classes` that catches it.
-    fn catch(
+    pub(super) fn catch(
         &mut self,
         classes: &[Value],
         body: impl FnOnce(&mut Self) -> Flow,
@@ -307,7 +308,7 @@ impl Interpreter<'_> {
     }
 
     /// Runs a handler once for all that it has caught, and merges it with the current path.
-    fn handle(
+    pub(super) fn handle(
         &mut self,
         current: Flow,
         caught: Caught,
@@ -337,52 +338,6 @@ impl Interpreter<'_> {
             Ok(_) => Ok(self.resume(current, state, Value::NONE)),
             Err(Ended) => current,
         }
-    }
-
-    pub(super) fn run_with(
-        &mut self,
-        manager: &Expr,
-        target: Option<&Expr>,
-        body: &[Statement],
-    ) -> Flow {
-        let directory = self.state.directory.clone();
-        self.world.last_yield = None;
-        let manager = self.evaluate(manager)?;
-        let mut entered = manager.clone();
-        // A generator has run to its end already, so go back to where it was at its `yield`.
-        let yielded = self.world.last_yield.take();
-        if let Some((value, inner_directory)) = &yielded {
-            (entered, self.state.directory) = (value.clone(), inner_directory.clone());
-        } else if let Some(enter) = self.own_method(&manager, "__enter__") {
-            entered = self.call(&enter, &Arguments::default())?;
-        }
-        if let Some(target) = target {
-            self.assign(target, entered)?;
-        }
-        let suppressed = self
-            .member(&manager, "suppressed")
-            .filter(|_| self.is_external_instance(&manager, "contextlib.suppress"));
-        let exit = self.own_method(&manager, "__exit__");
-        // An `__exit__` that returns something may cancel any exception, or none.
-        let may_cancel = exit.as_ref().is_some_and(|exit| {
-            matches!(&exit.data, Data::Method(method) if matches!(&method.1, Data::Function(own) if own.function.traits.returns_value))
-        });
-        let classes: Vec<_> =
-            suppressed.cloned().or(may_cancel.then_some(Value::UNKNOWN)).into_iter().collect();
-        let mark = self.exits.len();
-        let (mut ending, caught) = self.catch(&classes, |this| this.run_block(body));
-        for caught in caught {
-            ending = self.handle(ending, caught, |_, _| Ok(Value::NONE));
-        }
-        if yielded.is_some() || exit.is_some() {
-            self.exits
-                .iter_mut()
-                .skip(mark)
-                .for_each(|exit| exit.state.directory = directory.clone());
-            self.state.directory = directory;
-        }
-        ending?;
-        exit.map_or(Ok(Value::NONE), |exit| self.call(&exit, &[Value::NONE; 3].into()))
     }
 
     fn is_instance_object(&self, value: &Value) -> bool {

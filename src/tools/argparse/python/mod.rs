@@ -19,6 +19,7 @@ mod loops;
 mod lower;
 mod lower_expressions;
 mod lower_patterns;
+mod managers;
 mod merge;
 mod operators;
 mod outcome;
