@@ -264,6 +264,8 @@ def variables(installations: list[Installation]) -> Table:
                 internal.update(f"CMAKE_{tool}" for tool in tools.split())
             if path.parent.name == "Platform":
                 internal.update(filter(PLATFORM_INPUT.match, inputs(without_comments(code))))
+        for template in (cmake.root / "Modules").glob("MacOSX*.plist.in"):
+            internal.update(re.findall(r"\$\{(MACOSX_\w+)\}", read(template)))
         in_program = re.findall(rb"(?<=\0)CMAKE_\w*[A-Z](?=\0)", cmake.program.read_bytes())
         internal.update(name.decode() for name in in_program)
         # A target property takes its first value from the variable of its name.

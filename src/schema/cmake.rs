@@ -150,6 +150,15 @@ pub struct Outside {
     pub generated_presets: Vec<String>,
     pub toolchains: Vec<Toolchain>,
     pub packages: Vec<PackageInputs>,
+    pub choices: Vec<Choices>,
+}
+
+#[derive(Deserialize)]
+pub struct Choices {
+    pub names: Vec<String>,
+    pub values: Vec<String>,
+    #[serde(default)]
+    pub complete: bool,
 }
 
 #[derive(Deserialize)]

@@ -85,3 +85,10 @@ fn a_partly_known_folder_is_one_that_it_can_spell() {
     let script = "cmake -S ports/$PORT -B b -DUSE_CUDA=ON -DUSE_ROCM=ON -DSMLAL=ON\n";
     assert_eq!(scripted(&tree, script), ["ci.sh:1 warning unknown-option -DSMLAL"]);
 }
+
+#[test]
+fn a_log_from_another_machine_is_the_projects_if_its_flags_say_so() {
+    let log = "+ cmake -S /ws/demo -B b -DUSE_CUDA=ON -DUSE_RCOM=ON\n+ cmake -S /ws/png -B c -DPNG_TESTS=OFF\n";
+    let tree = project(BACKENDS, &[("run.log", log)]);
+    assert_eq!(tree.findings(&["run.log"]), ["run.log:1 warning unknown-option -DUSE_RCOM"]);
+}

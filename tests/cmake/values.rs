@@ -101,3 +101,18 @@ fn a_build_type_in_lower_case_is_wrong_only_where_a_comparison_runs() {
         ],
     );
 }
+
+#[test]
+fn cmakes_own_variables_have_choices() {
+    assert_configures(
+        &project("", &[]),
+        &[
+            ("-DCMAKE_SYSTEM_NAME=QNX -DCMAKE_C_VISIBILITY_PRESET=hidden", ""),
+            ("-DCMAKE_SYSTEM_NAME=linux", "warning invalid-value -DCMAKE_SYSTEM_NAME"),
+            (
+                "-DCMAKE_POLICY_DEFAULT_CMP0077=ON",
+                "warning invalid-value -DCMAKE_POLICY_DEFAULT_CMP0077",
+            ),
+        ],
+    );
+}

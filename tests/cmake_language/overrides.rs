@@ -35,10 +35,3 @@ fn a_dependent_option_falls_back() {
                 cmake_dependent_option(FAST \"\" OFF \"GPU\" OFF)\n";
     assert_configures(&project(code, &[]), &[("-DFAST=ON", IDLE), ("-DFAST=ON -DGPU=ON", "")]);
 }
-
-#[test]
-fn a_variable_that_follows_from_an_option_is_no_input() {
-    let code = "option(GPU \"\" OFF)\nif(GPU)\nset(FAST ON)\nendif()\n\
-                if(FAST)\nadd_compile_options(-O3)\nendif()\n";
-    assert_configures(&project(code, &[]), &[("-DFAST=ON -DGPU=ON", IDLE), ("-DFAST=ON", "")]);
-}

@@ -30,8 +30,8 @@ pub fn resolve(command: Command) -> Resolution {
     );
     let is_script = |item: &Item| matches!(item, Item::Flag(argument) if argument.name == "-P");
     let (before, after) = items.split_at(items.iter().rposition(is_script).map_or(0, |at| at + 1));
-    let mut resolution = Resolution::default();
-    resolution.facts = command_line::check_flags(Mode::Configure, before, context);
+    let facts = command_line::check_flags(Mode::Configure, before, context);
+    let mut resolution = Resolution { facts, ..Resolution::default() };
     let mut cache = Cache::default();
     for argument in arguments(before).filter(|argument| argument.name == "-D") {
         cache.define(argument, &mut resolution.facts);

@@ -171,7 +171,12 @@ fn of_override(setup: &Setup, forced: &Override) -> Option<Fact> {
         OverrideKind::Shadowed => format!("the project sets it to {value}"),
         OverrideKind::Dependent => format!("it is a dependent option, and falls back to {value}"),
     };
-    let because = flags_of(&setup.cache, &forced.because);
+    // A variable that nothing declares is rarely what the user has left out.
+    let mut because = forced.because.clone();
+    if because.iter().any(|cause| cause.entry.is_some()) {
+        because.retain(|cause| cause.entry.is_some() || cause.default.is_some());
+    }
+    let because = flags_of(&setup.cache, &because);
     Some(Fact::Forced(Forced {
         flag: definition.flag.clone(),
         reason,

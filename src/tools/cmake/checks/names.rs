@@ -233,7 +233,8 @@ impl<'a> World<'a> {
             .or_else(|| nearest(name, self.candidates()))
             .or_else(|| nearest(name, builtins::documented_names().iter().map(String::as_str)))
             .or_else(|| {
-                let rest = without_prefix(name).filter(|rest| rest.contains('_'))?;
+                let rest = without_prefix(name)
+                    .filter(|rest| rest.contains('_') && !has_own_prefix(self.inventory, name))?;
                 declared().find(|known| without_prefix(known) == Some(rest))
             })
     }

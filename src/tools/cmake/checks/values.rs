@@ -2,13 +2,13 @@
 
 use super::builtins::{self, BUILD_TYPES};
 use crate::model::{Fact, Severity, Value, WrongValue};
-use crate::schema::cmake::VARIABLES;
+use crate::schema::cmake::{Choices, OUTSIDE, VARIABLES};
 use crate::source::{Origin, Stance};
 use crate::tools::cmake::command_line::{Definition, stance_of};
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::faults::wrong_value;
 use crate::tools::cmake::language::{Declaration, Uses};
-use crate::tools::cmake::spelling::{is_slip, slip_of};
+use crate::tools::cmake::spelling::{fits, is_slip, slip_of};
 
 const CONSTANTS: [&str; 4] = ["ON", "OFF", "TRUE", "FALSE"];
 
@@ -38,6 +38,10 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
             && let Some(levels) = VARIABLES.choices.get(name)
         {
             given.standard(levels, learnt)
+        } else if let Some(choices) =
+            OUTSIDE.choices.iter().find(|it| it.names.iter().any(|pattern| fits(pattern, name)))
+        {
+            given.builtin_choice(choices)
         } else if given.declaration.is_some_and(|declaration| !declaration.choices.is_empty()) {
             given.listed_choice()
         } else {
@@ -158,6 +162,14 @@ impl Given<'_> {
             && !self.is_meant()
             && compared_with.iter().any(is_aimed_at))
         .then(|| self.wrong(compared_with.clone(), "none of the project's comparisons match it"))
+    }
+
+    fn builtin_choice(&self, Choices { values, complete, .. }: &Choices) -> Option<WrongValue> {
+        let is_evident =
+            *complete || slip_of(self.value, values.iter().map(String::as_str)).is_some();
+        let is_known = values.iter().chain(&self.uses.compared_with).any(|it| it == self.value);
+        (is_evident && !is_known && !self.value.contains("$<"))
+            .then(|| self.wrong(values.clone(), "CMake does not know it"))
     }
 
     fn standard(&self, levels: &[String], learnt: Option<&Learnt>) -> Option<WrongValue> {

@@ -27,12 +27,13 @@ impl Cache {
         self.definitions.entry(definition.name.as_str().to_owned()).or_default().push(definition);
     }
 
-    /// Records a definition that loses to those that are there.
+    /// Records a definition that loses to those that are there, and gives them only its type.
     pub fn offer(&mut self, definition: Definition) {
-        self.definitions
-            .entry(definition.name.as_str().to_owned())
-            .or_default()
-            .insert(0, definition);
+        let all = self.definitions.entry(definition.name.as_str().to_owned()).or_default();
+        if let Some(untyped) = all.last_mut().filter(|winner| winner.cache_type.is_none()) {
+            untyped.cache_type.clone_from(&definition.cache_type);
+        }
+        all.insert(0, definition);
     }
 
     pub fn remove(&mut self, name: &str) {

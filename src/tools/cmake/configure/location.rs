@@ -62,10 +62,7 @@ pub fn locate<'a>(
     {
         location.source = None;
     }
-    if location.source.is_none()
-        && (unknown_source.is_some() || is_guess)
-        && context.medium != Medium::Log
-    {
+    if location.source.is_none() && (unknown_source.is_some() || is_guess) {
         let projects = match unknown_source.as_deref().and_then(|it| path::below(it, path::ROOT)) {
             Some(pattern) => projects_that_fit(project, pattern),
             None => nearby_projects(command),
@@ -140,7 +137,15 @@ fn from_directory<'a>(
     let remembered =
         remembered.or_else(|| source_of_build(paths.build.filter(|_| paths.source.is_none())?));
     let source = remembered.unwrap_or_else(|| project_at(project, &context, spelt?));
-    let is_open = spelt.is_none_or(|source| context.locate(source) == Place::Unknown);
+    let is_open = spelt.is_none_or(|source| match context.locate(source) {
+        Place::Unknown => true,
+        // A log knows the project by its path on another machine.
+        Place::Outside(folder) => {
+            context.medium == Medium::Log
+                && context.mounts.iter().all(|mount| path::below(&folder, &mount.at).is_none())
+        }
+        Place::Tree(_) => false,
+    });
     let partly_known = || {
         let spelt = spelt.filter(|spelt| !spelt.starts_with([UNKNOWN, UNKNOWN_WORDS]))?;
         let [directory] = &context.directories[..] else { return None };

@@ -81,7 +81,15 @@ impl Setup {
             setup.cache = history::cache_of(command, setup.build.as_deref(), depth);
         }
         let generator_before = setup.cache.get("CMAKE_GENERATOR").cloned();
-        setup.cache.is_partial |= preset.is_none() || command_line::hides_flags(items);
+        let is_edited = |source: &String| {
+            setup
+                .context
+                .written
+                .contains_key(&path::join(&path::from_tree(source), "CMakeLists.txt"))
+        };
+        setup.cache.is_partial |= preset.is_none()
+            || command_line::hides_flags(items)
+            || setup.source.as_ref().is_some_and(is_edited);
         preset.into_iter().flatten().for_each(|definition| setup.cache.set(definition));
         setup.apply(command, mode, items, &location.extra_words);
         setup.facts.extend(location.other_source.and_then(|word| replaced_source(items, word)));

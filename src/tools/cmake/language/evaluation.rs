@@ -146,21 +146,12 @@ fn find_override(machine: &mut Machine, entry: usize) -> Option<Override> {
     let binding: Binding = inner.unwrap_or_else(|| machine.resolve(&name));
     let (Source::Line(kind, span), causes) = (binding.source, binding.causes) else { return None };
     let value = binding.into_text();
-    if has_unknown(&value) {
+    if has_unknown(&value) || keeps_meaning(given, &value) {
         return None;
     }
-    let is_internal = !is_own && !name.starts_with("CMAKE_") && kind == OverrideKind::Shadowed;
     let mut because = machine.list_causes(causes, &[]);
     because.retain(|cause| *cause.name != *name);
-    // An equal value is a fault only where the variable is no option, and follows from another.
-    let follows = is_internal && because.iter().any(|cause| cause.entry.is_some());
-    (follows || !keeps_meaning(given, &value)).then(|| Override {
-        entry,
-        kind,
-        value: value.to_string(),
-        span,
-        because,
-    })
+    Some(Override { entry, kind, value: value.to_string(), span, because })
 }
 
 fn keeps_meaning(given: &str, value: &str) -> bool {

@@ -171,7 +171,7 @@ pub struct CacheWrite {
     pub cache_type: String,
     /// May hold unknown pieces. `None` for `unset(CACHE)`.
     pub value: Option<String>,
-    /// `FORCE`, or the type `INTERNAL`.
+    /// `FORCE`, or the type `INTERNAL` over a typed entry.
     pub force: bool,
     /// False under a condition that is not known.
     pub is_certain: bool,

@@ -10,6 +10,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::name::Name;
+use super::text;
 use crate::source::Span;
 
 /// A statement or a variable, by its hash. A collision only keeps more code.
@@ -21,7 +22,9 @@ pub struct Graph {
     /// What must run, or be right, for each vertex to be so.
     needs: FxHashMap<Vertex, FxHashSet<Vertex>>,
     statements: FxHashSet<Vertex>,
-    written: FxHashSet<Vertex>,
+    written: FxHashMap<Vertex, Name>,
+    /// The statements that read a partly known name, by that name.
+    patterns: FxHashMap<String, FxHashSet<Vertex>>,
     essential: FxHashSet<Vertex>,
     /// The statements that set `CMAKE_MATCH_<n>`, and the last of them to run.
     matchers: FxHashSet<Vertex>,
@@ -74,8 +77,30 @@ impl Graph {
         self.link(self.current().filter(|_| !self.ignores_reads), Some(Vertex::variable(name)));
     }
 
+    pub fn note_pattern_read(&mut self, pattern: &str) {
+        const MOST_PATTERNS: usize = 200;
+        if let Some(reader) =
+            self.current().filter(|_| !self.ignores_reads && self.patterns.len() < MOST_PATTERNS)
+        {
+            self.patterns.entry(pattern.to_owned()).or_default().insert(reader);
+        }
+    }
+
+    /// Links the readers of partly known names, now that all variables are known.
+    pub fn finish(mut self) -> Self {
+        for (pattern, readers) in &self.patterns {
+            let stand_in = Vertex(FxBuildHasher.hash_one(pattern));
+            let fitting = self.written.iter().filter(|(_, name)| text::fits(pattern, name));
+            self.needs.entry(stand_in).or_default().extend(fitting.map(|(variable, _)| *variable));
+            for reader in readers {
+                self.needs.entry(*reader).or_default().insert(stand_in);
+            }
+        }
+        self
+    }
+
     pub fn note_write(&mut self, name: &Name) {
-        self.written.insert(Vertex::variable(name));
+        self.written.entry(Vertex::variable(name)).or_insert_with(|| name.clone());
         self.link(Some(Vertex::variable(name)), self.current());
     }
 
@@ -98,7 +123,7 @@ impl Graph {
     }
 
     pub fn is_written(&self, variable: Vertex) -> bool {
-        self.written.contains(&variable)
+        self.written.contains_key(&variable)
     }
 
     /// The slice in which these variables are right too.
@@ -108,7 +133,7 @@ impl Graph {
         let skipped = self.statements.difference(&needed);
         Slice {
             skipped: skipped.map(|it| (*it, matching.contains(it))).collect(),
-            stale: self.written.difference(&needed).copied().collect(),
+            stale: self.written.keys().filter(|it| !needed.contains(it)).copied().collect(),
         }
     }
 

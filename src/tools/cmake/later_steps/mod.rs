@@ -4,12 +4,14 @@ mod configured;
 
 use self::configured::Configured;
 use super::Command;
+use super::checks::BUILD_TYPES;
 use super::command_line::{self, Item, arguments};
 use super::configure::history;
-use super::faults::{at_flag, fault};
+use super::faults::{at_flag, fault, wrong_value};
 use super::presets::{self, Kind};
+use super::spelling::is_mistyped;
 use crate::model::{
-    Artifact, Context, Fact, Finding, Medium, Need, Resolution, Rule, Severity, Word,
+    Artifact, Context, Fact, Finding, Medium, Need, Resolution, Rule, Severity, Word, WrongValue,
 };
 use crate::schema::cmake::Mode;
 use crate::source::{Flag, Span, Text, has_unknown, path};
@@ -57,6 +59,9 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word]) -> Resolutio
         wishes.folder.as_ref().and_then(|folder| history::last_configure(command.earlier, folder));
     if let Some(position) = position {
         resolution.project.clone_from(&command.earlier[position].resolution.project);
+    }
+    if position.is_none() {
+        resolution.facts.extend(wishes.configuration.as_ref().and_then(mistyped_configuration));
     }
     let drives_itself =
         ["--script", "--script-new-process", "--build-and-test", "--dashboard", "--test-action"];
@@ -137,6 +142,17 @@ fn in_source_folder(command: Command, wishes: &Wishes) -> Option<Fact> {
         .related(configure.invocation.program.span(), "the build")
         .help(format!("add `--test-dir {build}`"));
     Some(finding.into())
+}
+
+/// With no configure in sight, a configuration may be any but a slip for a usual one.
+fn mistyped_configuration((flag, name): &(Flag, Text)) -> Option<Fact> {
+    BUILD_TYPES.iter().find(|usual| is_mistyped(name, usual))?;
+    let wrong = wrong_value(flag, name.clone(), "");
+    Some(Fact::WrongValue(WrongValue {
+        choices: BUILD_TYPES.map(str::to_owned).into(),
+        severity: Severity::Warning,
+        ..wrong
+    }))
 }
 
 fn clean_with_others(items: &[Item]) -> Option<Fact> {

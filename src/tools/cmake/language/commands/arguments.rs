@@ -29,7 +29,7 @@ impl Machine<'_> {
                     .function_arguments()
                     .next()
                     .and_then(|(_, all)| all.get(first.parse().ok()?..));
-                (signature, given.unwrap_or_default().iter().map(protected).collect())
+                (signature, given.unwrap_or_default().to_vec())
             }
             _ => {
                 let (signature, given) = words.split_at(words.len().min(4));
@@ -47,7 +47,11 @@ impl Machine<'_> {
                 });
             }
         }
-        let unparsed = distribute(&arguments, &mut keywords);
+        let mut unparsed = distribute(&arguments, &mut keywords);
+        if words[0] == "PARSE_ARGV" {
+            let lists = keywords.values_mut().filter(|keyword| keyword.takes == Takes::Many);
+            lists.flat_map(|keyword| &mut keyword.values).chain(&mut unparsed).for_each(protect);
+        }
         // What is not known may hold keywords, unless it stands where a value is expected.
         let may_hold_more = unparsed.iter().any(|word| has_unknown(word))
             || keywords.keys().any(|name| has_unknown(name));
@@ -145,11 +149,10 @@ fn elements(word: &Word) -> Vec<Word> {
         .collect()
 }
 
-/// `PARSE_ARGV` keeps an argument whole, with an escaping that depends on its keyword.
-fn protected(word: &Word) -> Word {
-    if word.contains(';') && word.is_quoted {
-        Word::new(text::unknown(), word.causes)
-    } else {
-        word.clone()
+/// `PARSE_ARGV` keeps each argument one element of a list.
+fn protect(word: &mut Word) {
+    if word.is_quoted && word.contains(';') {
+        word.text =
+            text::known(word).map_or_else(text::unknown, |known| known.replace(';', "\\;").into());
     }
 }

@@ -130,6 +130,7 @@ impl Machine<'_> {
         };
         let fall_back = |machine: &mut Self| {
             machine.note_declared(&name.name());
+            machine.keep_for_later(&name.name());
             let value =
                 Some(Word::new(fallback.text.clone(), causes)).filter(|value| !value.is_empty());
             let binding = machine.written_as(OverrideKind::Dependent, value);
@@ -149,6 +150,16 @@ impl Machine<'_> {
             let binding = self.resolve(name);
             self.write(Space::Cache, name.clone(), Binding { is_untyped: false, ..binding });
             self.uncover_cache(name, self.policies.cache_keeps_variable, Some(true));
+        }
+    }
+
+    /// A dependent option that falls back keeps the given value in the cache, as `INTERNAL`.
+    fn keep_for_later(&mut self, name: &Name) {
+        match self.store.get(Space::Cache, name).filter(|entry| entry.is_untyped).cloned() {
+            Some(entry) => {
+                self.write(Space::Cache, name.clone(), Binding { is_untyped: false, ..entry })
+            }
+            None => self.copy_variable_to_cache(name),
         }
     }
 
@@ -221,7 +232,11 @@ impl Machine<'_> {
 
     fn store_declared(&mut self, declaring: Declaring, keeps_variable: Option<bool>) {
         let Declaring { name, value, cache_type, force, command, .. } = &declaring;
-        let overwrites = *force || *cache_type == "INTERNAL";
+        let is_untyped = self
+            .store
+            .get(Space::Cache, name)
+            .is_some_and(|it| it.is_untyped && it.is_defined() == Some(true));
+        let overwrites = *force || *cache_type == "INTERNAL" && !is_untyped;
         self.log_cache_write(name, Some(value), cache_type, overwrites, *command);
         if has_unknown(name) {
             return self.write(Space::Cache, name.clone(), Binding::unknown());

@@ -169,7 +169,11 @@ impl Machine<'_> {
         let conditions = self.conditions.len();
         self.enclose(file.causes, Causes::NONE);
         let flow = match found {
-            Some(found) => self.include_file(&found, true),
+            // CMake reads it once to determine the system, and again with what it has determined.
+            Some(found) => match self.include_file(&found, true) {
+                Flow::Next if self.survey.is_none() => self.include_file(&found, true),
+                flow => flow,
+            },
             None => self.pass_toolchain(&file, variable),
         };
         self.conditions.truncate(conditions);

@@ -139,6 +139,9 @@ impl Machine<'_> {
         }
         if let Some(survey) = &mut self.survey {
             survey.note_pattern(pattern);
+            if is_specific {
+                survey.graph.note_pattern_read(pattern);
+            }
         }
     }
 
