@@ -51,6 +51,7 @@ cmake -B <folder> -DTERN_CUDA=ON|OFF [options] ...
 cmake -B build -DTERN_CUDA=<ON/OFF> -D<OPTION>=<VALUE> -DTERN_XXX=ON
 cmake -B build -DTERN_TESTS={ON,OFF} -DCMAKE_TOOLCHAIN_FILE=/path/to/file.cmake
 cmake -B build -DTERN_RCOM=<value>  @unknown-option
+cmake --build build -j`nproc`
 cmake --build build --config Release
 ```",
     )]);

@@ -4,6 +4,7 @@
 //! job would cost far more than the build commands do.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -77,6 +78,19 @@ pub fn is_relevant(project: &Project, node: &Node, interest: Interest) -> bool {
     Search { project, interest, visited: FxHashSet::default() }.node(node)
 }
 
+/// Whether the step itself calls a script.
+pub fn calls_script(project: &Project, step: &Node) -> bool {
+    !summarise(project, step).scripts.is_empty()
+}
+
+fn summarise(project: &Project, node: &Node) -> Arc<Summary> {
+    project.parsed.get(Identity(node.clone()), || {
+        let mut summary = Summary::default();
+        summary.add_node(project, node);
+        summary
+    })
+}
+
 /// Whether substituting the value into a script may make that run a build.
 pub fn carries_build(project: &Project, name: &str, value: &str) -> bool {
     let mut summary = Summary::default();
@@ -114,11 +128,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn node(&mut self, node: &Node) -> bool {
-        let summary = self.project.parsed.get(Identity(node.clone()), || {
-            let mut summary = Summary::default();
-            summary.add_node(self.project, node);
-            summary
-        });
+        let summary = summarise(self.project, node);
         let Interest { carriers, native_builds, preparations } = self.interest;
         summary.builds
             || (summary.builds_natively && (native_builds || summary.holds_flags))
@@ -154,7 +164,11 @@ impl Search<'_> {
         let found =
             tails.find(|it| it.contains('/') && !it.starts_with('/') && sources.is_file(it));
         let Some(file) = found.and_then(|found| sources.load(&found).ok()) else { return true };
-        let talks_to_runner = || ["GITHUB_", "##vso["].iter().any(|sign| file.text.contains(sign));
+        let talks_to_runner = || {
+            ["GITHUB_ENV", "GITHUB_OUTPUT", "setvariable"]
+                .iter()
+                .any(|sign| file.text.contains(sign))
+        };
         script::reaches_build(self.project, &file)
             || (self.interest.preparations && talks_to_runner())
     }

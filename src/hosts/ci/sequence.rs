@@ -45,9 +45,17 @@ impl Sequence<'_> {
             let builds_later = self.builds_later || last_build > Some(index);
             let interest =
                 Interest { carriers: &carriers, native_builds: true, preparations: builds_later };
-            if !ways.iter().all(|way| is_idle(way, builds_later))
-                || self.is_relevant(step, interest)
+            let has_built = |way: &Way| way.steps().any(|step| matches!(step, Step::Run(_)));
+            if self.is_relevant(step, interest) {
+                ways = run(index, builds_later, ways);
+            } else if ways.iter().all(|way| is_idle(way, builds_later)) {
+                continue;
+            } else if !ways.iter().any(has_built)
+                && step.iter().any(|node| relevance::calls_script(self.project, node))
             {
+                // Following the script would only show that it may make anything.
+                ways.iter_mut().for_each(|way| way.push(Step::Opaque));
+            } else {
                 ways = run(index, builds_later, ways);
             }
         }
@@ -64,6 +72,7 @@ pub fn variable_carriers(project: &Project, ways: &[Way]) -> Vec<String> {
     let mut variables: Vec<_> = ways
         .iter()
         .flat_map(|way| way.context.environment.iter())
+        .filter(|(_, value)| value.pieces().any(|(_, origin)| origin.is_users()))
         .map(|(name, value)| (name.as_str(), value.as_str()))
         .collect();
     variables.sort_unstable();

@@ -106,9 +106,13 @@ fn continues(command: &str, last: &str, next: &str, has_prompts: bool) -> bool {
 }
 
 fn is_marked(line: &str) -> bool {
-    line.trim_end().ends_with(['\\', '`', '^', '|'])
-        || line.trim_end().ends_with("&&")
-        || line.contains(" \\ #")
+    ["\\", "`", "^", "|", "&&"].iter().any(|mark| ends_in(line, mark)) || line.contains(" \\ #")
+}
+
+/// A backtick that closes another on its line continues nothing.
+fn ends_in(line: &str, mark: &str) -> bool {
+    let Some(before) = line.trim_end().strip_suffix(mark) else { return false };
+    mark != "`" || before.ends_with([' ', '\t']) || before.matches('`').count().is_multiple_of(2)
 }
 
 /// A synopsis, which has placeholders and is not for pasting, may lay out its flags with no marks.
@@ -177,8 +181,7 @@ fn without_remark(text: &Text, tagged: Dialect) -> Line {
 
 /// Pages tag their blocks loosely, and mix systems in one, so the text counts for more.
 fn dialect(text: &str, tagged: Dialect) -> Dialect {
-    let is_continued =
-        |mark: &str| text.lines().rev().skip(1).any(|line| line.trim_end().ends_with(mark));
+    let is_continued = |mark: &str| text.lines().rev().skip(1).any(|line| ends_in(line, mark));
     let has_windows_path = || {
         text.match_indices('\\').any(|(at, _)| {
             text[..at].ends_with(|it: char| it.is_alphanumeric() || ".:".contains(it))
