@@ -70,6 +70,19 @@ fn a_long_call_that_may_not_happen_keeps_its_effects() {
 }
 
 #[test]
+fn large_values_use_up_the_budget() {
+    let wide = "text = 'a' * 4000\nfor _ in range(4):\n    text += text\n";
+    let endless = [
+        "words = list(range(4000))\nwhile words:\n    pass",
+        "while True:\n    subprocess.run(['cmake'] + [text] * 4000)",
+    ];
+    for code in endless {
+        let report = super::report(&with_switches(&format!("{wide}{code}"), &[]), "check", "");
+        assert_eq!(report["summary"]["partial"], 1, "{code}");
+    }
+}
+
+#[test]
 fn a_loop_that_only_writes_files_is_left_early() {
     let write = "for name in 'abcdefgh':\n    open(name, 'w').write('')\n";
     assert_results(&[

@@ -19,7 +19,7 @@ impl Interpreter<'_> {
     }
 
     pub fn extend_list(&mut self, list: Id, mut added: Vec<Item>) {
-        self.charge(added.len() / 4);
+        self.charge(added.len() / 4 + self.total_weight(&added));
         if let Some(Object::List(Shape::Set, held)) = self.state.heap.get(list) {
             let (work, mut distinct) =
                 ((held.len() + added.len()) * added.len(), Vec::<Item>::new());
@@ -59,8 +59,12 @@ impl Interpreter<'_> {
         }
         let own = self.call_special(iterable, "__iter__", &[])?;
         let items = self.elements(own.as_ref().unwrap_or(iterable));
-        self.charge(items.len() / 4);
+        self.charge(items.len() / 4 + self.total_weight(&items));
         Ok(items)
+    }
+
+    fn total_weight(&self, items: &[Item]) -> usize {
+        items.iter().map(|item| self.weight(&item.value)).sum()
     }
 
     pub fn elements(&self, iterable: &Value) -> Vec<Item> {
@@ -192,6 +196,7 @@ impl Interpreter<'_> {
 
     fn stepped_slice(&mut self, owner: &Value, [start, end, step]: &[Value; 3]) -> Option<Value> {
         let (step, mut items) = (step.as_int().filter(|step| *step != 0)?, self.elements(owner));
+        self.charge(items.len());
         let optional: Vec<_> = items.iter().map(|item| item.optional).collect();
         let range = slice_range(&optional, &[start.clone(), end.clone(), Value::NONE])?;
         let is_whole = start.is_none() && end.is_none();

@@ -10,10 +10,20 @@ use super::value::{Data, Item, Value, Verdict};
 
 impl Interpreter<'_> {
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Flow {
-        match expr {
-            Expr::Constant(value) => Ok(value.clone()),
-            Expr::Name(name) => Ok(self.variable(name)),
-            _ => self.step(|this| this.evaluate_compound(expr)),
+        let value = match expr {
+            Expr::Constant(value) => value.clone(),
+            Expr::Name(name) => self.variable(name),
+            _ => self.step(|this| this.evaluate_compound(expr))?,
+        };
+        self.charge(self.weight(&value));
+        Ok(value)
+    }
+
+    /// The steps that any use of a large value costs, since most uses walk it.
+    pub(super) fn weight(&self, value: &Value) -> usize {
+        match &value.present().data {
+            Data::Str(text) | Data::Path(text) => text.len() / 128,
+            _ => self.items(value).map_or(0, |items| items.len() / 64),
         }
     }
 

@@ -38,6 +38,7 @@ impl Interpreter<'_> {
         let Some(subject) = subject.filter(|subject| subject.known().is_some()) else {
             return Ok(None);
         };
+        self.charge(subject.len());
         let regex = self.compile(match function {
             "match" => format!(r"\A(?:{pattern})"),
             "fullmatch" => format!(r"\A(?:{pattern})\z"),
