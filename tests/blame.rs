@@ -61,3 +61,22 @@ fn a_typo_is_blamed_on_the_matrix_entry_or_on_the_frame_around_it() {
         assert!(findings.len() == 1 && findings[0].starts_with(&place), "{findings:?}");
     }
 }
+
+#[test]
+fn a_shared_default_is_overridden_only_if_no_command_keeps_it() {
+    let script = "common=-DUSE_GPU=ON\ncmake -B one $common -DUSE_GPU=OFF\n";
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.sh", script)]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:1 warning overridden-option -DUSE_GPU"]);
+    tree.write("ci.sh", format!("{script}cmake -B two $common\n"));
+    assert_eq!(tree.findings(&[]), [""; 0]);
+}
+
+#[test]
+fn a_build_folder_within_another_has_its_own_tests() {
+    let code =
+        format!("{PROJECT}if(USE_GPU)\nenable_testing()\nadd_test(NAME a COMMAND a)\nendif()\n");
+    let tree = Tree::new(&[("CMakeLists.txt", &code), ("ci.sh", "cmake .\nctest\n")]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:2 warning missing-artifact -DUSE_GPU"]);
+    tree.write("ci.sh", "cmake .\ncmake -S /opt/other -B other\nctest --test-dir other\n");
+    assert_eq!(tree.findings(&[]), [""; 0]);
+}

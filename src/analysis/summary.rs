@@ -51,6 +51,8 @@ pub(super) struct Summary {
     called: Sightings,
     /// The calls in drivers that were followed from a driver's command, and count as part of it.
     forwarded: FxHashSet<Span>,
+    /// The flags from variables that are in force in some command.
+    shared_in_force: FxHashSet<Span>,
 }
 
 #[derive(Default)]
@@ -77,6 +79,10 @@ impl Summary {
                 self.forwarded.insert(resolved.invocation.span);
                 continue;
             }
+            let winners = resolved.resolution.options.values().filter_map(|it| it.settings.last());
+            let origins = winners.filter_map(|setting| setting.flag.origin.as_ref());
+            let shared = origins.filter(|origin| origin.hops().next().is_some());
+            self.shared_in_force.extend(shared.map(|origin| origin.span));
             let command = Command {
                 invocation: resolved.invocation.clone(),
                 project: resolved.resolution.project.clone(),
@@ -109,6 +115,7 @@ impl Summary {
         self.direct.join(other.direct);
         self.called.join(other.called);
         self.forwarded.extend(other.forwarded);
+        self.shared_in_force.extend(other.shared_in_force);
         self
     }
 
@@ -116,6 +123,11 @@ impl Summary {
         self.prefer_callers();
         let mut findings: Vec<_> = self.called.findings.into_values().collect();
         let mut commands: Vec<_> = self.called.commands.into_values().collect();
+        // A shared default that some commands override is layering.
+        findings.retain(|finding| {
+            finding.rule != Rule::OverriddenOption
+                || !self.shared_in_force.contains(&finding.primary.span)
+        });
         commands.retain(|command| !self.forwarded.contains(&command.invocation.span));
         let order = |span: Span| {
             let file = project.sources.get(span.file);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Subject, blame, duplicate_option, overridden_option};
 use crate::model::{Finding, LayerKind, OptionState, Repeat, Setting, Value};
-use crate::source::{Author, Flag};
+use crate::source::{Author, Flag, Passage};
 
 pub fn check(subject: Subject) -> Vec<Finding> {
     let repeated = subject.resolution.options.values().filter(|state| state.settings.len() > 1);
@@ -62,8 +62,12 @@ fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -
         } else {
             (*loser, winner)
         };
-        return (!restores && !value_varies(&winner.flag))
-            .then(|| duplicate_option::finding(first, second))?;
+        // Copies from two matrix keys or branches meet in only some jobs, and each has a purpose.
+        let merely_meet = blame::is_layering(&loser.flag, &winner.flag)
+            && blame::is_layering(&winner.flag, &loser.flag)
+            && [loser, winner].iter().all(|setting| is_one_of_several(&setting.flag));
+        let is_fault = !restores && !merely_meet && !value_varies(&winner.flag);
+        return is_fault.then(|| duplicate_option::finding(first, second))?;
     }
     let is_fault =
         replaces && loser.flag.is_users() && !blame::is_layering(&loser.flag, &winner.flag);
@@ -106,6 +110,11 @@ fn differ(one: &Setting, other: &Setting) -> bool {
         (Value::Unknown, ..) | (_, Value::Unknown, _) => false,
         (one, other, _) => one != other,
     }
+}
+
+fn is_one_of_several(flag: &Flag) -> bool {
+    let mut hops = flag.origin.iter().flat_map(|origin| origin.hops());
+    hops.any(|hop| matches!(hop.passage, Passage::Matrix | Passage::Branch))
 }
 
 /// The name is always there, but its value is one of several: equal values are a coincidence.

@@ -133,7 +133,17 @@ fn configured_shortfall<'a>(
             // Any step can make a file, but hardly any reconfigures a build folder.
             Event::Opaque if is_file && verdict.is_none() => return None,
             Event::Made { output, by } => {
-                let Some(found) = presence(output, &need.artifact) else { continue };
+                let Some(found) = presence(output, &need.artifact) else {
+                    // A build folder may lie within another, and then it alone decides.
+                    let is_wanted = output.folder.as_deref() == Some(wanted);
+                    if is_wanted
+                        && verdict.is_none()
+                        && presence(output, &Artifact::BuildFolder).is_some()
+                    {
+                        return None;
+                    }
+                    continue;
+                };
                 let folder = output.folder.as_deref()?;
                 if path::below(wanted, folder).is_none() {
                     continue;
