@@ -1,4 +1,4 @@
-use super::{WORKFLOW, assert_job, assert_marks, commands, workflow};
+use super::{PROJECT, WORKFLOW, assert_job, assert_marks, commands, workflow};
 
 #[test]
 fn a_fault_in_a_matrix_entry_is_reported_there_once() {
@@ -330,4 +330,24 @@ fn a_hosted_job_has_no_build_folder_but_what_it_makes_or_fetches() {
         "steps:\n  - uses: actions/checkout@v4\n  - run: cmake --build build  @missing-artifact",
     );
     assert_job("steps:\n  - uses: actions/download-artifact@v4\n  - run: cmake --build build");
+}
+
+#[test]
+fn a_guessed_runner_is_not_joined_with_a_guessed_step() {
+    let project = format!("{PROJECT}if(APPLE AND TERN_CUDA)\n  message(FATAL_ERROR No)\nendif()");
+    assert_marks(&[
+        ("CMakeLists.txt", &project),
+        (
+            WORKFLOW,
+            r"on:
+  workflow_call:
+    inputs: { platform: { type: string }, backend: { type: string } }
+jobs:
+  build:
+    runs-on: ${{ inputs.platform == 'macos' && 'macos-15' || 'ubuntu-24.04' }}
+    steps:
+      - if: inputs.backend == 'cuda'
+        run: cmake -B build -DTERN_CUDA=ON",
+        ),
+    ]);
 }

@@ -229,7 +229,9 @@ fn set_up(project: &Project, workflow: &Node, job: &Node, scope: &Scope, guesses
     if let Some(runner) = job.get("runs-on") {
         let runner = scope.value(runner, guesses);
         let labels = runner.get("labels").or(runner.get("group")).unwrap_or(&runner);
-        guesses.way.context.os = machine::os_of(labels.one_or_many().iter().map(Node::as_str));
+        // Nothing says that a guessed runner goes with the guesses that later steps make.
+        let os = machine::os_of(labels.one_or_many().iter().map(Node::as_str));
+        guesses.way.context.os = os.filter(|_| !guesses.has_guessed);
         if is_hosted(labels) && job.at(&["container", "volumes"]).is_none() {
             let product = Product { artifact: Artifact::BuildFolder, presence: Presence::Absent };
             guesses.way.push(Step::Makes(Output { folder: None, products: [product].into() }));
