@@ -70,9 +70,7 @@ def compare(trial: Trial) -> Iterator[str]:
     yield from compare_values(trial, values, report["options"])
     pairs = (word[2:].split("=", 1) for word in actual["cmake"] if word.startswith("-D"))
     # CMake drops trailing blanks, and then the single quotes around a value.
-    definitions = {
-        name: re.sub("^'(.*)'$", r"\1", value.rstrip(" ")) for name, value in pairs
-    }
+    definitions = {name: re.sub("^'(.*)'$", r"\1", value.rstrip(" ")) for name, value in pairs}
     forwarded = (report.get("forwarded") or {}).get("options", {})
     yield from compare_values(trial, definitions, forwarded)
     for name, option in forwarded.items():
