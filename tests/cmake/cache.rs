@@ -1,6 +1,6 @@
 //! The order in which the cache is filled.
 
-use super::{BACKENDS, assert_configures, project, scripted};
+use super::{BACKENDS, assert_configures, project, scripted, typed};
 
 #[test]
 fn a_script_beats_only_what_it_forces() {
@@ -83,4 +83,12 @@ fn a_script_reads_the_definitions_to_its_left() {
             ("-C ci.cmake -DGPU=ON", "warning ineffective-option -DGPU"),
         ],
     );
+}
+
+#[test]
+fn the_case_of_a_files_name_matters_on_linux() {
+    let tree = project("", &[("ports/ARM.cmake", "")]);
+    let on = |system| typed(&tree, &["--os", system], "cmake -B b --toolchain ports/arm.cmake");
+    assert_eq!(on("linux"), ["error missing-file --toolchain"]);
+    assert_eq!(on("macos"), [""; 0]);
 }

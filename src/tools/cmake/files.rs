@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::Command;
 use super::faults::{at_value, fault};
-use crate::model::{Context, Fact, Medium, Place, Rule, Severity, nearest};
+use crate::model::{Context, Fact, Medium, Os, Place, Rule, Severity, nearest};
 use crate::project::Project;
 use crate::schema::cmake::{OUTSIDE, Toolchain};
 use crate::source::{Flag, path};
@@ -22,7 +22,14 @@ pub fn look_up(project: &Project, context: &Context, name: &str) -> Lookup {
     let is_written = context.absolute(name).is_some_and(|file| context.written.contains_key(&file));
     match context.locate(name) {
         Place::Tree(file) if !is_written && project.sources.is_file(&file) => Lookup::Found(file),
-        Place::Tree(file) if !is_written => Lookup::Absent(file),
+        Place::Tree(file) if !is_written => {
+            // Only on Linux is the letter case of a file's name sure to matter.
+            let is_same = |other: &&String| {
+                context.os != Some(Os::Linux) && other.eq_ignore_ascii_case(&file)
+            };
+            let found = project.sources.files.all().iter().find(is_same).cloned();
+            found.map_or(Lookup::Absent(file), Lookup::Found)
+        }
         _ => Lookup::Unreadable,
     }
 }

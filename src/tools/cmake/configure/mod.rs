@@ -86,12 +86,19 @@ fn coverage(setup: &Setup, learnt: Option<&Learnt>) -> Coverage {
 
 impl Learnt {
     pub fn of(project: &Project, setup: &Setup) -> Option<Self> {
-        let found = setup.hooks.iter().filter_map(|(_, lookup)| match lookup {
-            Lookup::Found(file) => Some(file.clone()),
-            Lookup::Absent(_) | Lookup::Unreadable => None,
-        });
-        let inventory =
-            language::inventory(project, setup.source.as_ref()?, &found.collect::<Vec<_>>());
+        let source = setup.source.as_ref()?;
+        let found = |is_toolchain: bool| {
+            setup.hooks.iter().filter_map(move |(name, lookup)| match lookup {
+                Lookup::Found(file) if (name == "CMAKE_TOOLCHAIN_FILE") == is_toolchain => {
+                    Some(file.clone())
+                }
+                _ => None,
+            })
+        };
+        let mut inventory = language::inventory(project, source, &found(false).collect::<Vec<_>>());
+        if let Some(toolchain) = found(true).next() {
+            inventory = language::with_toolchain(project, &inventory, source, &toolchain);
+        }
         Some(Self { outcome: language::evaluate(project, &inventory, &setup.request()), inventory })
     }
 }

@@ -259,6 +259,7 @@ impl Setup {
         };
         let in_tree = Context {
             written: self.context.written.clone(),
+            os: self.context.os,
             ..Context::at_root(self.context.medium)
         };
         for definition in self.cache.in_force().filter(is_hook) {

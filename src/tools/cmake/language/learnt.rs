@@ -11,7 +11,7 @@ use super::{Problem, Target, text};
 use crate::model::Version;
 use crate::source::Span;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Inventory {
     /// By `option`, `cmake_dependent_option`, `set(CACHE)` and the results of `find_*`, in order.
     pub declarations: IndexMap<Arc<str>, Declaration>,
@@ -40,7 +40,7 @@ pub struct Inventory {
     /// The `include` and `add_subdirectory` commands that lead to a file of the tree.
     pub followed_includes: FxHashSet<Span>,
     /// `None` if the survey did not get through.
-    pub graph: Option<Graph>,
+    pub graph: Option<Arc<Graph>>,
     /// Syntax errors.
     pub problems: Vec<Problem>,
 }
@@ -118,6 +118,31 @@ pub enum OpeningKind {
 }
 
 impl Inventory {
+    /// With the names of a file that runs beside the project, and that the project does not need.
+    pub(super) fn extended(mut self, other: Self) -> Self {
+        for (name, declaration) in other.declarations {
+            self.declarations.entry(name).or_insert(declaration);
+        }
+        for (name, span) in other.names {
+            self.names.entry(name).or_insert(span);
+        }
+        for (name, more) in other.uses {
+            let uses = self.uses.entry(name).or_default();
+            uses.compared_with.extend(more.compared_with);
+            uses.ignores_case |= more.ignores_case;
+            uses.has_other_uses |= more.has_other_uses;
+            uses.as_switch |= more.as_switch;
+            uses.as_text |= more.as_text;
+        }
+        self.patterns.extend(other.patterns);
+        self.packages.extend(other.packages);
+        self.modules.extend(other.modules);
+        self.build_types.extend(other.build_types);
+        self.openings.extend(other.openings);
+        self.problems.extend(other.problems);
+        self
+    }
+
     /// Whether the project declares or reads the name, perhaps as a computed one.
     pub fn knows(&self, name: &str) -> bool {
         self.names.contains_key(name) || self.patterns.iter().any(|pattern| pattern.matches(name))

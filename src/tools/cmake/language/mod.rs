@@ -42,7 +42,7 @@ pub fn run_script(project: &Project, script: &str, request: &Request) -> Arc<Scr
 }
 
 /// Follows all branches from the `CMakeLists.txt` in the tree folder `source`, and from `extra`
-/// files (tree paths of toolchains, `-C` scripts and `CMAKE_PROJECT_INCLUDE` files).
+/// files (tree paths of `CMAKE_PROJECT_INCLUDE` files and their like).
 pub fn inventory(project: &Project, source: &str, extra: &[String]) -> Arc<Inventory> {
     let top = path::join(source, "CMakeLists.txt");
     project
@@ -50,7 +50,20 @@ pub fn inventory(project: &Project, source: &str, extra: &[String]) -> Arc<Inven
         .get((source.to_owned(), extra.to_vec()), || survey::take(project, source, &top, extra))
 }
 
-/// The same for the `-P` script at a tree path, run in the absolute folder `directory`.
+/// Adds the names of the toolchain at a tree path. Many toolchains share one project's survey.
+pub fn with_toolchain(
+    project: &Project,
+    inventory: &Arc<Inventory>,
+    source: &str,
+    toolchain: &str,
+) -> Arc<Inventory> {
+    // The same memo keeps the inventory alive, so its address identifies it.
+    project.learnt.get((Arc::as_ptr(inventory).addr(), toolchain.to_owned()), || {
+        Inventory::clone(inventory).extended(survey::take(project, source, toolchain, &[]))
+    })
+}
+
+/// The inventory of the `-P` script at a tree path, run in the absolute folder `directory`.
 pub fn script_inventory(project: &Project, script: &str, directory: &str) -> Arc<Inventory> {
     let folder = path::below(directory, path::ROOT).unwrap_or_else(|| path::parent(script));
     project

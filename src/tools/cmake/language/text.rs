@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown};
+use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 
 pub const OPTIONAL: char = UNKNOWN_WORDS;
 pub const UNKNOWN_TEXT: &str = "\u{FDD0}";
 const MARKERS: [char; 2] = [UNKNOWN, OPTIONAL];
 /// Where two lists differ in more elements, the difference becomes unknown.
 const MAX_OPTIONAL_ELEMENTS: usize = 100;
+const MAX_MERGED_BYTES: usize = 2048;
 
 /// Whether the text is one of CMake's true constants, numbers aside.
 pub fn is_true(text: &str) -> bool {
@@ -144,6 +145,16 @@ pub fn contains_element(list: &str, wanted: &str) -> Option<bool> {
     answer
 }
 
+/// Lists of these decide nothing about options, and are long.
+pub fn is_source_file(name: &str) -> bool {
+    const EXTENSIONS: [&str; 20] = [
+        "c", "cc", "cpp", "cxx", "cu", "cuh", "h", "hh", "hpp", "hxx", "inc", "m", "mm", "s",
+        "asm", "py", "java", "js", "proto", "md",
+    ];
+    let extension = path::extension(name).trim_end_matches('*');
+    name.contains('/') && EXTENSIONS.iter().any(|source| source.eq_ignore_ascii_case(extension))
+}
+
 pub fn optional(element: &str) -> String {
     format!("{OPTIONAL}{}", element.trim_start_matches(OPTIONAL))
 }
@@ -154,6 +165,10 @@ pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
     if left == right {
         return left.clone();
     }
+    // Neither generated code nor a long list of sources decides anything, and each merge copies it.
+    if [left, right].iter().any(|text| text.len() > MAX_MERGED_BYTES || text.contains('\n')) {
+        return unknown();
+    }
     // With a semicolon around each element, the common ends are found byte by byte.
     let [left, right] = [left, right].map(|text| [";", text, ";"].concat());
     let shared = left.bytes().zip(right.bytes()).take_while(|(one, other)| one == other).count();
@@ -163,7 +178,11 @@ pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
     let tail = &left.as_bytes()[left.len() - shared..];
     let end = shared - memchr::memchr(b';', tail).unwrap_or(0);
     let middle = optional_elements([&left, &right].map(|text| &text[start..text.len() - end]));
-    let merged = [&left[..=start], &middle, &left[left.len() - end..]].concat();
+    // One unknown element stands for any number.
+    let is_covered =
+        middle == UNKNOWN_TEXT && left[..start].rsplit(';').next() == Some(UNKNOWN_TEXT);
+    let middle = if is_covered { String::new() } else { [";", &middle].concat() };
+    let merged = [&left[..start], &middle, &left[left.len() - end..]].concat();
     merged[1..merged.len() - 1].into()
 }
 
@@ -174,7 +193,8 @@ fn optional_elements(middles: [&str; 2]) -> String {
     let mut seen = FxHashSet::default();
     let mut merged = String::new();
     for element in middles.iter().flat_map(|middle| middle.split(';')).filter(|it| !it.is_empty()) {
-        let is_unknown = element == UNKNOWN_TEXT || element.contains(['[', '\\']);
+        let is_unknown =
+            element == UNKNOWN_TEXT || element.contains(['[', '\\']) || is_source_file(element);
         let present = (!is_unknown).then(|| element.trim_start_matches(OPTIONAL));
         if seen.insert(present) {
             merged.extend((!merged.is_empty()).then_some(';'));

@@ -14,13 +14,15 @@ const MAX_STATEMENTS: usize = 500;
 /// The operand of these is not the name of a variable.
 const TESTS_OF_TEXT: [&str; 5] = ["TARGET", "EXISTS", "IS_DIRECTORY", "IS_ABSOLUTE", "COMMAND"];
 
-/// A block that calls nothing, cannot fail, and spells out every variable that it uses.
+/// A block that calls nothing, cannot fail, and spells out every variable that it writes.
 #[derive(Debug, Default)]
 pub struct Calculation {
     /// Every word that may name a variable.
     pub reads: FxHashSet<Name>,
     pub replaces: FxHashSet<Name>,
     pub appends_to: FxHashSet<Name>,
+    /// It also reads variables whose names it computes.
+    pub reads_more: bool,
     /// It does more than describe targets.
     pub has_effect: bool,
     statements: usize,
@@ -38,15 +40,16 @@ impl Calculation {
         body.iter().try_for_each(|statement| match statement {
             Statement::Builtin(builtin, command) => {
                 self.has_effect |= *builtin != Builtin::Inert;
-                self.add_writes(*builtin, command)?;
-                self.add_reads(command)
+                self.add_reads(command);
+                self.add_writes(*builtin, command)
             }
             Statement::If(conditional) => self.add_conditional(conditional),
             Statement::Foreach(header, body, _) => {
                 let is_spelt_out = header.arguments.iter().all(|it| it.literal().is_some());
-                (is_spelt_out || !header.has("LISTS") && !header.has("ZIP_LISTS")).then_some(())?;
+                self.reads_more |=
+                    !is_spelt_out && (header.has("LISTS") || header.has("ZIP_LISTS"));
                 self.has_effect = true;
-                self.add_reads(header)?;
+                self.add_reads(header);
                 self.add_body(body)
             }
             _ => None,
@@ -58,25 +61,24 @@ impl Calculation {
             let mut previous = "";
             for argument in &branch.command.arguments {
                 let is_text = argument.is_quoted || TESTS_OF_TEXT.contains(&previous);
-                (is_text || argument.literal().is_some()).then_some(())?;
+                self.reads_more |= !is_text && argument.literal().is_none();
                 previous = argument.literal().map_or("", |word| word);
             }
             self.has_effect |= branch.command.has("MATCHES");
-            self.add_reads(&branch.command)?;
+            self.add_reads(&branch.command);
             self.add_body(&branch.body)
         })
     }
 
-    fn add_reads(&mut self, command: &Command) -> Option<()> {
+    fn add_reads(&mut self, command: &Command) {
         for piece in command.arguments.iter().flat_map(|argument| &argument.pieces) {
             match piece {
                 Piece::Text(word) if !text::is_identifier(word) => {}
                 Piece::Text(name) | Piece::Variable(name) => drop(self.reads.insert(name.clone())),
                 Piece::Reference(Domain::Environment, _) => {}
-                Piece::Reference(..) => return None,
+                Piece::Reference(..) => self.reads_more = true,
             }
         }
-        Some(())
     }
 
     fn add_writes(&mut self, builtin: Builtin, command: &Command) -> Option<()> {

@@ -16,11 +16,6 @@ use crate::tools::cmake::language::{OpeningKind, text};
 /// A longer file, or a glob with more matches, gives an unknown value.
 const MAX_READ_BYTES: usize = 256 * 1024;
 const MAX_MATCHES: usize = 256;
-/// Lists of these decide nothing about options, and are long.
-const SOURCE_EXTENSIONS: [&str; 20] = [
-    "c", "cc", "cpp", "cxx", "cu", "cuh", "h", "hh", "hpp", "hxx", "inc", "m", "mm", "s", "asm",
-    "py", "java", "js", "proto", "md",
-];
 
 static TEMPLATE_REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)@([\w.+-]+)@|\$\{([\w.+-]+)\}|#[ \t]*cmakedefine(?:01)?[ \t]+(\w+)")
@@ -141,9 +136,9 @@ impl Machine<'_> {
                 "RELATIVE" => {
                     (base, words) = rest.split_first().map(|(base, rest)| (Some(base), rest))?
                 }
-                pattern if is_for_sources(pattern) => return None,
                 pattern => {
-                    let pattern = self.in_current_folder(pattern);
+                    let pattern = Some(self.in_current_folder(pattern))
+                        .filter(|it| !text::is_source_file(it))?;
                     found.extend_from_slice(&self.glob(&pattern)?);
                 }
             }
@@ -261,11 +256,6 @@ impl Machine<'_> {
             }
         }
     }
-}
-
-fn is_for_sources(pattern: &str) -> bool {
-    let extension = path::extension(pattern).trim_end_matches('*');
-    SOURCE_EXTENSIONS.iter().any(|source| source.eq_ignore_ascii_case(extension))
 }
 
 fn matching_paths(project: &Project, pattern: &str) -> Option<Vec<String>> {

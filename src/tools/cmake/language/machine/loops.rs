@@ -29,7 +29,8 @@ impl Machine<'_> {
         calculation: Option<&Calculation>,
     ) -> Flow {
         self.span = header.span;
-        let is_idle = calculation.is_some_and(|it| !it.has_effect) && !header.has("IN");
+        let is_idle =
+            calculation.is_some_and(|it| !it.has_effect && !it.reads_more) && !header.has("IN");
         if is_idle && self.survey.is_some() && !self.is_unexplored(body) {
             self.touch(&header.arguments);
             return Flow::Next;

@@ -73,6 +73,8 @@ pub struct Machine<'a> {
     callables: FxHashMap<Name, Vec<Rc<calls::Callable>>>,
     substitutions: Option<Rc<calls::Substitutions>>,
     branching: branch::Branching,
+    /// How many passes of each loop, by its address, have met something unknown.
+    unsure_passes: FxHashMap<usize, usize>,
     purpose: Purpose,
     steps_left: usize,
 }
@@ -109,6 +111,7 @@ impl<'a> Machine<'a> {
             callables: FxHashMap::default(),
             substitutions: None,
             branching: branch::Branching::default(),
+            unsure_passes: FxHashMap::default(),
             purpose: Purpose::Effect,
         };
         machine.load_inputs();

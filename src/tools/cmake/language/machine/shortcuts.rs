@@ -6,6 +6,8 @@ use crate::tools::cmake::language::text::{self, OPTIONAL};
 
 /// After so many passes that met something unknown, a loop's results count as unknown.
 const MAX_UNSURE_PASSES: usize = 4;
+/// The same for all runs of a loop together, also of one that reads computed names.
+const MAX_UNSURE_PASSES_IN_ALL: usize = 64;
 
 pub struct LoopShortcut<'c> {
     calculation: Option<&'c Calculation>,
@@ -25,20 +27,26 @@ impl<'c> LoopShortcut<'c> {
     pub fn skips(&mut self, machine: &mut Machine, item: &str, causes: Causes) -> bool {
         let Some(calculation) = self.calculation else { return false };
         let arms = machine.branching.arms;
-        self.unsure_passes += usize::from(self.arms.take().is_some_and(|before| before < arms));
-        let is_hopeless = item == text::UNKNOWN_TEXT
-            || match &mut machine.survey {
-                None => self.unsure_passes >= MAX_UNSURE_PASSES,
-                Some(survey) => {
-                    // A survey keeps new names in a list, since options may be made of them later.
-                    let name = item.trim_start_matches(OPTIONAL);
-                    let is_new = survey.is_new_pass(self.body, name);
-                    let is_unsure = self.unsure_passes > 0 || name.len() < item.len();
-                    !is_new && is_unsure
-                        || self.unsure_passes >= MAX_UNSURE_PASSES && !text::is_identifier(name)
-                }
-            };
-        if calculation.has_effect && !is_hopeless || machine.is_unexplored(self.body) {
+        let was_unsure = usize::from(self.arms.take().is_some_and(|before| before < arms));
+        self.unsure_passes += was_unsure;
+        let in_all = machine.unsure_passes.entry(self.body.as_ptr().addr()).or_default();
+        *in_all += was_unsure;
+        let is_worn_out = *in_all >= MAX_UNSURE_PASSES_IN_ALL
+            || self.unsure_passes >= MAX_UNSURE_PASSES && !calculation.reads_more;
+        let is_idle =
+            !calculation.reads_more && (!calculation.has_effect || item == text::UNKNOWN_TEXT);
+        let is_hopeless = match &mut machine.survey {
+            None => is_worn_out,
+            Some(survey) => {
+                // A survey follows new names, since options may be made of them.
+                let name = item.trim_start_matches(OPTIONAL);
+                let is_new = survey.is_new_pass(self.body, name);
+                let is_unsure = self.unsure_passes > 0 || name.len() < item.len();
+                !is_new && is_unsure && !calculation.reads_more
+                    || is_worn_out && !(is_new && text::is_identifier(name))
+            }
+        };
+        if !is_idle && !is_hopeless || machine.is_unexplored(self.body) {
             (self.arms, self.is_summed_up) = (Some(arms), false);
             return false;
         }
@@ -54,6 +62,9 @@ impl Machine<'_> {
     /// Does the most that any number of runs of a calculation can do.
     fn sum_up(&mut self, calculation: &Calculation) {
         self.spend(calculation.reads.len() / 8);
+        if calculation.reads_more {
+            (0..self.inputs.given.len()).for_each(|position| self.inputs.read(position, true));
+        }
         for name in &calculation.reads {
             if self.inputs.contains(name) || self.script.is_some() {
                 self.read(name);

@@ -27,8 +27,8 @@ pub struct World {
     pub lost_includes: Vec<Span>,
     /// Of the names that packages and modules set, in any letter case.
     prefixes: Vec<String>,
-    /// Of the computed names that were set.
-    patterns: Vec<Name>,
+    /// The computed names that were set, and how often.
+    patterns: FxHashMap<Name, usize>,
 }
 
 /// The code that has run without being followed.
@@ -41,6 +41,8 @@ pub enum Foreign {
     Anything,
 }
 
+/// After so many writes to one computed name, the variables that fit it are unknown already.
+const MAX_SEARCHES: usize = 4;
 /// Parts of the names under which modules and packages leave their results.
 const RESULT_WORDS: [&str; 18] = [
     "FOUND",
@@ -118,7 +120,7 @@ impl Machine<'_> {
             || self.world.foreign == Foreign::Anything
             || self.world.foreign == Foreign::Dependencies
                 && !has_prefix(name, &self.world.own_prefix)
-            || self.world.patterns.iter().any(|pattern| text::fits(pattern, name))
+            || self.world.patterns.keys().any(|pattern| text::fits(pattern, name))
     }
 
     /// Whether all code that has run so far was followed.
@@ -168,13 +170,12 @@ impl Machine<'_> {
         if let Some(survey) = &mut self.survey {
             return survey.graph.note_essential();
         }
-        if pattern.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
+        let writes = self.world.patterns.entry(pattern.clone()).or_default();
+        *writes += 1;
+        if *writes <= MAX_SEARCHES && pattern.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
             self.forget_variables(|name| text::fits(pattern, name));
         }
-        if !self.world.patterns.contains(pattern) {
-            self.spend(self.world.patterns.len());
-            self.world.patterns.push(pattern.clone());
-        }
+        self.spend(self.world.patterns.len() / 16);
     }
 
     fn forget_variables(&mut self, is_affected: impl Fn(&str) -> bool) {
