@@ -85,3 +85,16 @@ fn project_code_from_windows() {
         ["ci.sh:1 warning invalid-value -DUSE_GPU", "ci.sh:2 error unknown-option --fsat"]
     );
 }
+
+#[test]
+fn a_trace_after_a_progress_bar() {
+    let log = "10%\r100%\r+ cmake -B build -DUSE_GUP=ON\n";
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.log", log)]);
+    assert_eq!(tree.findings(&[]), ["ci.log:1 warning unknown-option -DUSE_GUP"]);
+}
+
+#[test]
+fn no_break_spaces_from_a_web_page() {
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.sh", "cmake\u{a0}-B\u{a0}build\n")]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:1 error malformed-argument -B"]);
+}

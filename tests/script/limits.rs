@@ -60,8 +60,9 @@ fn a_script_past_the_budget_is_named() {
 #[test]
 fn a_long_log_keeps_its_folder() {
     let noise = "+ rm -f x\n-- Looking for stdio.h\n".repeat(2_000);
-    let (is_checked, printed) = run("ci.log", &format!("+ cd /opt/dep\n{noise}"));
-    assert!(!is_checked, "{printed}");
+    let is_elsewhere = |log: &str| run("ci.log", log).1.contains("source folder is not known");
+    assert!(is_elsewhere(&format!("+ cd /opt/dep\n{noise}")));
+    assert!(!is_elsewhere(&noise));
     is_checked_in_full("ci.log", &noise);
 }
 

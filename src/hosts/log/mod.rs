@@ -41,15 +41,24 @@ pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
             return Ok(reader.finish());
         }
         let text = String::from_utf8_lossy(&bytes);
-        let line = Line::new(number, text.trim_end_matches(['\r', '\n']));
-        if reader.lines.kept.get() > MOST_KEPT_MIB << 20 {
-            reader.give_up(&line);
-            return Ok(reader.finish());
+        // A progress bar ends its lines with a carriage return, and a trace may follow the last.
+        for part in split_before_traces(text.trim_end_matches(['\r', '\n'])) {
+            let line = Line::new(number, part);
+            if reader.lines.kept.get() > MOST_KEPT_MIB << 20 {
+                reader.give_up(&line);
+                return Ok(reader.finish());
+            }
+            reader.read(&line);
+            notes.iter().for_each(|note| reader.explain(note, &line));
         }
-        reader.read(&line);
-        notes.iter().for_each(|note| reader.explain(note, &line));
         number += usize::from(bytes.ends_with(b"\n"));
     }
+}
+
+fn split_before_traces(text: &str) -> impl Iterator<Item = &str> {
+    let returns = memchr::memchr_iter(b'\r', text.as_bytes());
+    let ends = returns.filter(|at| text[at + 1..].starts_with("+ ")).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
 }
 
 struct Reader<'a> {

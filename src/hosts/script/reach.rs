@@ -123,10 +123,8 @@ impl Scan {
 
 pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
     let is_separator = |it: char| {
-        matches!(
-            it,
-            ' ' | '\t' | '"' | '\'' | '`' | '(' | ')' | ';' | '|' | '&' | '=' | ',' | '<' | '>'
-        )
+        it.is_whitespace()
+            || matches!(it, '"' | '\'' | '`' | '(' | ')' | ';' | '|' | '&' | '=' | ',' | '<' | '>')
     };
     line.split(is_separator).filter(|word| !word.is_empty())
 }

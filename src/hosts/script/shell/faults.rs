@@ -133,6 +133,22 @@ impl Shell<'_> {
         Some(finding.flag(flag).help("put the whole value in quotes"))
     }
 
+    /// A no-break space, as web pages have them, does not end the name of a build tool.
+    pub(super) fn joined_program(self, word: &Range) -> Option<Finding> {
+        let (program, rest) = self.source(word).split_once('\u{a0}')?;
+        names_build_tool(program).then_some(())?;
+        let flag = flag_of(rest.split('\u{a0}').next()?);
+        let message = format!("a no-break space makes one word of `{program}` and `{flag}`");
+        let finding =
+            Finding::new(Rule::MalformedArgument, Severity::Error, self.span(word), message);
+        Some(
+            finding
+                .flag(flag)
+                .label("no such program")
+                .help("replace each U+00A0 by a plain space"),
+        )
+    }
+
     /// `$array`, where the other elements are flags.
     fn first_element_only(self, part: &Part, way: &Way) -> Option<Finding> {
         let PartKind::Parameter(parameter) = &part.kind else { return None };

@@ -19,7 +19,8 @@ impl<'a> Shell<'a> {
             simple.assignments.iter().for_each(|assignment| self.assign(assignment, &mut way));
             return with_status(way, Status::LikelySuccess);
         };
-        if let Some(fault) = self.unquoted_assignment(simple, &way) {
+        let fault = self.unquoted_assignment(simple, &way);
+        if let Some(fault) = fault.or_else(|| self.joined_program(&program.range)) {
             way.report(fault);
         }
         match self.source(&program.range) {
