@@ -64,3 +64,11 @@ fn loops_within_loops_in_a_template() {
     text += &format!("{}- script: cmake --version\n", "  ".repeat(12));
     assert!(printed(&[("azure-pipelines.yml", &text)]).contains("limit"));
 }
+
+#[test]
+fn a_command_of_circleci_that_uses_itself() {
+    let text = format!(
+        "commands:\n  c:\n    steps: [c, c, c, c, c, run: {TYPO}]\njobs:\n  a:\n    steps: [c]\n"
+    );
+    printed(&[(".circleci/config.yml", &text)]);
+}

@@ -8,7 +8,7 @@ use crate::hosts::ci::values;
 use crate::syntax::yaml::Node;
 
 /// The most combinations that are looked at in search of those that are not excluded.
-const MOST_COMBINATIONS: usize = 1 << 14;
+const MOST_COMBINATIONS: usize = 1 << 12;
 
 #[derive(Default)]
 pub struct Leg {
@@ -35,8 +35,9 @@ impl Leg {
         })
     }
 
-    fn is_excluded_by(&self, pattern: &Node) -> bool {
-        pattern.is_map() && matches(&Node::map(self.entries.clone(), pattern.span()), pattern)
+    fn is_excluded(&self, matrix: &Node) -> bool {
+        let leg = Node::map(self.entries.clone(), matrix.span());
+        matrix.items_of("exclude").iter().any(|pattern| pattern.is_map() && matches(&leg, pattern))
     }
 }
 
@@ -52,7 +53,7 @@ pub fn legs(matrix: &Node) -> Vec<Leg> {
         legs::combinations(&axes).take(if axes.is_empty() { 0 } else { MOST_COMBINATIONS });
     let mut legs: Vec<_> = product
         .map(|entries| Leg { entries, from_axes: axes.len() })
-        .filter(|leg| !matrix.items_of("exclude").iter().any(|pattern| leg.is_excluded_by(pattern)))
+        .filter(|leg| !leg.is_excluded(matrix))
         .take(MOST_LEGS + 1)
         .collect();
     let from_product = legs.len();

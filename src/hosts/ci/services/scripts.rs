@@ -109,16 +109,23 @@ impl Scripts<'_> {
     }
 
     /// A list of steps that the file defines under a name, with parameters.
-    fn run_command(&self, command: &Node, given: &Node, way: Way) -> Vec<Way> {
+    fn run_command(&self, command: &Node, given: &Node, mut way: Way) -> Vec<Way> {
         let mut parameters = defaults(command);
         let filled = |(key, value): &(Node, Node)| {
             (key.clone(), values::string(self.fill(value), value.span()))
         };
         parameters.extend(given.entries().iter().map(filled));
         let inner = Scripts { parameters: &parameters, depth: self.depth + 1, ..*self };
-        command
-            .get("steps")
-            .map_or_else(|| vec![way.clone()], |it| inner.run_list(it, vec![way.clone()]))
+        let is_recursive = way.callers.iter().any(|caller| command.span().contains(*caller));
+        let Some(steps) = command.get("steps").filter(|_| !is_recursive) else {
+            return vec![process::opaque(way)];
+        };
+        way.callers.push(given.span());
+        let mut ways = inner.run_list(steps, vec![way]);
+        for way in &mut ways {
+            way.callers.pop();
+        }
+        ways
     }
 
     /// A condition that is not a plain value is taken both ways.

@@ -5,7 +5,7 @@ use crate::hosts::script::Way;
 use crate::source::{Author, MAX_NESTING, Origin, Span, Text, path};
 
 /// The references that one expansion follows. Variables may refer to each other many times over.
-const MOST_REFERENCES: usize = 10_000;
+const MOST_REFERENCES: usize = 2000;
 /// The bytes that it may substitute.
 const MOST_BYTES: usize = 1 << 20;
 

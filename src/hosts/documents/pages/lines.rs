@@ -49,8 +49,10 @@ pub fn commands(language: &str, code: &Text) -> Vec<Line> {
         let mut text = without_return(code, last);
         let is_synopsis = last.contains(" <") && last.contains('>') || last.contains(" [");
         while let Some(next) = lines.next_if(|next| is_synopsis && is_listed_below(last, next)) {
-            text = text.part(text.trim_end());
-            text.push(&without_return(code, next));
+            if text.ends_with('\n') {
+                text = text.part(text.trim_end());
+            }
+            text.push(&code.part(next.trim_end()));
             last = next;
         }
         while let Some(next) = lines.next_if(|next| continues(&text, last, next, has_prompts)) {
