@@ -32,6 +32,7 @@ fn a_flag_is_deprecated_only_if_the_message_says_so_of_it() {
         ("Please use USE_GPU instead of USE_CACHE", true),
         ("USE_CACHE and USE_GPU are obsolete", true),
         ("This option is deprecated.", true),
+        ("Given the deprecated option name USE_CACHE.", true),
         ("The cache is no longer supported", true),
         ("Building the deprecated API", false),
         ("Deprecated functions are left out", false),

@@ -20,7 +20,8 @@ const IGNORED: &str = "(ignored|not used|unused|no effect|no impact)";
 
 pub fn calls_deprecated(message: &str, flag: &Flag) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let before = format!("(deprecated|obsolete|instead of)( {KIND})?:? (the )?{FLAG}");
+        let before =
+            format!("(deprecated|obsolete|instead of)( {KIND}( list| name)?)?:? (the )?{FLAG}");
         compile(&format!(
             "{}|{before}|^{FLAG}[:,] (please )?use .* instead",
             as_subject(DEPRECATED)
