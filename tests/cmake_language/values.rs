@@ -69,6 +69,10 @@ fn arms_of_an_unknown_condition_are_merged() {
         ("if(DEFINED ENV{X})\nset(out a)\nelse()\nset(out a)\nendif()", "a"),
         ("if(DEFINED ENV{X})\nset(out a)\nendif()", "?"),
         ("set(out a)\nif(DEFINED ENV{X})\nset(out b)\nmessage(FATAL_ERROR no)\nendif()", "a"),
+        (
+            "if(DEFINED ENV{X})\nset(all \"a;\")\nendif()\nforeach(item IN LISTS all)\nset(out a)\nendforeach()",
+            "?",
+        ),
         (&format!("{append}list(FIND all b out)"), "1"),
         (&format!("{append}list(FIND all c out)"), "?"),
         (&format!("{append}list(FIND all d out)"), "-1"),

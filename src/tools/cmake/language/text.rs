@@ -169,6 +169,11 @@ pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
     if [left, right].iter().any(|text| text.len() > MAX_MERGED_BYTES || text.contains('\n')) {
         return unknown();
     }
+    // An empty list has no elements, and so shares none with `a;`.
+    let has_empty_end = |text: &str| text.starts_with(';') || text.ends_with(';');
+    if left.is_empty() && has_empty_end(right) || right.is_empty() && has_empty_end(left) {
+        return unknown();
+    }
     // With a semicolon around each element, the common ends are found byte by byte.
     let [left, right] = [left, right].map(|text| [";", text, ";"].concat());
     let shared = left.bytes().zip(right.bytes()).take_while(|(one, other)| one == other).count();
@@ -187,7 +192,8 @@ pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
 }
 
 fn optional_elements(middles: [&str; 2]) -> String {
-    if middles.iter().any(|middle| middle.matches(';').nth(MAX_OPTIONAL_ELEMENTS).is_some()) {
+    let is_long = |middle: &str| middle.matches(';').nth(MAX_OPTIONAL_ELEMENTS).is_some();
+    if middles.iter().any(|middle| is_long(middle) || middle.contains(";;")) {
         return UNKNOWN_TEXT.to_owned();
     }
     let mut seen = FxHashSet::default();
