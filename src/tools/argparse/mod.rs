@@ -26,7 +26,6 @@ use crate::project::Project;
 use crate::source::path;
 use launch::Script;
 use python::Failure;
-use reading::Reading;
 
 pub fn resolve(project: &Project, invocation: &Invocation, detail: Detail) -> Resolution {
     let Some(script) = Script::find(project, invocation) else {
@@ -37,13 +36,7 @@ pub fn resolve(project: &Project, invocation: &Invocation, detail: Detail) -> Re
         return table::resolve(project, invocation, driver, detail);
     };
     let outcome = script.run(project, &invocation.words);
-    let reading = Reading {
-        project,
-        invocation,
-        outcome: &outcome,
-        owner: &script.tree_path,
-        script: Some(&script),
-    };
+    let reading = script.reading(project, invocation, &outcome);
     let coverage = match &outcome.given_up {
         Some(reason) => Coverage::Partial(reason.clone()),
         None if outcome.parses().next().is_none() => {

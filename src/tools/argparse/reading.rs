@@ -19,6 +19,17 @@ pub struct Reading<'a> {
     pub script: Option<&'a Script>,
 }
 
+impl Script {
+    pub fn reading<'a>(
+        &'a self,
+        project: &'a Project,
+        invocation: &'a Invocation,
+        outcome: &'a Outcome,
+    ) -> Reading<'a> {
+        Reading { project, invocation, outcome, owner: &self.tree_path, script: Some(self) }
+    }
+}
+
 impl Reading<'_> {
     /// The text, where all that the user did not type is the driver's.
     pub fn text(&self, string: &Str) -> Text {

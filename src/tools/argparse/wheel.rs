@@ -47,13 +47,7 @@ fn wheels(outcome: &Outcome) -> impl Iterator<Item = (&Str, bool)> {
 pub fn remedy(project: &Project, invocation: &Invocation, artifact: &Artifact) -> Option<Remedy> {
     let script = Script::find(project, invocation).filter(|_| *artifact == Artifact::Wheel)?;
     let outcome = script.run(project, &invocation.words);
-    let reading = Reading {
-        project,
-        invocation,
-        outcome: &outcome,
-        owner: &script.tree_path,
-        script: Some(&script),
-    };
+    let reading = script.reading(project, invocation, &outcome);
     let is_absent_switch = |argument: &&Argument| {
         argument.nargs == Nargs::Exactly(0)
             && argument.has_dest()
