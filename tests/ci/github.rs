@@ -351,3 +351,18 @@ jobs:
         ),
     ]);
 }
+
+#[test]
+fn the_workflows_own_repository_is_this_project() {
+    assert_job(
+        r"
+steps:
+  - uses: actions/checkout@v4
+    with:
+      repository: ${{ github.repository }}
+      path: one
+  - run: git clone https://github.com/${{ github.repository }} two
+  - run: cmake -S one -B a -DTERN_CDUA=ON  @unknown-option
+  - run: cmake -S two -B b -DTERN_RCOM=ON  @unknown-option",
+    );
+}

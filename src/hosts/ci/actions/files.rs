@@ -24,12 +24,9 @@ impl Call<'_> {
         let is_other_version = !is_in_root
             && !revision.is_empty()
             && (revision.known().is_some() || self.written(&revision).contains("base"));
-        let is_own = match repository.known() {
-            Some(name) => {
-                name.is_empty() || script::is_own_name(self.project, path::file_name(name))
-            }
-            None => OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it)),
-        };
+        let is_own = repository.is_empty()
+            || script::is_own_name(self.project, path::file_name(&repository))
+            || OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it));
         let tree_path = repository_root(way).filter(|_| is_own && !is_other_version);
         if tree_path.is_some() && !is_in_root {
             vacate_workspace(way);

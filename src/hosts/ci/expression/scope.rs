@@ -67,6 +67,9 @@ impl Scope {
                 value.map(|_| values::string(guesses.way.substitute(&name, site.span), site.span))
             }
             ("github", ["workspace"]) => known(path::ROOT),
+            ("github", ["repository"]) => {
+                guesses.way.variable("GITHUB_REPOSITORY").as_deref().and_then(known)
+            }
             ("github", ["action_path"]) => self.action_folder.as_deref().and_then(known),
             ("runner", ["temp"]) => known(TEMPORARY_FOLDER),
             ("runner", ["os"]) => guesses.way.context.os.and_then(|os| known(os.name())),
