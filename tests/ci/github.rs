@@ -366,3 +366,18 @@ steps:
   - run: cmake -S two -B b -DTERN_RCOM=ON  @unknown-option",
     );
 }
+
+#[test]
+fn a_script_finds_the_project_in_a_checkout_below_the_workspace() {
+    let job = workflow(
+        r"
+steps:
+  - uses: actions/checkout@v4
+    with: { path: source }
+  - run: source/ci/build.sh -DTERN_CDUA=ON  @unknown-option",
+    );
+    assert_marks(&[
+        (WORKFLOW, &job),
+        ("ci/build.sh", r#"cmake -S "$(dirname "$0")/.." -B build "$@""#),
+    ]);
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Call;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::script::{self, Way};
-use crate::model::{Mount, Severity, Step};
+use crate::model::{Severity, Step};
 use crate::schema::action::Needs;
 use crate::source::{Span, Text, path};
 
@@ -28,9 +28,6 @@ impl Call<'_> {
             || script::is_own_name(self.project, path::file_name(&repository))
             || OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it));
         let tree_path = repository_root(way).filter(|_| is_own && !is_other_version);
-        if tree_path.is_some() && !is_in_root {
-            vacate_workspace(way);
-        }
         way.mount(&folder, tree_path.as_deref());
         way.context.after_opaque_step |= folder.known().is_none();
     }
@@ -92,10 +89,4 @@ fn is_pattern(line: &str) -> bool {
 /// A job's first mount says which repository of the tree it is for.
 fn repository_root(way: &Way) -> Option<String> {
     way.context.mounts.first()?.tree_path.clone()
-}
-
-/// The repository is taken to lie in the workspace only until a checkout puts it elsewhere.
-fn vacate_workspace(way: &mut Way) {
-    let empty = Mount { at: path::ROOT.to_owned(), tree_path: None };
-    Arc::make_mut(&mut way.context.mounts).insert(1, empty);
 }
