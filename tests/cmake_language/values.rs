@@ -54,6 +54,7 @@ fn lists_and_strings_are_computed() {
     assert_results(&[
         ("set(out c a b a)\nlist(REMOVE_DUPLICATES out)\nlist(SORT out)", "a;b;c"),
         ("string(REGEX REPLACE \"([0-9]+)\\\\.([0-9])\" \"\\\\1\\\\2\" out \"8.6;9.0\")", "86;90"),
+        ("set(out a b c)\nlist(REMOVE_ITEM out \"a;b\" c)", "a;b"),
         ("set(kind gpu)\nstring(CONFIGURE \"on @kind@\" out @ONLY)", "on gpu"),
         (
             "foreach(n RANGE 1 9)\nif(n EQUAL 3)\nbreak()\nendif()\nlist(APPEND out ${n})\nendforeach()",

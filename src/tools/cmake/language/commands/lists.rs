@@ -115,8 +115,11 @@ impl Machine<'_> {
                 elements.retain(|element| seen.insert(element.clone()));
             }
             "REMOVE_ITEM" => {
-                let removed: Vec<Cow<str>> =
-                    words.iter().flat_map(|word| text::elements(word)).collect();
+                // A quoted list is one item, which no element equals.
+                let items = words
+                    .iter()
+                    .filter(|word| has_unknown(word) || !word.is_quoted || !word.contains(';'));
+                let removed: Vec<Cow<str>> = items.flat_map(|word| text::elements(word)).collect();
                 let (exact, vague): (FxHashSet<&str>, FxHashSet<&str>) =
                     removed.iter().map(|item| &**item).partition(|item| !has_unknown(item));
                 let removes_empty = words.iter().any(|word| word.is_empty());
