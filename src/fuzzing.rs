@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::analysis::{self, Target};
 use crate::config::Config;
 use crate::project::Project;
-use crate::source::{MemoryFiles, Sources, Span};
+use crate::source::{MemoryFiles, Sources, Span, has_unknown};
 
 /// A project that reaches every reader from its own files. The fuzzed file replaces one of them.
 pub const PROJECT: [(&str, &str); 17] = [
@@ -56,7 +56,8 @@ pub fn check(path: &str, text: &str) -> usize {
         for (piece, origin) in word.pieces() {
             let written = bytes(origin.span).unwrap_or_else(|| panic!("{piece:?} has no bytes"));
             // Other text may come from an escape, a fold or a computation.
-            if origin.is_users() && piece.contains("DEMO_") && written.len() == piece.len() {
+            let is_copy = origin.is_users() && !has_unknown(piece) && written.len() == piece.len();
+            if is_copy && piece.contains("DEMO_") {
                 assert!(
                     written.eq_ignore_ascii_case(piece) || !written.contains("DEMO_"),
                     "{piece:?} at {written:?}"
