@@ -86,3 +86,20 @@ steps:
     assert_job(&job("", "  @missing-artifact"));
     assert_job(&job("\n  - uses: actions/download-artifact@v4", ""));
 }
+
+#[test]
+fn a_downloaded_build_folder_may_be_configured() {
+    let workflow = |folder: &str, mark: &str| {
+        format!(
+            "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: {{path: {folder}}}
+      - run: cmake -B build
+      - run: ctest --test-dir build{mark}\n"
+        )
+    };
+    for text in [workflow("build", ""), workflow("data", "  @missing-artifact")] {
+        super::assert_marks(&[(".github/workflows/ci.yml", &text)]);
+    }
+}

@@ -31,7 +31,11 @@ pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
     let mut folders = command.earlier.iter().filter_map(configured_folder);
     cache.is_partial = folders.any(|folder| folder.is_none() || build.is_none());
     let Some(build) = build else { return cache };
-    let Some(position) = last_configure(command.earlier, build) else { return cache };
+    let Some(position) = last_configure(command.earlier, build) else {
+        let cache_file = path::join(build, "CMakeCache.txt");
+        cache.is_partial |= context.written.keys().any(|it| context.canonical(it) == cache_file);
+        return cache;
+    };
     let then = &command.earlier[position].invocation.context;
     if was_removed(build, then, context, &command.earlier[position..]) || then.expected_to_fail {
         return cache;
