@@ -155,6 +155,10 @@ impl Machine<'_> {
 
     /// A dependent option that falls back keeps the given value in the cache, as `INTERNAL`.
     fn keep_for_later(&mut self, name: &Name) {
+        // The module takes a variable that holds its own name for an unset one.
+        if self.resolve(name).text == Some(name.text()) {
+            return;
+        }
         match self.store.get(Space::Cache, name).filter(|entry| entry.is_untyped).cloned() {
             Some(entry) => {
                 self.write(Space::Cache, name.clone(), Binding { is_untyped: false, ..entry })
