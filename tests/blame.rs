@@ -81,3 +81,12 @@ fn a_build_folder_within_another_has_its_own_tests() {
     tree.write("ci.sh", "cmake .\ncmake -S /opt/other -B other\nctest --test-dir other\n");
     assert_eq!(tree.findings(&[]), [""; 0]);
 }
+
+#[test]
+fn what_a_package_sets_is_not_asked_of_the_user() {
+    let code = "cmake_minimum_required(VERSION 3.21)\nproject(my-lib-tests NONE)
+find_package(my-lib CONFIG REQUIRED)\nif(PART AND NOT PART IN_LIST MY_LIB_PARTS)
+message(FATAL_ERROR \"no such part\")\nendif()\n";
+    let tree = Tree::new(&[("CMakeLists.txt", code), ("ci.sh", "cmake . -DPART=net -DPATR=1\n")]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:1 warning unknown-option -DPATR"]);
+}

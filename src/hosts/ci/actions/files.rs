@@ -24,8 +24,11 @@ impl Call<'_> {
         let is_other_version = !is_in_root
             && !revision.is_empty()
             && (revision.known().is_some() || self.written(&revision).contains("base"));
+        // A namesake under a secret owner is a private fork, with files of its own.
+        let owner = self.written(&repository.part(path::parent(&repository)));
         let is_own = repository.is_empty()
             || script::is_own_name(self.project, path::file_name(&repository))
+                && !owner.contains("secrets.")
             || OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it));
         let tree_path = repository_root(way).filter(|_| is_own && !is_other_version);
         way.mount(&folder, tree_path.as_deref());

@@ -200,9 +200,10 @@ impl Machine<'_> {
     }
 }
 
+/// The package `my-lib` sets `MY_LIB_X`.
 fn has_prefix(name: &str, prefix: &str) -> bool {
-    !prefix.is_empty()
-        && name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    let fold = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
+    !prefix.is_empty() && name.bytes().take(prefix.len()).map(fold).eq(prefix.bytes().map(fold))
 }
 
 fn is_result(name: &str) -> bool {
