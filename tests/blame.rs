@@ -90,3 +90,17 @@ message(FATAL_ERROR \"no such part\")\nendif()\n";
     let tree = Tree::new(&[("CMakeLists.txt", code), ("ci.sh", "cmake . -DPART=net -DPATR=1\n")]);
     assert_eq!(tree.findings(&[]), ["ci.sh:1 warning unknown-option -DPATR"]);
 }
+
+#[test]
+fn a_triplet_tells_the_system_of_a_generated_toolchain() {
+    let guard = "if(CMAKE_SYSTEM_NAME STREQUAL Emscripten AND USE_CACHE AND USE_GPU)
+message(FATAL_ERROR \"choose one\")\nendif()\n";
+    let tree = Tree::new(&[("CMakeLists.txt", &format!("{PROJECT}{guard}"))]);
+    for (triplet, count) in [("wasm32-emscripten", 1), ("x64-linux", 0)] {
+        let flags = "--toolchain /opt/made.cmake -DUSE_CACHE=ON -DUSE_GPU=ON";
+        tree.write("ci.sh", format!("cmake . {flags} -DVCPKG_TARGET_TRIPLET={triplet}\n"));
+        let findings = tree.findings(&[]);
+        let conflicts = findings.iter().filter(|it| it.contains("error conflicting-options"));
+        assert_eq!((conflicts.count(), findings.len()), (count, count), "{findings:?}");
+    }
+}

@@ -173,6 +173,8 @@ pub struct Toolchain {
     pub inputs: Vec<String>,
     /// The `CMAKE_SYSTEM_NAME` that it sets.
     pub system: Option<String>,
+    /// A variable and a pattern for its value, which tell that an unreadable toolchain wraps this one.
+    pub implied_by: Option<(String, String)>,
     /// The variable that names a further toolchain.
     pub chains: Option<String>,
 }

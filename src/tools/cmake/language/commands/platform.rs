@@ -200,10 +200,24 @@ impl Machine<'_> {
                 self.read_toolchain(chains)
             }
             None => {
+                let implied = self.implied_system();
                 self.run_foreign(Foreign::Anything, OpeningKind::UnreadCode);
+                if let Some(system) = implied {
+                    self.preset("CMAKE_SYSTEM_NAME", Binding::new(system, self.control()));
+                }
                 Flow::Next
             }
         }
+    }
+
+    /// The system of a toolchain that cannot be read, where the command's other flags tell it.
+    fn implied_system(&self) -> Option<&'static str> {
+        OUTSIDE.toolchains.iter().find_map(|toolchain| {
+            let (name, pattern) = toolchain.implied_by.as_ref()?;
+            let given = self.request.cache.iter().find(|entry| entry.name == *name)?;
+            let fits = text::fits(&pattern.replace('*', text::UNKNOWN_TEXT), &given.value);
+            toolchain.system.as_deref().filter(|_| fits)
+        })
     }
 
     pub(super) fn has_many_configurations(&self) -> Option<bool> {
