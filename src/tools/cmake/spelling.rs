@@ -39,14 +39,19 @@ pub fn is_slip(typed: &str, meant: &str) -> bool {
 /// Whether a slip is one of the fingers, and so not another name of the same family: neither a
 /// change of case or punctuation, nor a plural, nor another short word.
 pub fn is_mistyped(typed: &str, meant: &str) -> bool {
+    // One edit leaves an end alone. This spares nearly all of thousands of candidates.
+    let (one, other) = (typed.as_bytes(), meant.as_bytes());
+    let may_be_one_edit = one.len().abs_diff(other.len()) < 2
+        && (one.first() == other.first() || one.last() == other.last());
+    if !may_be_one_edit || !is_slip(typed, meant) {
+        return false;
+    }
     let mut words = typed.split('_').zip(meant.split('_'));
     let (typed_word, meant_word) = words.find(|(one, other)| one != other).unwrap_or_default();
     let [one, other] = [typed_word, meant_word].map(str::to_ascii_uppercase);
     let is_long =
         own_length(&other) > 5 && one.trim_end_matches('S') != other.trim_end_matches('S');
-    is_slip(typed, meant)
-        && strsim::osa_distance(typed, meant) == 1
-        && (is_long || is_anagram(typed, meant))
+    strsim::osa_distance(typed, meant) == 1 && (is_long || is_anagram(typed, meant))
 }
 
 /// The length of a word in upper case, without a start that many share: `OPENCL`, `OPENGL`.
