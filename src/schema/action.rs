@@ -76,6 +76,9 @@ pub struct Input {
     pub is_list: bool,
     /// Put before each word of the value.
     pub prefix: Option<String>,
+    /// The prefix goes before each line instead, which is one word.
+    #[serde(default)]
+    pub by_line: bool,
     /// Why turning the input on does nothing.
     pub ignored: Option<String>,
 }

@@ -3,6 +3,7 @@
 mod actions;
 mod azure;
 mod github;
+mod legs;
 mod limits;
 mod services;
 

@@ -142,3 +142,37 @@ fn circleci_steps_share_what_they_write_to_the_start_file() {
       - run: cmake -B build $FLAGS",
     )]);
 }
+
+#[test]
+fn a_gitlab_job_gets_the_build_folder_of_an_earlier_stage() {
+    let project = format!(
+        "{}if(TERN_TESTS AND NOT TERN_CUDA)\nmessage(FATAL_ERROR \"Tests need CUDA\")\nendif()",
+        super::PROJECT
+    );
+    let pipeline = "variables: {OUT: build}
+configure:
+  stage: build
+  script: cmake -B build -DTERN_CUDA=ON
+  artifacts: {paths: [$OUT/]}
+later:
+  script: cmake -B build -DTERN_TESTS=ON
+beside:
+  stage: build
+  script: cmake -B build -DTERN_TESTS=ON  @missing-option
+unconnected:
+  needs: []
+  script: cmake -B build -DTERN_TESTS=ON  @missing-option";
+    assert_marks(&[("CMakeLists.txt", &project), (".gitlab-ci.yml", pipeline)]);
+}
+
+#[test]
+fn bazel_ci_tells_its_scripts_the_version() {
+    let tasks = "tasks:
+  linux:
+    bazel: 6.x
+    shell_commands:
+      - if [ $(echo $USE_BAZEL_VERSION | cut -d. -f1) != 6 ]; then bazel build --enable_workspace //a; fi
+    build_targets: [//b]";
+    let tree = assert_marks(&[("WORKSPACE", ""), (".bazelci/presubmit.yml", tasks)]);
+    assert_eq!(commands(&tree), [".: bazel build -- //b"]);
+}

@@ -181,3 +181,29 @@ python build.py -p pf16  @invalid-value
         ),
     ]);
 }
+
+#[test]
+fn a_later_block_may_build_on_the_flags_of_an_earlier_one() {
+    let project = format!(
+        "{}if(TERN_TESTS AND NOT TERN_CUDA)\nmessage(FATAL_ERROR \"Tests need CUDA\")\nendif()",
+        crate::ci::PROJECT
+    );
+    let alone = "```\ncmake -B build -DTERN_TESTS=ON  @missing-option\n```";
+    let in_steps =
+        "```\ncmake -B build -DTERN_CUDA=ON\n```\nThen:\n```\ncmake -B build -DTERN_TESTS=ON\n```";
+    assert_marks(&[("CMakeLists.txt", &project), ("README.md", in_steps), ("TESTS.md", alone)]);
+}
+
+#[test]
+fn alternatives_each_enter_their_folder_from_the_start() {
+    let tree = assert_marks(&[
+        ("demo/CMakeLists.txt", "project(demo C)"),
+        (
+            "README.md",
+            "```\ncd demo && cmake -B one\ncd demo && cmake --build build && cmake -B two\n```",
+        ),
+    ]);
+    let found = commands(&tree);
+    assert_eq!(found.last().unwrap(), "demo: cmake -B two");
+    assert!(found[1].ends_with("cmake --build build"), "{found:?}");
+}

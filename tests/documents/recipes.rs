@@ -97,3 +97,27 @@ fn each_of_many_conditionals_is_taken_and_none_is_joined_with_another() {
     let text = format!("FLAGS = -B build\n{}all:\n\tcmake $(FLAGS)", arms.collect::<String>());
     assert_marks(&[("Makefile", &text)]);
 }
+
+#[test]
+fn each_cell_of_a_jenkins_matrix_is_a_job() {
+    let text = r#"pipeline { stages { stage('all') {
+  matrix {
+    axes {
+      axis { name 'GPU'
+             values '-DTERN_CUDA=ON',
+                    '-DTERN_CDUA=ON' }  @unknown-option
+      axis { name 'MORE'; values '-DTERN_ROCM=ON', '-DTERN_TESTS=ON' }
+      axis { name 'TESTED'; values '-DTERN_ROCM=ON', '' }
+    }
+    excludes { exclude {
+      axis { name 'GPU'; values '-DTERN_CUDA=ON' }
+      axis { name 'MORE'; notValues '-DTERN_TESTS=ON' }
+    } }
+    stages { stage('build') {
+      when { expression { TESTED == '' } }
+      steps { sh "cmake -B build ${GPU} \$MORE ${env.TESTED}" }
+    } }
+  }
+} } }"#;
+    assert_marks(&[("Jenkinsfile", text)]);
+}

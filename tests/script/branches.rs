@@ -125,3 +125,32 @@ fn a_guard_rules_out_a_value() {
         ],
     );
 }
+
+#[test]
+fn a_variable_whose_name_is_put_together_decides_a_branch() {
+    check_each(
+        "build.sh",
+        &[
+            r#"wanted() { eval "skip=\${SKIP_$1}"; [ -z "$skip" ]; }
+SKIP_UNIT=
+if true; then SKIP_UNIT=1; fi
+cmake -B build
+if wanted UNIT; then ctest --test-dir build; fi"#,
+            r#"if [ -n "$GPU" ]; then CUDA_FLAGS=-DDEMO_CUDA=ON; fi
+if [ -n "$AMD" ]; then amd_FLAGS=-DDEMO_RCOM=ON; fi  <- unknown-option
+kind=amd; name=${kind}_FLAGS
+cmake -B build ${!name}"#,
+        ],
+    );
+}
+
+#[test]
+fn a_value_that_a_list_has_ruled_out_is_not_assumed_later() {
+    check_each(
+        "build.sh",
+        &[r#"OTHERS=(npu tpu)
+if [[ "${OTHERS[*]}" =~ "$BACKEND" ]]; then exit 1; fi
+if [ "$BACKEND" = tpu ]; then FLAGS=-DDEMO_TESTS=ON; fi
+cmake -B build -DDEMO_BACKEND=$BACKEND $FLAGS"#],
+    );
+}

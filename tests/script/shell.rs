@@ -236,3 +236,29 @@ fn commands_that_share_a_wrapper_are_counted_apart() {
     let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.sh", script)]);
     assert_eq!(tree.json("check", &["ci.sh"])["summary"]["commands"], 3);
 }
+
+#[test]
+fn a_placeholder_for_the_user_is_an_unknown_value() {
+    let build = "cmake -B build -DCMAKE_TOOLCHAIN_FILE=@/a.cmake -DDEMO_CDUA=ON  <- unknown-option";
+    let batch =
+        format!("@SET NDK=<your ndk, such as \"E:\\ndk\">\n{}", build.replace('@', "%NDK%"));
+    check(&[("build.cmd", &batch)]);
+    check(&[("build.sh", &format!("export NDK=<your ndk>\n{}", build.replace('@', "$NDK")))]);
+}
+
+#[test]
+fn lines_that_end_in_carriage_returns_alone_are_named_as_the_cause() {
+    for path in ["build.sh", "build", "build.ps1", "build.bat", "Dockerfile"] {
+        let tree = Tree::new(&[("CMakeLists.txt", PROJECT), (path, "#!/bin/sh\rcmake -B build\r")]);
+        let errors = String::from_utf8(tree.run(&["check"]).stderr).unwrap();
+        assert!(errors.contains("carriage returns alone"), "{path}: {errors}");
+    }
+}
+
+#[test]
+fn commands_that_a_wrapper_runs_stand_where_they_are_written() {
+    let script =
+        "spawn() { \"$@\"; }\nTOOL=$(command -v cmake)\nspawn $TOOL -B one\nspawn $TOOL -B two";
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("build.sh", script)]);
+    assert_eq!(tree.json("check", &[])["summary"]["commands"], 2);
+}

@@ -149,3 +149,17 @@ fn an_environment_variable_without_its_prefix() {
          \x20   - run: cmake -B b \"-DDEMO_BACKEND=$env:B\"",
     )]);
 }
+
+#[test]
+fn a_function_that_may_fail_is_followed_only_if_a_build_can_notice() {
+    let function = "function Get-It { try { Invoke-WebRequest $url; @ } catch { return $false }; return $true }";
+    let call = "$ok = Get-It\nif ($ok) { cmake -B build $flags -DDEMO_RCOM=ON }  <- unknown-option";
+    let sets_flags = function.replace('@', "$script:flags = '-DDEMO_CDUA=ON'");
+    check_each(
+        "build.ps1",
+        &[
+            &format!("{}\n{call}", function.replace('@', "Expand-Archive it.zip")),
+            &format!("{sets_flags}  <- unknown-option\n{call}"),
+        ],
+    );
+}

@@ -48,6 +48,10 @@ impl Guesses {
     /// Whether the way takes a claim to be true. `site` is where it is tested.
     pub fn holds(&mut self, subject: &str, claim: Claim, site: Span) -> bool {
         self.has_guessed = true;
+        self.way.note_read(subject);
+        if let Some(outcome) = self.way.decides(subject, &claim) {
+            return outcome;
+        }
         let plain = matches!(&claim, Claim::Equals(value) if value.is_empty());
         let mut split = self.way.clone().split(subject, claim);
         let (way, detour) = match (split.yes.pop(), split.no.pop()) {
@@ -80,6 +84,18 @@ impl Guesses {
         result
     }
 
+    /// Evaluates something that may never be used. What it reads is returned, and does not count yet.
+    pub fn tentatively<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, Vec<String>) {
+        let outer = self.way.reads.take();
+        let has_guessed = std::mem::take(&mut self.has_guessed);
+        let result = evaluate(self);
+        let read = Vec::from_iter(self.way.reads.replace(outer));
+        // The way remembers a guess whether or not the result is used.
+        read.iter().filter(|_| self.has_guessed).for_each(|subject| self.way.note_read(subject));
+        self.has_guessed |= has_guessed;
+        (result, read)
+    }
+
     /// The operand, with the value that the way has already taken it to have.
     pub fn operand(&mut self, value: Node, written: &str) -> Operand {
         if !values::is_unknown(&value) {
@@ -87,6 +103,7 @@ impl Guesses {
         }
         self.has_guessed = true;
         let subject = format!("${{{{ {} }}}}", written.to_ascii_lowercase());
+        self.way.note_read(&subject);
         let assumed = self.way.variable(&subject).filter(|assumed| !assumed.is_empty());
         let span = value.span();
         Operand { value: assumed.map_or(value, |text| values::string(text, span)), subject }

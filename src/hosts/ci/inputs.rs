@@ -1,20 +1,34 @@
 //! The inputs of a workflow or action, and the parameters of a template.
 
 use super::guesses::Guesses;
+use super::repeats::Settings;
 use super::values;
 use crate::hosts::script::{Claim, Way};
 use crate::model::Step;
 use crate::source::{Origin, Text};
 use crate::syntax::yaml::{Node, Type};
 
-/// Each name with the values that it can have, the default first.
 #[derive(Clone, Default)]
-pub struct Inputs(Vec<(String, Vec<Node>)>);
+pub struct Inputs(Vec<Input>);
+
+#[derive(Clone)]
+struct Input {
+    name: String,
+    /// Those that it can have, the default first.
+    values: Vec<Node>,
+    /// What its caller read to give it its value.
+    sources: Vec<String>,
+}
 
 impl Inputs {
     /// Replaces an earlier value of the same name.
     pub fn set(&mut self, name: &str, value: Node) {
-        self.0.push((name.to_owned(), vec![value]));
+        self.set_from(name, value, Vec::new());
+    }
+
+    /// The same, where `sources` count as read once the input is.
+    pub fn set_from(&mut self, name: &str, value: Node, sources: Vec<String>) {
+        self.0.push(Input { name: name.to_owned(), values: vec![value], sources });
     }
 
     /// Adds an input that nobody passes: its default, and the other values that it offers.
@@ -35,15 +49,19 @@ impl Inputs {
         };
         let is_new = |value: &&Node| Some(value.as_str()) != default.map(Node::as_str);
         values.extend(offered.iter().filter(is_new).cloned());
-        self.0.push((name.as_str().to_owned(), values));
+        self.0.push(Input { name: name.as_str().to_owned(), values, sources: Vec::new() });
     }
 
     /// Names are compared without regard to case.
     pub fn get(&self, name: &str, guesses: &mut Guesses) -> Option<Node> {
-        let (name, values) = self.0.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        let subject = subject(name);
+        guesses.way.note_read(&subject);
+        let Input { values, sources, .. } =
+            self.0.iter().rfind(|input| input.name.eq_ignore_ascii_case(name))?;
+        sources.iter().for_each(|source| guesses.way.note_read(source));
         let (default, others) = values.split_first()?;
         let chosen = others.iter().find(|other| {
-            guesses.holds(&subject(name), Claim::Equals(values::text_of(other)), other.span())
+            guesses.holds(&subject, Claim::Equals(values::text_of(other)), other.span())
         });
         // Whoever flips one switch sets the other switches, and the flags, to suit it.
         if chosen.is_some() && is_switch(values) {
@@ -59,23 +77,35 @@ impl Inputs {
     }
 
     fn has_flipped_switch(&self, way: &Way) -> bool {
-        self.0.iter().filter(|(_, values)| is_switch(values)).any(|(name, values)| {
-            way.decides(&subject(name), &Claim::Equals(values::text_of(&values[1]))) == Some(true)
-        })
+        self.0.iter().filter(|input| is_switch(&input.values)).any(
+            |Input { name, values, .. }| {
+                way.note_read(&subject(name));
+                way.decides(&subject(name), &Claim::Equals(values::text_of(&values[1])))
+                    == Some(true)
+            },
+        )
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(name, _)| name.as_str())
+        self.0.iter().map(|input| input.name.as_str())
+    }
+
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        self.0.iter().for_each(|input| settings.add(subject(&input.name), &input.values));
+        settings
     }
 
     /// Each name with each value that it can have.
     pub fn all(&self) -> impl Iterator<Item = (&str, &Node)> {
-        self.0.iter().flat_map(|(name, values)| values.iter().map(|value| (name.as_str(), value)))
+        self.0.iter().flat_map(|Input { name, values, .. }| {
+            values.iter().map(|value| (name.as_str(), value))
+        })
     }
 
     /// Makes the way take the default of each input that offers a list of values.
     pub fn keep_defaults(&self, guesses: &mut Guesses) {
-        for (name, values) in &self.0 {
+        for Input { name, values, .. } in &self.0 {
             if values.len() > 1 && !is_switch(values) {
                 guesses.plainly(|guesses| self.get(name, guesses));
             }
@@ -85,7 +115,9 @@ impl Inputs {
 
 /// The name under which a way remembers the value that it took an input to have.
 fn subject(name: &str) -> String {
-    format!("input {name}")
+    let mut subject = ["input ", name].concat();
+    subject.make_ascii_lowercase();
+    subject
 }
 
 fn is_switch(values: &[Node]) -> bool {

@@ -1,5 +1,8 @@
 //! The legs of a matrix, and the jobs that a file comes to.
 
+use std::hash::Hash;
+
+use super::repeats::{Repeats, Settings};
 use crate::hosts::script::{self, Way};
 use crate::model::{Job, Step};
 use crate::source::{Span, printable};
@@ -61,6 +64,7 @@ pub struct Jobs {
     exhausted: usize,
     /// The start of the latest job, which shares that job's budget.
     latest: Option<Way>,
+    repeats: Repeats,
 }
 
 impl Jobs {
@@ -101,6 +105,18 @@ impl Jobs {
 
     pub fn add(&mut self, ways: Vec<Way>, name: &str) {
         self.jobs.extend(script::into_jobs(ways, name));
+    }
+
+    /// Adds the ways that `run` gives, which it is spared if it has run on the same before.
+    pub fn run_once(
+        &mut self,
+        job: impl Hash,
+        settings: Settings,
+        name: &str,
+        way: Way,
+        run: impl FnOnce(Way) -> Vec<Way>,
+    ) {
+        self.jobs.extend(self.repeats.jobs(job, settings, name, way, run));
     }
 
     pub fn finish(self) -> Vec<Job> {

@@ -11,6 +11,7 @@ mod legs;
 mod machine;
 mod process;
 mod relevance;
+mod repeats;
 mod sequence;
 mod services;
 mod slips;

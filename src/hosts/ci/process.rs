@@ -179,10 +179,16 @@ fn absorb(mut way: Way, after: &Way, keeps_needs: bool) -> Way {
     way
 }
 
+/// Takes what a step left for later ones. That is conditional if the step has a `condition`.
+pub fn collect(way: &mut Way, condition: Option<&Node>, take: impl FnOnce(&mut Way)) {
+    let outer = way.branch;
+    way.branch = outer.or(condition.map(Node::span));
+    take(way);
+    way.branch = outer;
+}
+
 /// Lets the job go on after a step that may fail.
 pub fn forgive(mut ways: Vec<Way>) -> Vec<Way> {
-    for way in &mut ways {
-        way.flow = Flow::Running;
-    }
+    ways.iter_mut().for_each(Way::forgive);
     ways
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::{actions, azure, load};
 use crate::hosts::script;
+use crate::hosts::texts::pattern;
 use crate::model::Tool;
 use crate::project::Project;
 use crate::source::{FileId, path};
@@ -67,10 +68,10 @@ struct Summary {
     prepares: bool,
     /// Its lines that substitute anything, as [`folded`] gives them.
     substitutions: String,
-    scripts: Vec<String>,
-    /// The values of its `template` keys, and of `uses` keys that name a local file.
-    templates: Vec<Node>,
-    local_actions: Vec<String>,
+    /// The tree paths of the scripts that it calls. One that is not found may be any.
+    scripts: Vec<Option<String>>,
+    /// The same for its templates and local actions.
+    parts: Vec<Option<String>>,
 }
 
 /// Whether the node, or a file that it refers to, may run a build or anything else of interest.
@@ -93,14 +94,14 @@ fn summarise(project: &Project, node: &Node) -> Arc<Summary> {
 
 /// Whether substituting the value into a script may make that run a build.
 pub fn carries_build(project: &Project, name: &str, value: &str) -> bool {
-    let mut summary = Summary::default();
-    if script::mentions_build(project, value) {
+    let leads_to_build = || {
+        let mut summary = Summary::default();
         summary.add_text(project, value);
-    }
-    summary.builds
-        || !summary.scripts.is_empty()
-        || value.ends_with(".yml")
-        || is_backend_setting(&folded(name))
+        summary.builds || !summary.scripts.is_empty()
+    };
+    value.ends_with(".yml")
+        || is_backend_setting(name)
+        || (script::mentions_build(project, value) && leads_to_build())
 }
 
 /// The names of those inputs or matrix keys whose values carry a build command.
@@ -134,36 +135,17 @@ impl Search<'_> {
             || (summary.builds_natively && (native_builds || summary.holds_flags))
             || (preparations && summary.prepares)
             || carriers.iter().any(|name| summary.substitutions.contains(name))
-            || summary.templates.iter().any(|name| self.template(name))
-            || summary.local_actions.iter().any(|folder| self.local_action(folder))
-            || summary.scripts.iter().any(|name| self.script(name))
+            || summary.parts.iter().any(|part| part.as_ref().is_none_or(|part| self.part(part)))
+            || summary.scripts.iter().any(|it| it.as_ref().is_none_or(|script| self.script(script)))
     }
 
-    fn template(&mut self, name: &Node) -> bool {
-        name.as_str().contains("${{")
-            || azure::find_template(self.project, name.as_str(), name.span())
-                .is_some_and(|root| self.file(&root))
+    fn part(&mut self, tree_path: &str) -> bool {
+        load(self.project, tree_path)
+            .is_some_and(|root| self.visited.insert(root.span().file) && self.node(&root))
     }
 
-    /// One that is not found may lie below the path of a checkout.
-    fn local_action(&mut self, folder: &str) -> bool {
-        let mut names = ["action.yml", "action.yaml"].into_iter();
-        let action = names.find_map(|name| load(self.project, &path::join(folder, name)));
-        action.is_none_or(|action| self.file(&action))
-    }
-
-    fn file(&mut self, root: &Node) -> bool {
-        self.visited.insert(root.span().file) && self.node(root)
-    }
-
-    /// The working directory is not known here, so a script that is not found may be any.
-    fn script(&self, name: &str) -> bool {
-        let sources = &self.project.sources;
-        let tails = name.match_indices('/').map(|(slash, _)| &name[slash + 1..]).take(8);
-        let mut tails = std::iter::once(name).chain(tails).map(path::normalise);
-        let found =
-            tails.find(|it| it.contains('/') && !it.starts_with('/') && sources.is_file(it));
-        let Some(file) = found.and_then(|found| sources.load(&found).ok()) else { return true };
+    fn script(&self, tree_path: &str) -> bool {
+        let Ok(file) = self.project.sources.load(tree_path) else { return true };
         let talks_to_runner = || {
             ["GITHUB_ENV", "GITHUB_OUTPUT", "setvariable"]
                 .iter()
@@ -180,7 +162,7 @@ impl Summary {
         node.items().iter().for_each(|item| self.add_node(project, item));
         for (key, value) in node.entries() {
             match key.as_str() {
-                "template" if value.text().is_some() => self.templates.push(value.clone()),
+                "template" if value.text().is_some() => self.add_template(project, value),
                 "task" | "uses" if value.text().is_some() => self.add_use(project, value.as_str()),
                 "checkout" => self.prepares = true,
                 key if INERT_KEYS.contains(&key) => {}
@@ -189,10 +171,19 @@ impl Summary {
                     if key.contains("${{") && !key.contains("if ") {
                         self.substitutions += &folded(key);
                     }
-                    self.builds |= is_backend_setting(&folded(key));
+                    self.builds |= is_backend_setting(key);
                     self.add_node(project, value);
                 }
             }
+        }
+    }
+
+    fn add_template(&mut self, project: &Project, name: &Node) {
+        if name.as_str().contains("${{") {
+            self.parts.push(None);
+        } else {
+            self.parts
+                .extend(azure::locate_template(project, name.as_str(), name.span()).map(Some));
         }
     }
 
@@ -201,16 +192,20 @@ impl Summary {
         for action in &descriptions {
             self.builds |= !action.accepts.is_empty();
             self.prepares |= action.prepares();
-            self.add_text(project, action.run.as_deref().unwrap_or_default());
+            let prefixes = action.inputs.values().flat_map(|input| &input.prefix);
+            let command: Vec<_> = action.run.iter().chain(prefixes).map(String::as_str).collect();
+            self.add_text(project, &command.join(" "));
         }
         match uses.strip_prefix("./") {
             _ if !descriptions.is_empty() => {}
-            Some(folder) => self.local_actions.push(folder.to_owned()),
+            Some(folder) => self.parts.push(actions::definition(project, folder)),
             None => self.builds |= actions::own_path(project, uses).is_some(),
         }
     }
 
     fn add_text(&mut self, project: &Project, text: &str) {
+        self.builds |= text.contains("--build-arg")
+            && pattern!(r"(docker|podman|buildx|image) build").is_match(text);
         let is_in_word = |it: char| it.is_ascii_alphanumeric() || "_-./\\".contains(it);
         for line in text.lines().filter(|line| !line.trim_start().starts_with("# ")) {
             if self.builds {
@@ -237,6 +232,7 @@ impl Summary {
         self.builds |= names_tool(name)
             || is_backend_setting(name)
             || (extension == "py" && project.config.is_driver(word))
+            || (previous == "-m" && script::is_driver_module(project, word))
             || project.config.drivers.iter().any(is_configured);
         self.builds_natively |= NATIVE_BUILDERS.contains(&name);
         self.holds_flags |= word.starts_with("-D") || word == "--config";
@@ -252,9 +248,16 @@ impl Summary {
         if SCRIPT_EXTENSIONS.contains(&extension)
             || (extension.is_empty() && is_called && !word.starts_with('/') && may_be_script())
         {
-            self.scripts.push(word.replace('\\', "/"));
+            self.scripts.push(locate_script(project, &word.replace('\\', "/")));
         }
     }
+}
+
+/// The working directory is not known here, so the script is told by the end of its path.
+fn locate_script(project: &Project, name: &str) -> Option<String> {
+    let tails = name.match_indices('/').map(|(slash, _)| &name[slash + 1..]).take(8);
+    let mut tails = std::iter::once(name).chain(tails).map(path::normalise);
+    tails.find(|it| it.contains('/') && !it.starts_with('/') && project.sources.is_file(it))
 }
 
 /// `cmake`, `bazelisk-linux`, `.bazelrc` or `$CMAKE_COMMAND`, but not `cmake_build_type`.
@@ -266,7 +269,7 @@ fn names_tool(name: &str) -> bool {
 }
 
 fn is_backend_setting(name: &str) -> bool {
-    name.ends_with("cmake_args") || name.ends_with("cmake_define")
+    pattern!("(?i-u)cmake[._](args|define)$").is_match(name)
 }
 
 /// A node as a key that is quick to hash. Equal nodes in different places are different keys.

@@ -1,9 +1,13 @@
 //! Takes a job through a list of steps, and past those that can make no difference.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+use super::process;
 use super::relevance::{self, Interest};
-use crate::hosts::script::Way;
+use crate::hosts::script::{Way, with_setting};
 use crate::model::Step;
 use crate::project::Project;
 use crate::syntax::yaml::Node;
@@ -45,18 +49,21 @@ impl Sequence<'_> {
             let builds_later = self.builds_later || last_build > Some(index);
             let interest =
                 Interest { carriers: &carriers, native_builds: true, preparations: builds_later };
-            let has_built = |way: &Way| way.steps().any(|step| matches!(step, Step::Run(_)));
+
             if self.is_relevant(step, interest) {
-                ways = run(index, builds_later, ways);
-            } else if ways.iter().all(|way| is_idle(way, builds_later)) {
+                let run = |ways| run(index, builds_later, ways);
+                ways = with_setting(ways, |way| &mut way.only_seeks_needs, false, run);
                 continue;
-            } else if !ways.iter().any(has_built)
-                && step.iter().any(|node| relevance::calls_script(self.project, node))
-            {
+            }
+            let busy: Vec<_> = ways.extract_if(.., |way| !is_idle(way, builds_later)).collect();
+            let calls_script =
+                || step.iter().any(|node| relevance::calls_script(self.project, node));
+            if busy.iter().all(|way| way.builds() == 0) && (busy.is_empty() || calls_script()) {
                 // Following the script would only show that it may make anything.
-                ways.iter_mut().for_each(|way| way.push(Step::Opaque));
+                ways.extend(busy.into_iter().map(process::opaque));
             } else {
-                ways = run(index, builds_later, ways);
+                let run = |ways| run(index, builds_later, ways);
+                ways.extend(with_setting(busy, |way| &mut way.only_seeks_needs, true, run));
             }
         }
         ways
@@ -69,16 +76,16 @@ impl Sequence<'_> {
 
 /// The names of the ways' variables that carry a build command.
 pub fn variable_carriers(project: &Project, ways: &[Way]) -> Vec<String> {
-    let mut variables: Vec<_> = ways
-        .iter()
-        .flat_map(|way| way.context.environment.iter())
-        .filter(|(_, value)| value.pieces().any(|(_, origin)| origin.is_users()))
-        .map(|(name, value)| (name.as_str(), value.as_str()))
-        .collect();
-    variables.sort_unstable();
-    variables.dedup();
-    variables.retain(|(name, value)| relevance::carries_build(project, name, value));
-    variables.into_iter().map(|(name, _)| relevance::folded(name)).collect()
+    let (mut seen, mut carriers) = (FxHashSet::default(), BTreeSet::new());
+    for (name, value) in ways.iter().flat_map(|way| way.context.environment.iter()) {
+        if seen.insert((name, value.as_str()))
+            && relevance::carries_build(project, name, value)
+            && value.pieces().any(|(_, origin)| origin.is_users())
+        {
+            carriers.insert(relevance::folded(name));
+        }
+    }
+    carriers.into_iter().collect()
 }
 
 /// Whether it no longer matters to the way what an ordinary step makes or needs: a step that was

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{dialect_of, pattern, run_process, substitute, way_beside};
+use super::{dialect_of, run_process, way_beside};
 use crate::hosts::script::{self, Dialect, Way};
+use crate::hosts::texts::{pattern, substitute};
 use crate::model::{Job, Step};
 use crate::project::Project;
 use crate::source::{Hop, Passage, SourceFile, Text};

@@ -9,14 +9,13 @@ mod package;
 mod pages;
 mod pyproject;
 
-use regex::{Captures, Regex};
-
 use super::Reading;
 use super::script::{self, Dialect, Way};
 use crate::model::{Context, Job, Medium};
 use crate::project::Project;
-use crate::source::{SourceFile, Span, Text, path};
+use crate::source::{SourceFile, Text, path};
 
+pub(super) use docker::{Order, build_image};
 pub(super) use make::{called_makefile, run_make};
 
 type Reader = fn(&Project, &SourceFile) -> Vec<Job>;
@@ -70,34 +69,3 @@ fn run_process(project: &Project, dialect: Dialect, text: &Text, ways: Vec<Way>)
 fn dialect_of(shell: &str) -> Dialect {
     Dialect::of_shell(shell).unwrap_or(Dialect::Shell)
 }
-
-/// Replaces each match for which `replacement` gives a text. It also gets the match's place.
-fn substitute(
-    text: &Text,
-    pattern: &Regex,
-    mut replacement: impl FnMut(&Captures, Span) -> Option<Text>,
-) -> Text {
-    let mut result = Text::default();
-    let mut done = 0;
-    for found in pattern.captures_iter(text) {
-        let range = found.get_match().range();
-        let place = text.origin_of(range.clone());
-        if let Some(replaced) = place.and_then(|place| replacement(&found, place.span)) {
-            result.push_slice(text, done..range.start);
-            result.push(&replaced);
-            done = range.end;
-        }
-    }
-    result.push_slice(text, done..text.len());
-    result
-}
-
-/// A pattern that is compiled when it is first used.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
-        &*PATTERN
-    }};
-}
-use pattern;

@@ -3,8 +3,9 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{pattern, run_process, substitute, way_beside};
+use super::{run_process, way_beside};
 use crate::hosts::script::{self, Dialect, Way};
+use crate::hosts::texts::{pattern, substitute};
 use crate::model::{Job, Os, Word};
 use crate::project::Project;
 use crate::source::{Author, Origin, SourceFile, Text};

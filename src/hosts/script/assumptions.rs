@@ -7,12 +7,14 @@ use crate::model::Step;
 use crate::source::{Span, Text, has_unknown};
 
 /// What a condition says about its subject.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Claim {
     /// The subject has this value, which is known and may be empty.
     Equals(Text),
     /// The subject matches this shell pattern.
     Matches(String),
+    /// The subject is a part of this text.
+    Within(String),
     /// Any other test, in words that are the same for the same test.
     Holds(String),
 }
@@ -71,7 +73,7 @@ impl Claim {
     pub(super) fn as_str(&self) -> &str {
         match self {
             Self::Equals(value) => value,
-            Self::Matches(test) | Self::Holds(test) => test,
+            Self::Matches(test) | Self::Within(test) | Self::Holds(test) => test,
         }
     }
 
@@ -81,6 +83,7 @@ impl Claim {
             Self::Equals(wanted) if !has_unknown(value) => Some(value == wanted.as_str()),
             Self::Equals(wanted) => (!patterns::could_be(value, wanted)).then_some(false),
             Self::Matches(pattern) => patterns::decide(pattern, value),
+            Self::Within(whole) => (!has_unknown(value)).then(|| whole.contains(value)),
             Self::Holds(_) => None,
         }
     }
@@ -127,6 +130,11 @@ impl Way {
                 && std::mem::discriminant(&assumption.claim) == std::mem::discriminant(claim)
         };
         self.assumptions.iter().find(same).map(|assumption| assumption.outcome)
+    }
+
+    /// Each subject with what the way assumes about it.
+    pub fn assumed(&self) -> impl Iterator<Item = (&str, (&Claim, bool))> {
+        self.assumptions.iter().map(|it| (&*it.subject, (&it.claim, it.outcome)))
     }
 
     /// Whether the way has assumed something that this value would contradict.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Way, reach};
 use crate::model::{Context, Medium, Mount, Place, WrittenFile};
 use crate::project::Project;
-use crate::source::{Origin, SourceFile, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+use crate::source::{
+    Hop, Origin, Passage, SourceFile, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path,
+};
 
 /// A folder that holds one of these is a place to build from.
 const PROJECT_FILES: [&str; 4] = ["CMakeLists.txt", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
@@ -165,6 +167,8 @@ impl Way {
     /// Records what a redirection writes to a file, seen from the working directory.
     pub fn write_file(&mut self, file: &str, text: &Text, append: bool) {
         self.spend_on(text.len() + self.context.written.len() * 16);
+        let hop = self.branch.map(|span| Hop { passage: Passage::Branch, name: file.into(), span });
+        let text = &hop.map_or_else(|| text.clone(), |hop| text.through(&hop));
         for absolute in self.absolute_paths(file) {
             let written = Arc::make_mut(&mut self.context.written);
             let file = written
@@ -177,6 +181,14 @@ impl Way {
             if file.text.len() > LONGEST_WRITTEN_FILE {
                 file.text = file.text.span().map(Text::unknown_words).unwrap_or_default();
             }
+        }
+    }
+
+    /// Records that a folder came from another job, which may have configured a build in it.
+    pub fn receive_folder(&mut self, folder: &Text) {
+        let name = folder.trim_end_matches("CMakeCache.txt").trim_end_matches(['*', '/']);
+        if let Some(span) = folder.span() {
+            self.write_file(&path::join(name, "CMakeCache.txt"), &Text::unknown(span), false);
         }
     }
 

@@ -13,7 +13,7 @@ use super::arms::Alternatives;
 use super::way::Status;
 use super::{Flow, Way};
 use crate::model::{Job, Step};
-use crate::source::{Text, has_unknown};
+use crate::source::{Span, Text, has_unknown};
 
 /// Beyond this, branches share ways.
 const MOST_PLAIN_WAYS: usize = 96;
@@ -119,8 +119,27 @@ pub(super) fn retire_detours(ways: &mut [Way]) {
     }
 }
 
+/// Runs a statement whose status nothing tests. Each way that comes by again, in a function or
+/// a loop, would otherwise bring all the statement's branches with it once more.
+pub fn sparingly(span: Span, ways: Vec<Way>, run: impl Fn(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
+    let Some(budget) = ways.first().map(|way| way.budget.clone()) else { return ways };
+    if budget.has_split_enough(span) && ways.iter().all(|way| way.output.is_none()) {
+        let plainly = |way: Way| {
+            let builds = way.builds();
+            keep_plainest(run(vec![way]), builds)
+        };
+        return ways.into_iter().flat_map(plainly).collect();
+    }
+    let count = ways.len();
+    let ways = run(ways);
+    if ways.len() > count {
+        budget.note_split(span);
+    }
+    ways
+}
+
 /// Of the ways that stem from one, which had run `builds` commands, lets only the plainest go on.
-pub(super) fn keep_plainest(mut ways: Vec<Way>, builds: usize) -> Vec<Way> {
+fn keep_plainest(mut ways: Vec<Way>, builds: usize) -> Vec<Way> {
     let ends = |way: &Way| {
         matches!(way.flow, Flow::Failed | Flow::Exited) || way.status == Status::Aborted
     };

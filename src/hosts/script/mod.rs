@@ -22,13 +22,13 @@ use crate::model::{Context, Job, Medium, Word};
 use crate::project::Project;
 use crate::source::{Span, Text, path};
 
-pub use arms::Arm;
+pub use arms::{Arm, with_setting};
 pub use artifacts::need;
 pub use assumptions::{Claim, Split};
-pub use commands::{enter_call, is_own_name, run_command, run_logged};
+pub use commands::{enter_call, is_driver_module, is_own_name, run_command, run_logged};
 pub use folders::is_project_folder;
 pub use images::apply_image;
-pub use merge::{into_jobs, merge};
+pub use merge::{into_jobs, merge, sparingly};
 pub use reach::{mentions_build, reaches_build};
 pub use shell::{as_code, names_build_tool};
 pub use way::{Flow, Way, too_deep};
@@ -68,7 +68,10 @@ impl Dialect {
 }
 
 fn starts_like_shell(head: &str) -> bool {
-    let line = head.strip_prefix("#!").and_then(|line| line.lines().next()).unwrap_or_default();
+    let line = head
+        .strip_prefix("#!")
+        .and_then(|line| line.split(['\r', '\n']).next())
+        .unwrap_or_default();
     line.split_whitespace().take(3).any(|word| commands::SHELLS.contains(&path::file_name(word)))
 }
 

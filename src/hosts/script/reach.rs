@@ -5,24 +5,31 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Dialect;
 use super::commands::{is_among, tool_of_name, tool_of_variable};
+use crate::hosts::texts::pattern;
 use crate::project::Project;
 use crate::source::{FileId, SourceFile, path};
 
 /// Lines that run nothing, in any dialect and in lower case.
 const REMARKS: [&str; 5] = ["#", "::", "rem ", "echo ", "write-host "];
-/// Packaging tools take CMake's flags from these.
-const PACKAGING: [&str; 6] =
-    ["CMAKE_ARGS", "SKBUILD_", "cibuildwheel", "cmake.define", "cmake.args", "setup.py"];
+/// Packaging tools take a build's flags from these.
+const PACKAGING: [&str; 7] = [
+    "--build-arg",
+    "CMAKE_ARGS",
+    "SKBUILD_",
+    "cibuildwheel",
+    "cmake.define",
+    "cmake.args",
+    "setup.py",
+];
 
 /// Whether a text names a build tool, a packaging tool or a script.
 pub fn mentions_build(project: &Project, text: &str) -> bool {
-    const TOOLS: [&str; 6] = ["cmake", "bazel", "ctest", "CMAKE", "BAZEL", "cibuildwheel"];
-    const SCRIPTS: [&str; 8] = [".sh", "./", ".bat", ".ps1", ".cmd", ".bash", "bash ", "/build"];
-    let drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
-    TOOLS.into_iter().chain(drivers).any(|sign| text.contains(sign))
-        || ((text.contains(".py") || text.contains(" -m "))
-            && (text.contains("build") || text.contains("Build")))
-        || code_lines(text).any(|line| SCRIPTS.iter().any(|sign| line.contains(sign)))
+    let scripts = pattern!(r"\.sh|\./|\.bat|\.ps1|\.cmd|\.bash|bash |/build");
+    let mut drivers = project.config.drivers.iter().map(|driver| path::file_name(driver));
+    pattern!("cmake|bazel|ctest|CMAKE|BAZEL|cibuildwheel|--build-arg").is_match(text)
+        || drivers.any(|driver| text.contains(driver))
+        || (pattern!(r"\.py| -m ").is_match(text) && pattern!("[bB]uild").is_match(text))
+        || (scripts.is_match(text) && code_lines(text).any(|line| scripts.is_match(line)))
 }
 
 /// Whether a script names a build tool, or a script of the project that leads to one.
@@ -100,7 +107,9 @@ impl Scan {
         for line in code_lines(&file.text) {
             let mut previous = "";
             for word in words(line) {
-                if names_tool(project, word) {
+                if names_tool(project, word)
+                    || (previous == "-m" && super::is_driver_module(project, word))
+                {
                     return Self { names_tool: true, ..scan };
                 }
                 let is_called = is_batch && previous.eq_ignore_ascii_case("call");
@@ -147,12 +156,7 @@ fn names_tool(project: &Project, word: &str) -> bool {
             return true;
         }
     }
-    // `python -m tools.build`.
-    if name.ends_with(".build")
-        && project.sources.is_file(&format!("{}.py", name.replace('.', "/")))
-    {
-        return true;
-    }
+
     let starts =
         |tool: &str| name.get(..tool.len()).is_some_and(|it| it.eq_ignore_ascii_case(tool));
     let is_variable = word.starts_with(['$', '%', '!']);

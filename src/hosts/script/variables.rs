@@ -11,10 +11,10 @@ use crate::source::{Hop, Passage, Span, Text};
 /// A value that outgrows this becomes unknown, so that doubling it in a loop is harmless.
 const LONGEST_VALUE: usize = 1 << 18;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Variables(pub Rc<BTreeMap<Rc<str>, Rc<Variable>>>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Variable {
     /// One for a plain variable.
     pub elements: Vec<Text>,

@@ -1,7 +1,11 @@
 //! One way through a script: the state of its process, and the steps that it has taken.
 
+use std::cell::RefCell;
+use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::arms::Arm;
 use super::assumptions::Assumption;
@@ -30,6 +34,10 @@ pub struct Way {
     pub script: Option<Rc<str>>,
     /// The innermost conditional code being run. What is assigned in it gets a branch hop.
     pub branch: Option<Span>,
+    /// The inputs, matrix keys and guesses that any way of the CI job has consulted.
+    pub reads: Rc<RefCell<FxHashSet<String>>>,
+    /// The script is run only for the artifacts that it needs, so an opaque step ends it.
+    pub only_seeks_needs: bool,
     /// The arms that the way has taken, the latest first.
     pub(super) arms: Rc<Vec<Arm>>,
     /// Where the defaults that the way has used are written.
@@ -134,6 +142,8 @@ impl Way {
             arguments: Rc::new([]),
             script: None,
             branch: None,
+            reads: Rc::default(),
+            only_seeks_needs: false,
             arms: Rc::default(),
             defaults: Rc::default(),
             assumptions: Vec::new(),
@@ -157,8 +167,36 @@ impl Way {
         }
     }
 
+    /// All that a job starts with, apart from what the way assumes.
+    pub fn state(&self) -> impl Hash {
+        (&self.context, &self.callers, &self.variables, self.fingerprint())
+    }
+
+    pub fn note_read(&self, subject: &str) {
+        if !self.reads.borrow().contains(subject) {
+            self.reads.borrow_mut().insert(subject.to_owned());
+        }
+    }
+
+    /// A new way on another machine, which this one has called and pays for.
+    pub fn elsewhere(&self, context: Context) -> Self {
+        Self {
+            callers: self.callers.clone(),
+            detours: self.detours,
+            budget: self.budget.clone(),
+            ..Self::new(Context { expected_to_fail: self.context.expected_to_fail, ..context })
+        }
+    }
+
     pub fn is_running(&self) -> bool {
         self.flow == Flow::Running
+    }
+
+    /// Lets the way go on after a step that may fail.
+    pub fn forgive(&mut self) {
+        if !self.is_retired {
+            self.flow = Flow::Running;
+        }
     }
 
     /// Ends the way's process and goes on in that of `process`: a job's next step, or a script's
@@ -275,6 +313,15 @@ impl Way {
             self.retire();
         }
         can_pay
+    }
+
+    /// Pays for a command of a script, unless the rest of the script can no longer matter.
+    pub fn goes_on_to(&mut self, span: Span) -> bool {
+        if self.only_seeks_needs && self.steps().next() == Some(&Step::Opaque) {
+            self.flow = Flow::Exited;
+            return false;
+        }
+        self.spend(span)
     }
 
     /// The steps so far, the latest first.

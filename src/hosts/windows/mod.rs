@@ -70,7 +70,8 @@ fn group<Key: PartialEq>(ways: Vec<Way>, key: impl Fn(&Way) -> Key) -> Vec<(Key,
 /// Runs a statement on the ways that go on and can pay for it, and merges if it has added any.
 fn advance(mut ways: Vec<Way>, span: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way>) -> Vec<Way> {
     let before = ways.len();
-    let running: Vec<_> = ways.extract_if(.., |way| way.is_running() && way.spend(span)).collect();
+    let running: Vec<_> =
+        ways.extract_if(.., |way| way.is_running() && way.goes_on_to(span)).collect();
     if !running.is_empty() {
         ways.extend(run(running));
     }

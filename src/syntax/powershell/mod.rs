@@ -32,6 +32,13 @@ pub struct Body {
     pub statements: Vec<Node>,
 }
 
+impl Body {
+    /// From its first statement to its last.
+    pub fn range(&self) -> Option<Range<usize>> {
+        Some(self.statements.first()?.range.start..self.statements.last()?.range.end)
+    }
+}
+
 #[derive(Debug)]
 pub struct Parameter {
     pub name: String,

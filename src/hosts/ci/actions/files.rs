@@ -56,11 +56,8 @@ impl Call<'_> {
         }
         let fetched = self.setting(self.action.fetches.as_deref(), guesses).unwrap_or_default();
         // What another job sent may be a configured build folder. A mere cache can also miss.
-        if self.action.opaque
-            && let Some(span) = fetched.span().filter(|_| !fetched.is_empty())
-        {
-            let cache = format!("{}/CMakeCache.txt", fetched.as_str());
-            guesses.way.write_file(&cache, &Text::unknown(span), false);
+        if self.action.opaque && !fetched.is_empty() {
+            guesses.way.receive_folder(&fetched);
         }
         let may_hold_artifacts =
             |folder: &str| !folder.starts_with('~') && !folder.contains("cache");

@@ -60,14 +60,20 @@ impl Call<'_> {
             value = values::join([self.fixed(path::ROOT), value], &self.fixed("/"));
         }
         let Some(prefix) = &input.prefix else { return value };
-        let words = batch::words(&value).into_iter().map(|word| {
+        let lines = value.lines().map(str::trim).filter(|line| !line.is_empty());
+        let words = if input.by_line {
+            lines.map(|line| value.part(line.trim_matches('"'))).collect()
+        } else {
+            batch::words(&value)
+        };
+        let words = words.into_iter().map(|word| {
             // A word that the action refuses has its own finding.
             if is_refused(&word, input) || word.starts_with([UNKNOWN, UNKNOWN_WORDS]) {
                 return word.span().map(Text::unknown_words).unwrap_or_default();
             }
             let mut flag = self.fixed(prefix);
             flag.push(&word);
-            if flag.contains(' ') {
+            if flag.contains(' ') || (input.by_line && flag.known().is_none()) {
                 values::join([self.fixed("\""), flag, self.fixed("\"")], &Text::default())
             } else {
                 flag

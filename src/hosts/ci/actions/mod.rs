@@ -13,7 +13,7 @@ use crate::hosts::script::{self, Dialect, Way};
 use crate::model::Os;
 use crate::project::Project;
 use crate::schema::action::{self, Action, System};
-use crate::source::{Author, Origin, Text};
+use crate::source::{Author, Origin, Text, path};
 use crate::syntax::batch;
 use crate::syntax::yaml::Node;
 
@@ -33,6 +33,12 @@ pub fn descriptions<'a>(project: &'a Project, uses: &str) -> Vec<&'a Action> {
 pub fn own_path<'a>(project: &Project, uses: &'a str) -> Option<&'a str> {
     let (name, rest) = uses.split_once('@')?.0.split_once('/')?.1.split_once('/')?;
     script::is_own_name(project, name).then_some(rest)
+}
+
+/// The tree path of the file that defines the action in a folder.
+pub fn definition(project: &Project, folder: &str) -> Option<String> {
+    let mut files = ["action.yml", "action.yaml"].into_iter().map(|name| path::join(folder, name));
+    files.find(|file| project.sources.is_file(file))
 }
 
 /// Runs the action in the way's own process.

@@ -128,6 +128,7 @@ impl Evaluation<'_> {
         if let Some((name, item)) =
             scope.bindings.iter().rfind(|it| it.0.eq_ignore_ascii_case(name))
         {
+            self.guesses.way.note_read(&name.to_ascii_lowercase());
             let value = values::descend(item, &keys, site);
             return Some(values::through(&value, Passage::Matrix, name, site.span));
         }

@@ -16,7 +16,7 @@ use crate::source::{Passage, path};
 use crate::syntax::yaml::Node;
 use template::{Placed, Scope};
 
-pub use template::find as find_template;
+pub use template::locate as locate_template;
 
 pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {
     let file = project.sources.get(root.span().file);
@@ -150,8 +150,11 @@ impl Reader<'_> {
             let image = variables::expand(&values::text_of(image), &way);
             script::apply_image(&mut way, &image);
         }
-        variables::start_job(&mut way, steps.span());
-        self.jobs.add(steps::run(self.project, steps, scope, false, vec![way]), name);
+        let job = (steps.span(), scope.carriers(self.project));
+        self.jobs.run_once(job, scope.settings(), name, way, |mut way| {
+            variables::start_job(&mut way, steps.span());
+            steps::run(self.project, steps, scope, false, vec![way])
+        });
     }
 }
 

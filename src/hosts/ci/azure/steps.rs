@@ -85,13 +85,16 @@ fn step(project: &Project, step: &Placed, way: Way) -> Vec<Way> {
         Some(descriptions) if descriptions.iter().all(|it| it.does_nothing()) => return vec![way],
         _ => {}
     }
+    let condition = step.node.get("condition");
     let mut ways = Vec::new();
     for (way, step) in fork(way, |guesses| expand(step, guesses)) {
         let may_fail = step.get("continueOnError").is_some_and(values::is_true);
         // Such a step allows for the files that it needs to be absent.
         let way = if may_fail { process::opaque(way) } else { way };
         let mut after = run_expanded(project, &step, way);
-        after.iter_mut().for_each(variables::collect_printed);
+        after
+            .iter_mut()
+            .for_each(|way| process::collect(way, condition, variables::collect_printed));
         ways.extend(if may_fail { process::forgive(after) } else { after });
     }
     ways

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::expression;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::inputs::Inputs;
+use crate::hosts::ci::repeats::Settings;
 use crate::hosts::ci::{load, relevance, values};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text, path};
@@ -40,18 +41,13 @@ pub fn groups(list: &Node) -> impl Iterator<Item = &[Node]> {
     })
 }
 
-/// The template that a name, written at `span`, refers to in this repository.
-pub fn find(project: &Project, name: &str, span: Span) -> Option<Node> {
+/// The tree path of the template that a name, written at `span`, refers to in this repository.
+pub fn locate(project: &Project, name: &str, span: Span) -> Option<String> {
     let (name, repository) = name.trim().split_once('@').unwrap_or((name.trim(), "self"));
-    if repository != "self" {
-        return None;
-    }
-    let from_root = || load(project, &path::normalise(name.trim_start_matches('/')));
-    if name.starts_with('/') {
-        return from_root();
-    }
     let file = project.sources.get(span.file);
-    load(project, &path::join(path::parent(&file.path), name)).or_else(from_root)
+    let folders = [path::parent(&file.path), ""].into_iter().skip(name.starts_with('/').into());
+    let mut paths = folders.map(|folder| path::join(folder, name.trim_start_matches('/')));
+    paths.find(|path| repository == "self" && project.sources.is_file(path))
 }
 
 impl Scope {
@@ -77,7 +73,8 @@ impl Scope {
         let entry = |name: &str| entries.iter().rfind(|(key, _)| key.as_str() == name);
         let Some((key, name)) = entry("template") else { return Ok(None) };
         let name = name.scope.expand(&name.node, guesses);
-        let Some(node) = find(project, name.as_str(), key.span()) else { return Ok(None) };
+        let found = locate(project, name.as_str(), key.span());
+        let Some(node) = found.and_then(|found| load(project, &found)) else { return Ok(None) };
         let within = guesses.way.callers.iter().filter(|caller| caller.file == node.span().file);
         if within.count() > MOST_RECURSIONS {
             return Err(format!(
@@ -92,8 +89,9 @@ impl Scope {
         if let Some((_, given)) = entry("parameters") {
             for (name, value) in given.scope.entries(&given.node, guesses) {
                 // Each template is also checked on its own, with every value that it offers.
-                let value = guesses.plainly(|guesses| value.scope.expand(&value.node, guesses));
-                parameters.set(name.as_str(), value);
+                let expand = |guesses: &mut Guesses| value.scope.expand(&value.node, guesses);
+                let (value, sources) = guesses.tentatively(|guesses| guesses.plainly(expand));
+                parameters.set_from(name.as_str(), value, sources);
             }
         }
         let scope =
@@ -105,6 +103,12 @@ impl Scope {
     pub fn carriers(&self, project: &Project) -> Vec<String> {
         let bindings = self.bindings.iter().map(|(name, value)| (name.as_str(), value));
         relevance::carriers(project, self.parameters.all().chain(bindings))
+    }
+
+    pub fn settings(&self) -> Settings {
+        let mut settings = self.parameters.settings();
+        self.bindings.iter().for_each(|(name, item)| settings.add(name.to_ascii_lowercase(), item));
+        settings
     }
 
     /// The outcome of a `condition:`, which is evaluated once more when the job runs.
@@ -232,7 +236,7 @@ impl Scope {
 
 /// The first word of a key such as `${{ if … }}`, and the rest.
 fn directive(key: &Node) -> Option<(&'static str, Text)> {
-    let (source, _) = values::sole_expression(key.text()?)?;
+    let (source, _) = values::sole_expression(key.text().filter(|key| key.starts_with('$'))?)?;
     ["if", "elseif", "else", "each", "insert"].into_iter().find_map(|word| {
         let rest = source.strip_prefix(word)?;
         (rest.is_empty() || rest.starts_with([' ', '\n'])).then(|| (word, source.part(rest.trim())))

@@ -4,6 +4,7 @@ use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::inputs::Inputs;
 use crate::hosts::ci::machine::TEMPORARY_FOLDER;
 use crate::hosts::ci::process::Environment;
+use crate::hosts::ci::repeats::Settings;
 use crate::hosts::ci::{relevance, values};
 use crate::project::Project;
 use crate::source::{Origin, Passage, Text, path};
@@ -44,6 +45,17 @@ impl Scope {
         carriers
     }
 
+    pub fn settings(&self) -> Settings {
+        let mut settings = self.inputs.settings();
+        if let Some(matrix) = &self.matrix {
+            settings.add(matrix_subject(None), &matrix.leg);
+            for (key, value) in matrix.leg.entries() {
+                settings.add(matrix_subject(Some(key.as_str())), value);
+            }
+        }
+        settings
+    }
+
     /// The context and keys are in lower case.
     pub(super) fn look_up(
         &self,
@@ -54,7 +66,10 @@ impl Scope {
     ) -> Node {
         let known = |value: &str| Some(values::computed(Type::String, value, site));
         let found = match (context, keys) {
-            ("matrix", _) => self.matrix_value(keys, site),
+            ("matrix", _) => {
+                guesses.way.note_read(&matrix_subject(keys.first().copied()));
+                self.matrix_value(keys, site)
+            }
             ("inputs", [name, rest @ ..]) => Some(self.input(name, rest, site, guesses)),
             ("github", ["event", "inputs", name]) => {
                 let value = self.inputs.get(name, guesses).map(|value| super::render(&value));
@@ -116,4 +131,9 @@ fn passed(value: &Node, name: &str, site: &Origin) -> Node {
     } else {
         value.clone()
     }
+}
+
+/// What a way has read when it has read one key of the matrix, or all of it.
+fn matrix_subject(key: Option<&str>) -> String {
+    format!("matrix {}", key.unwrap_or_default().to_ascii_lowercase())
 }

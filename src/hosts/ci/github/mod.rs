@@ -102,7 +102,7 @@ impl Reader<'_> {
         }
         let mut way = way.clone();
         way.renew_budget();
-        let ways = self.run_steps(workflow, job, scope, true, way);
+        let ways = run_steps(self.project, workflow, job, scope, true, way);
         let certain = |(name, output): &'n (Node, Node)| {
             let outcomes = ways.iter().filter(|way| way.is_running());
             let outcomes = outcomes.flat_map(|way| fork(way.clone(), |it| scope.text(output, it)));
@@ -149,22 +149,9 @@ impl Reader<'_> {
         if let Some(uses) = job.get("uses") {
             return self.call(job, uses, scope, way, name);
         }
-        let ways = self.run_steps(workflow, job, scope, false, way);
-        self.jobs.add(ways, name);
-    }
-
-    fn run_steps(
-        &self,
-        workflow: &Node,
-        job: &Node,
-        scope: &Scope,
-        builds_later: bool,
-        way: Way,
-    ) -> Vec<Way> {
-        let ways = fork(way, |guesses| set_up(self.project, workflow, job, scope, guesses));
-        let ways = ways.into_iter().map(|(way, ())| way).collect();
-        let steps = Steps::of_job(self.project, scope, workflow, job);
-        steps.run(job.items_of("steps"), builds_later, ways)
+        let identity = (job.span(), scope.carriers(self.project));
+        let run = |way| run_steps(self.project, workflow, job, scope, false, way);
+        self.jobs.run_once(identity, scope.settings(), name, way, run);
     }
 
     /// Runs the jobs of a reusable workflow of this repository.
@@ -184,6 +171,19 @@ impl Reader<'_> {
         }
         self.depth -= 1;
     }
+}
+
+fn run_steps(
+    project: &Project,
+    workflow: &Node,
+    job: &Node,
+    scope: &Scope,
+    builds_later: bool,
+    way: Way,
+) -> Vec<Way> {
+    let ways = fork(way, |guesses| set_up(project, workflow, job, scope, guesses));
+    let ways = ways.into_iter().map(|(way, ())| way).collect();
+    Steps::of_job(project, scope, workflow, job).run(job.items_of("steps"), builds_later, ways)
 }
 
 /// The tree path for `./path`, or for `owner/name/path@ref` where that is this repository.

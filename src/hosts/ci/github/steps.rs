@@ -93,7 +93,7 @@ impl<'a> Steps<'a> {
         };
         for way in &mut ways {
             way.context.expected_to_fail = expected_to_fail;
-            collect_written(way, step.str_of("id"));
+            process::collect(way, step.get("if"), |way| collect_written(way, step.str_of("id")));
         }
         if may_fail { process::forgive(ways) } else { ways }
     }
@@ -160,8 +160,7 @@ impl<'a> Steps<'a> {
     /// The absolute folder and the definition of a composite action of this repository.
     fn local_action(&self, uses: &str, way: &Way) -> Option<(String, Node)> {
         let folder = local_path(self.project, uses, way)?;
-        let mut names = ["action.yml", "action.yaml"].into_iter();
-        let action = names.find_map(|name| load(self.project, &path::join(&folder, name)))?;
+        let action = load(self.project, &actions::definition(self.project, &folder)?)?;
         action.at(&["runs", "steps"])?;
         Some((path::from_tree(uses.strip_prefix("./").unwrap_or(&folder)), action))
     }

@@ -73,7 +73,11 @@ fn fill(task: &Node, leg: &Leg, module: &Node) -> Node {
 
 fn run_task(project: &Project, module: &Node, name: &Node, task: &Node, mut way: Way) -> Vec<Way> {
     way.context.os = machine::os_of([task.get("platform").unwrap_or(name).as_str()]);
-    way.context.versions.bazel = task.get("bazel").or(module.get("bazel")).and_then(|version| {
+    let release = task.get("bazel").or(module.get("bazel"));
+    if let Some(release) = release {
+        way.export("USE_BAZEL_VERSION", values::text_of(release));
+    }
+    way.context.versions.bazel = release.and_then(|version| {
         Some(Pin { version: Version::parse(version.as_str())?, span: version.span() })
     });
     way.change_directory(task.str_of("working_directory"));

@@ -12,6 +12,8 @@ const MAIN_FILE: &str = ".gitlab-ci.yml";
 /// GitLab's own limits are lower.
 const MOST_BASES: usize = 64;
 const MOST_INCLUDES: usize = 150;
+/// The jobs whose artifacts are handed on. Each is compared with every other job.
+const MOST_SENDERS: usize = 256;
 
 pub(super) fn plans(project: &Project, root: &Node) -> Vec<Plan> {
     let own = with_includes(project, root);
@@ -23,16 +25,22 @@ pub(super) fn plans(project: &Project, root: &Node) -> Vec<Plan> {
     let is_read_here = |file: &&Node| {
         is_own(file) || Kind::of_path(&project.sources.get(file.span().file).path).is_none()
     };
-    let jobs = own.iter().filter(is_read_here).flat_map(Node::entries).filter(|(name, job)| {
-        !name.as_str().starts_with('.')
-            && ["script", "extends"].iter().any(|it| job.get(it).is_some())
-    });
-    let plans = jobs.flat_map(|(name, _)| {
+    let plan_of = |name: &Node| {
         let mut layers = Vec::new();
         add_with_bases(name.as_str(), &files, &mut layers);
         layers.reverse();
         layers.splice(0..0, globals.clone().cloned());
-        let plan = Plan { name: name.as_str().to_owned(), layers, ..Plan::default() };
+        Plan { name: name.as_str().to_owned(), layers, ..Plan::default() }
+    };
+    let senders = files.iter().flat_map(job_names).map(plan_of);
+    let senders: Vec<_> =
+        senders.filter(|job| job.get("artifacts").is_some()).take(MOST_SENDERS).collect();
+    let plans = own.iter().filter(is_read_here).flat_map(job_names).flat_map(|name| {
+        let mut plan = plan_of(name);
+        let earlier = senders.iter().filter(|sender| receives_from(&plan, sender));
+        let paths =
+            earlier.flat_map(|sender| sender.get("artifacts")).flat_map(|it| it.items_of("paths"));
+        plan.received = paths.cloned().collect();
         let matrix = plan.get("parallel").map_or(&[][..], |it| it.items_of("matrix"));
         let mut legs: Vec<_> = matrix.iter().flat_map(|axes| product(axes.entries())).collect();
         legs.resize_with(legs.len().max(1), Vec::new);
@@ -43,6 +51,30 @@ pub(super) fn plans(project: &Project, root: &Node) -> Vec<Plan> {
         with_legs(&plan, legs)
     });
     plans.collect()
+}
+
+fn job_names(file: &Node) -> impl Iterator<Item = &Node> {
+    let is_job = |(name, job): &&(Node, Node)| {
+        !name.as_str().starts_with('.')
+            && ["script", "extends"].iter().any(|it| job.get(it).is_some())
+    };
+    file.entries().iter().filter(is_job).map(|(name, _)| name)
+}
+
+/// A job gets the artifacts of the jobs that it names, or else those of all earlier stages.
+fn receives_from(job: &Plan, sender: &Plan) -> bool {
+    if let Some(named) = job.get("dependencies").or(job.get("needs")) {
+        return named.items().iter().any(|it| {
+            it.get("job").unwrap_or(it).as_str() == sender.name && it.str_of("artifacts") != "false"
+        });
+    }
+    let declared =
+        job.get("stages").map(|stages| stages.items().iter().map(Node::as_str).collect());
+    let stages: Vec<_> = declared.unwrap_or_else(|| vec!["build", "test", "deploy"]);
+    let [own, other] = [job, sender].map(|plan| plan.get("stage").map_or("test", Node::as_str));
+    let position = |stage| stages.iter().position(|it| *it == stage);
+    // Stages that another repository declares may come in any order.
+    own != other && position(other).zip(position(own)).is_none_or(|(other, own)| other < own)
 }
 
 /// The file and those that it includes, the strongest last.

@@ -47,6 +47,8 @@ struct Plan {
     leg: Leg,
     /// The values of placeholders.
     parameters: Leg,
+    /// The paths that earlier jobs hand on to it.
+    received: Vec<Node>,
 }
 
 const VARIABLE_KEYS: [&str; 3] = ["variables", "environment", "env"];
@@ -97,6 +99,7 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
     if ["needs", "dependencies", "depends_on", "stage", "commands"]
         .iter()
         .any(|key| plan.get(key).is_some())
+        || !plan.received.is_empty()
     {
         way = process::opaque(way);
     }
@@ -110,7 +113,12 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
         let variable = Node::map(vec![(key.clone(), value.clone())], key.span());
         ways = scripts.export(if key.as_str() == "env" { &value } else { &variable }, ways);
     }
-    ways.iter_mut().for_each(scripts::resolve_references);
+    for way in &mut ways {
+        scripts::resolve_references(way);
+        for path in &plan.received {
+            way.receive_folder(&scripts::with_values(&values::text_of(path), way));
+        }
+    }
     ways
 }
 

@@ -238,9 +238,14 @@ pub(super) fn resolve_references(way: &mut Way) {
     let unresolved = way.clone();
     for (name, value) in unresolved.context.environment.iter() {
         if references(value).next().is_some() {
-            way.export(name, substitute(value, &unresolved, &mut { MOST_SUBSTITUTIONS }));
+            way.export(name, with_values(value, &unresolved));
         }
     }
+}
+
+/// The text with the values of the variables that it refers to.
+pub(super) fn with_values(text: &Text, way: &Way) -> Text {
+    substitute(text, way, &mut { MOST_SUBSTITUTIONS })
 }
 
 fn substitute(value: &Text, way: &Way, budget: &mut usize) -> Text {

@@ -1,7 +1,7 @@
 //! Reads a Dockerfile into instructions, and their arguments into words.
 
-use crate::hosts::documents::{pattern, substitute};
 use crate::hosts::script::Way;
+use crate::hosts::texts::{pattern, substitute};
 use crate::source::{SourceFile, Text};
 
 pub struct Instruction {

@@ -1,5 +1,6 @@
 //! Dockerfiles: each stage is a job.
 
+mod call;
 mod copies;
 mod instructions;
 
@@ -13,26 +14,39 @@ use crate::source::{Origin, SourceFile, Text};
 use copies::BuildContext;
 use instructions::Instruction;
 
+pub use call::{Order, build_image};
+
 pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) {
         return Vec::new();
     }
+    let stages =
+        read(project, file, &Order::default(), &Way::new(Context::at_root(Medium::Script)));
+    stages.into_iter().flat_map(|stage| script::into_jobs(stage.ways, &stage.name)).collect()
+}
+
+fn read(project: &Project, file: &SourceFile, order: &Order, caller: &Way) -> Vec<Stage> {
     let all = instructions::read(file);
-    let empty_image =
+    let files =
         Context { mounts: Arc::default(), ..Context::at_root(Medium::Script).in_directory("/") };
-    let global = Way::new(empty_image.clone());
-    let context = BuildContext::find(project, file, &all, &global);
-    let mut build = Build { project, context, empty_image, global, stages: Vec::new() };
+    let empty_image = caller.elsewhere(files);
+    let context = match order.context.clone() {
+        Some(folder) => BuildContext { folder, is_guess: false },
+        None => BuildContext::find(project, file, &all, &empty_image),
+    };
+    let global = empty_image.clone();
+    let mut build = Build { project, order, context, empty_image, global, stages: Vec::new() };
     for instruction in &all {
         build.apply(instruction);
     }
-    build.stages.into_iter().flat_map(|stage| script::into_jobs(stage.ways, &stage.name)).collect()
+    build.stages
 }
 
 struct Build<'a> {
     project: &'a Project,
+    order: &'a Order,
     context: BuildContext,
-    empty_image: Context,
+    empty_image: Way,
     /// Holds the arguments that are declared before the first stage.
     global: Way,
     stages: Vec<Stage>,
@@ -44,6 +58,8 @@ struct Stage {
     name: String,
     shell: Dialect,
     ways: Vec<Way>,
+    /// The earlier stages that it copies from.
+    sources: Vec<usize>,
 }
 
 impl Build<'_> {
@@ -54,13 +70,17 @@ impl Build<'_> {
         }
         let Some(mut stage) = self.stages.pop() else {
             if keyword.eq_ignore_ascii_case("arg") {
-                declare(arguments, None, &mut self.global);
+                declare(arguments, self.order, None, &mut self.global);
             }
             return;
         };
+        let (options, _) = instructions::options(arguments, &self.global);
+        let fields = options.iter().flat_map(|option| option.trim_start_matches('-').split(','));
+        let sources = fields.filter_map(|field| self.stage_named(field.split_once("from=")?.1));
+        stage.sources.extend(sources);
         let ways = stage.ways.iter_mut();
         match keyword.to_ascii_lowercase().as_str() {
-            "arg" => ways.for_each(|way| declare(arguments, Some(&self.global), way)),
+            "arg" => ways.for_each(|way| declare(arguments, self.order, Some(&self.global), way)),
             "env" => ways.for_each(|way| set_environment(arguments, way)),
             "workdir" => {
                 ways.for_each(|way| way.change_directory(&instructions::unquote(arguments, way)))
@@ -89,11 +109,11 @@ impl Build<'_> {
         let name = words.get(2).map(|name| name.to_lowercase()).unwrap_or_default();
         let base = self.stage_named(image).map(|index| self.stages[index].clone());
         let stage = base.unwrap_or_else(|| {
-            let mut way = Way::new(self.empty_image.clone());
+            let mut way = self.empty_image.clone();
             script::apply_image(&mut way, image);
             let is_windows = way.context.os == Some(Os::Windows);
             let shell = if is_windows { Dialect::Batch } else { Dialect::Shell };
-            Stage { name: String::new(), shell, ways: vec![way] }
+            Stage { name: String::new(), shell, ways: vec![way], sources: Vec::new() }
         });
         self.stages.push(Stage { name, ..stage });
     }
@@ -112,7 +132,7 @@ impl Build<'_> {
             (options, command) = instructions::options(arguments, way);
             options.iter().for_each(|option| self.bind(option, way));
             way.context.directory_is_guess = self.context.is_guess;
-            way.callers = vec![span];
+            way.callers = [&self.empty_image.callers[..], &[span]].concat();
             // What the image lacks comes through a volume when the container starts.
             if !keyword.eq_ignore_ascii_case("run") && way.context.mounts.is_empty() {
                 way.context.directories.clear();
@@ -226,13 +246,14 @@ fn is_copy(keyword: &str) -> bool {
 }
 
 /// Applies `ARG`. One without a default takes that of the same name before the first stage.
-fn declare(arguments: &Text, global: Option<&Way>, way: &mut Way) {
+fn declare(arguments: &Text, order: &Order, global: Option<&Way>, way: &mut Way) {
     for word in instructions::words(arguments, way) {
         let (name, default) = match word.split_once('=') {
             Some((name, default)) => (name, Some(word.part(default))),
             None => (word.as_str(), global.and_then(|global| global.variable(&word))),
         };
         match default {
+            _ if let Some(given) = order.value_of(name, &word) => way.set(name, given),
             // An empty default says that the value is to be given.
             Some(default) if !default.is_empty() => way.set_default(name, default),
             _ => way.forget(name),

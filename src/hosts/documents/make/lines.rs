@@ -1,6 +1,6 @@
 //! Reads a Makefile into assignments, conditionals and recipe lines.
 
-use crate::hosts::documents::{pattern, substitute};
+use crate::hosts::texts::{pattern, substitute};
 use crate::source::{Origin, SourceFile, Text};
 
 pub enum Line {

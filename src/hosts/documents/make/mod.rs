@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{pattern, run_process, substitute, way_beside};
+use super::{run_process, way_beside};
 use crate::hosts::script::{self, Claim, Dialect, Split, Way};
+use crate::hosts::texts::{pattern, substitute};
 use crate::model::{Job, Medium, Step};
 use crate::project::Project;
 use crate::source::{MAX_NESTING, Origin, SourceFile, Span, Text, has_unknown, path};

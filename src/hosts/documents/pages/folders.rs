@@ -124,6 +124,23 @@ pub fn is_in_known_clone(project: &Project, context: &Context) -> bool {
     directory.is_some_and(|it| clones.any(|clone| path::below(it, &clone.at).is_some()))
 }
 
+/// Whether a command enters a folder that lies where its block started, and not where the
+/// commands before it have led: it is an alternative to them.
+pub fn starts_over(project: &Project, command: &str, start: &Context, now: &Context) -> bool {
+    let mut words = command.split_whitespace().skip_while(|word| !is_move(word));
+    let Some(folder) = words.nth(1).filter(|_| start.directories != now.directories) else {
+        return false;
+    };
+    let is_folder =
+        |place: Place| matches!(place, Place::Tree(it) if project.sources.is_folder(&it));
+    let is_seen_from = |context: &Context| context.candidates(folder).any(|(_, it)| is_folder(it));
+    !folder.starts_with("..")
+        && now.candidates(".").any(|(_, it)| is_folder(it))
+        && now.mounts == start.mounts
+        && is_seen_from(start)
+        && !is_seen_from(now)
+}
+
 /// Whether a command may change the directory, or what lies in one.
 pub fn may_move(command: &str) -> bool {
     command.split_whitespace().any(|word| is_move(word) || word == "clone")

@@ -1,8 +1,8 @@
 //! The commands in a code block, without prompts, output and remarks.
 
 use super::relevance;
-use crate::hosts::documents::pattern;
 use crate::hosts::script::Dialect;
+use crate::hosts::texts::pattern;
 use crate::model::Tool;
 use crate::source::{Text, path};
 

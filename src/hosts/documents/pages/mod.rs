@@ -7,7 +7,9 @@ mod placeholders;
 mod relevance;
 mod restructured;
 
-use crate::hosts::script::{self, Dialect, Flow, Way};
+use std::sync::Arc;
+
+use crate::hosts::script::{self, Dialect, Way};
 use crate::model::{Job, Medium, Rule, Step, Tool};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, path};
@@ -53,7 +55,36 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
         }
     }
     jobs.iter_mut().for_each(|job| job.steps.retain(|step| is_fair_in_docs(project, step)));
+    allow_for_earlier_flags(&mut jobs);
     jobs
+}
+
+/// A reader may have run any earlier command of the page, whose flags CMake's cache then holds.
+fn allow_for_earlier_flags(jobs: &mut [Job]) {
+    /// Pages give a few dozen. The limit keeps a generated one from taking quadratic time.
+    const MOST_FLAGS: usize = 256;
+    fn name(flag: &str) -> Option<&str> {
+        flag.split(['=', ':']).next()
+    }
+    let mut earlier: Vec<String> = Vec::new();
+    for step in jobs.iter_mut().flat_map(|job| &mut job.steps) {
+        let Step::Run(command) = step else { continue };
+        let flags = command
+            .words
+            .iter()
+            .filter(|word| word.starts_with("-D"))
+            .map(|word| word.as_str().to_owned());
+        let flags: Vec<_> = flags.filter(|_| command.tool == Tool::Cmake).collect();
+        if flags.is_empty() {
+            continue;
+        }
+
+        // What the command gives itself replaces what the cache holds.
+        earlier.retain(|old| flags.iter().all(|flag| name(flag) != name(old)));
+        Arc::make_mut(command).optional.extend(earlier.iter().cloned());
+        earlier.splice(0..0, flags);
+        earlier.truncate(MOST_FLAGS);
+    }
 }
 
 struct Reader<'a> {
@@ -73,8 +104,14 @@ impl Reader<'_> {
             return Vec::new();
         }
         let mut jobs = Vec::new();
-        let mut ways = vec![self.way_for(lines.iter().map(|line| &line.text))];
+        let start = self.way_for(lines.iter().map(|line| &line.text));
+        let mut ways = vec![start.clone()];
         for line in lines {
+            for way in ways.iter_mut().filter(|way| {
+                folders::starts_over(self.project, &line.text, &start.context, &way.context)
+            }) {
+                way.context.directories.clone_from(&start.context.directories);
+            }
             if let (Some(aside), Some(way)) = (&line.aside, ways.first()) {
                 jobs.extend(script::into_jobs(
                     self.run(line.dialect, aside, vec![way.clone()]),
@@ -118,7 +155,7 @@ impl Reader<'_> {
         let text = placeholders::hide(text, dialect, self.page);
         let mut ways = script::run(self.project, dialect, &text, ways);
         for way in &mut ways {
-            way.flow = Flow::Running;
+            way.forgive();
             way.context.directory_is_guess &=
                 !folders::is_in_known_clone(self.project, &way.context);
         }

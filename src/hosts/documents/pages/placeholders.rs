@@ -1,7 +1,7 @@
 //! Turns what the reader is to fill in, or to choose from, into unknown text.
 
-use crate::hosts::documents::{pattern, substitute};
 use crate::hosts::script::Dialect;
+use crate::hosts::texts::{pattern, substitute};
 use crate::source::Text;
 
 /// Nouns that stand for a name or value when they are all that is written, or end it in capitals.
@@ -166,7 +166,7 @@ fn is_vague_value(name: &str, value: &str) -> bool {
     let takes_path = matches!(name, "-S" | "-B" | "-C" | "--build" | "--install" | "--test-dir");
     let is_letter = matches!(value, "N" | "X" | "n" | "x") && !name.starts_with("-D");
     value.contains('|')
-        || spells_out(name, &lower)
+        || (!takes_path && spells_out(name, &lower))
         || (value.ends_with("...") && !value.contains('/'))
         || (!takes_path && value.contains('/') && value.split('/').all(is_choice))
         || ["xx", "x.y", "yy", "your", "my_", "my-", "some_", "some-"]

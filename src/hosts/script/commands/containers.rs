@@ -3,9 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Call;
 use super::options::Options;
 use super::wrappers::{self, export_setting};
+use super::{Call, image_builds, is_among};
 use crate::hosts::script::variables::Variables;
 use crate::hosts::script::{Way, apply_image};
 use crate::model::{Context, Mount, Place, Step, Word};
@@ -28,12 +28,14 @@ pub(in crate::hosts::script) struct Container {
 
 pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
     let words = Options::leading(call.arguments, "-H --host --context --config").1;
-    let words = &words[words.iter().take_while(|word| word.as_str() == "container").count()..];
+    let words =
+        &words[words.iter().take_while(|word| is_among(word, "buildx container image")).count()..];
     way.print(&Text::unknown_words(call.span));
     let Some((subcommand, words)) = words.split_first() else { return vec![way] };
     let is_exec = match subcommand.as_str() {
         "run" | "create" => false,
         "exec" => true,
+        "build" => return image_builds::run(call, words, way),
         "pull" | "login" | "images" | "ps" | "rm" | "rmi" | "stop" | "info" | "version" => {
             return vec![way];
         }

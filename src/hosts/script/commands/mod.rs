@@ -4,6 +4,7 @@ mod backends;
 mod containers;
 mod files;
 mod filters;
+mod image_builds;
 mod options;
 mod packages;
 mod printing;
@@ -22,6 +23,7 @@ use crate::project::Project;
 use crate::source::{Origin, Passage, Span, Text, UNKNOWN_WORDS, has_unknown, path};
 
 pub(super) use containers::Container;
+pub use python::is_driver_module;
 pub use repositories::is_own_name;
 pub(super) use scripts::{SHELLS, source};
 
@@ -220,7 +222,13 @@ impl Call<'_> {
         let written = program
             .origin()
             .filter(|origin| origin.hops().any(|hop| hop.passage == Passage::Argument));
-        let handed = written.and_then(|at| way.callers.iter().rposition(|it| it.contains(at.span)));
+        let handed = written.and_then(|at| {
+            let places: Vec<_> = at.hops().map(|hop| hop.span).chain([at.span]).collect();
+            places
+                .iter()
+                .rev()
+                .find_map(|place| way.callers.iter().rposition(|it| it.contains(*place)))
+        });
         let span = handed.map_or(self.span, |index| way.callers[index]);
         let callers = &way.callers[..handed.unwrap_or(way.callers.len())];
         let mut invocation = Invocation::new(tool, program, words, span, way.context.clone());

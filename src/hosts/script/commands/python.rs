@@ -4,6 +4,7 @@ use super::options::Options;
 use super::{Call, backends, is_among};
 use crate::hosts::script::Way;
 use crate::model::{Medium, Step, Tool};
+use crate::project::Project;
 use crate::source::{Text, path};
 
 pub(super) fn is_interpreter(name: &str) -> bool {
@@ -77,10 +78,23 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
     Call { program, arguments, name, ..call }.run(way)
 }
 
-/// The file of a module within a package of the project.
+/// The file of a module of the project, from the working directory or `PYTHONPATH`.
 fn module_file(call: Call, module: &Text, way: &Way) -> Option<Text> {
-    let file = format!("{}.py", module.known().filter(|it| it.contains('.'))?.replace('.', "/"));
-    way.find_file(call.project, &file).and(Some(Text::new(file, module.origin()?)))
+    let name = module.known()?.replace('.', "/");
+    let search = way.variable("PYTHONPATH").unwrap_or_default();
+    let mut files =
+        search.split([':', ';']).map(|folder| path::join(folder, &format!("{name}.py")));
+    let own = Some(format!("{name}.py")).filter(|file| way.find_file(call.project, file).is_some());
+    // Where the folder is a guess, a plain name is as likely an installed program.
+    let is_clear = name.contains('/') || !way.context.directory_is_guess;
+    let file = own.or_else(|| files.find(|file| way.find_file(call.project, file).is_some()));
+    Some(Text::new(file.filter(|_| is_clear)?, module.origin()?))
+}
+
+/// Whether the word after `-m` may name a driver.
+pub fn is_driver_module(project: &Project, module: &str) -> bool {
+    let file = format!("{}.py", module.replace('.', "/"));
+    project.config.is_driver(&file) && (module != "build" || project.sources.is_file(&file))
 }
 
 /// Runs the program if it is a driver or `setup.py`.

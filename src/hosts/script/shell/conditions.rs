@@ -140,6 +140,14 @@ impl Shell<'_> {
                 self.matches(&one, right, way)
             }
             "=" | "==" | "!=" | "-eq" | "-ne" => equals(&one, &other, way),
+            // `"${list[*]}" =~ "$item"`.
+            "=~" if one.is_certain()
+                && !other.is_certain()
+                && self.source(&right.range).starts_with('"')
+                && other.prefix.is_empty() =>
+            {
+                other.test(Claim::Within(one.value.to_string()), way)
+            }
             _ => return order(&one, test, &other, way),
         };
         if matches!(test, "!=" | "-ne") { split.negated() } else { split }

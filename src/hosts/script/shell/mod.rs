@@ -19,9 +19,10 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use super::arms::with_setting;
-use super::merge::keep_plainest;
+use super::merge::sparingly;
 use super::way::Status;
 use super::{Way, budget, merge};
+use crate::hosts::texts::hide_placeholders;
 use crate::model::Medium;
 use crate::project::Project;
 use crate::source::{Origin, SourceFile, Span, Text, path};
@@ -96,7 +97,7 @@ pub(super) fn run_file(project: &Project, file: &SourceFile, scope: Scope, way: 
     }
     let script = project.parsed.get(file.id, || {
         Parsed::new(
-            Text::whole_file(file),
+            hide_placeholders(&Text::whole_file(file)),
             Some(path::from_tree(&file.path)),
             Origin::user(file.span(0..0)),
         )
@@ -178,7 +179,9 @@ impl<'a> Shell<'a> {
             let is_assertion = matches!(command.kind, Kind::Not(_)) && !is_condition;
             let run = |ways| match is_tested {
                 true => self.command(command, ways),
-                false => self.statement(command, ways),
+                false => {
+                    sparingly(self.span(&command.range), ways, |ways| self.command(command, ways))
+                }
             };
             ways = if is_assertion || self.checks_for_failure(command, &commands[index + 1..]) {
                 expecting_failure(ways, run)
@@ -207,25 +210,6 @@ impl<'a> Shell<'a> {
             }
         }
         ways.extend(merge(ended));
-        ways
-    }
-
-    /// Runs a command whose status nothing tests. Each way that comes by again, in a function or
-    /// a loop, would otherwise bring all the command's branches with it once more.
-    fn statement(self, command: &Command, ways: Vec<Way>) -> Vec<Way> {
-        let Some(budget) = ways.first().map(|way| way.budget.clone()) else { return ways };
-        let span = self.span(&command.range);
-        if budget.has_split_enough(span) && ways.iter().all(|way| way.output.is_none()) {
-            return each(ways, |way| {
-                let builds = way.builds();
-                keep_plainest(self.command(command, vec![way]), builds)
-            });
-        }
-        let count = ways.len();
-        let ways = self.command(command, ways);
-        if ways.len() > count {
-            budget.note_split(span);
-        }
         ways
     }
 
@@ -260,7 +244,7 @@ impl<'a> Shell<'a> {
         let span = self.span(&command.range);
         let (mut ended, mut running) = (Vec::new(), Vec::with_capacity(ways.len()));
         for mut way in ways {
-            if way.spend(span) { &mut running } else { &mut ended }.push(way);
+            if way.goes_on_to(span) { &mut running } else { &mut ended }.push(way);
         }
         ways = running;
         ways = match &command.kind {

@@ -27,7 +27,13 @@ impl Shell<'_> {
         let index = index.or_else(|| is_whole.then(|| self.computed("@", &part.range)));
         let selector = index.as_ref().map_or(name, Text::as_str);
         let is_list = matches!(selector, "@" | "*");
-        let values = self.values(name, index.as_deref(), span, way);
+        let mut values = self.values(name, index.as_deref(), span, way);
+        // Where a matrix leg chooses the variable, it chooses the value.
+        if let Some((_, origin)) = self.script.text.pieces_in(parameter.name.clone()).next()
+            && let Some(hop) = origin.hops().find(|hop| hop.passage == Passage::Matrix)
+        {
+            values.iter_mut().flatten().for_each(|value| *value = value.through(hop));
+        }
         way.spend_on(values.iter().flatten().map(|value| value.len() + 16).sum());
         let word = match (&parameter.operation, &values) {
             (Operation::Default { word, colon, assign }, _) => {

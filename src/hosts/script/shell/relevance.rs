@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::hosts::script::commands::{is_among, tool_of_name};
+use crate::hosts::texts::pattern;
 use crate::source::path;
 use crate::syntax::shell::{Command, Kind, Script, Simple};
 
@@ -24,7 +25,8 @@ impl Relevance {
 
     /// Adds a script, whose assignments also count if the scripts so far read them.
     pub(super) fn with(&self, text: &str, tree: &Script) -> Self {
-        let mut graph = Graph { text, ..Graph::default() };
+        let reads_indirectly = text.contains("eval ") || text.contains("${!");
+        let mut graph = Graph { text, reads_indirectly, ..Graph::default() };
         graph.add_all(&tree.commands, None, None);
         let mut relevant = graph.relevant_names(|name| self.0.get(name) == Some(&true));
         let mut all = self.0.clone();
@@ -63,6 +65,7 @@ struct Graph<'a> {
     exports: Vec<usize>,
     calls_scripts: bool,
     sources_scripts: bool,
+    reads_indirectly: bool,
 }
 
 impl<'a> Graph<'a> {
@@ -95,12 +98,27 @@ impl<'a> Graph<'a> {
             let Node { source, guard, function } = self.nodes[index];
             pending.extend(guard);
             pending.extend(function.and_then(|it| self.callers.remove(it)).into_iter().flatten());
-            for name in names(source).chain(function) {
+            let computed: Vec<_> = self.computed_names(source).collect();
+            for name in names(source).chain(function).chain(computed) {
                 relevant.insert(name);
                 pending.extend(self.givers.remove(name).into_iter().flatten());
             }
         }
         relevant
+    }
+
+    /// The variables whose names a text may put together, as `SKIP_$1` and `${kind}_FLAGS` do.
+    fn computed_names(&self, source: &'a str) -> impl Iterator<Item = &'a str> {
+        let parts = pattern!(r"(?-u)(\w+)\$|\}(\w+)");
+        let found =
+            self.reads_indirectly.then(|| parts.captures_iter(source)).into_iter().flatten();
+        found.flat_map(|found| {
+            let fits = move |name: &&str| match found.get(1) {
+                Some(start) => name.starts_with(start.as_str()),
+                None => name.ends_with(&found[2]),
+            };
+            self.givers.keys().copied().filter(fits)
+        })
     }
 
     fn add_all(
@@ -240,6 +258,7 @@ pub(in crate::hosts::script) fn is_build_tool(word: &str) -> bool {
     let name = path::file_name(word.trim_matches(['"', '\'', '(', '$', '{', '}']));
     tool_of_name(&name.to_ascii_lowercase()).is_some()
         || (name.ends_with(".py") && name.contains("build"))
+        || name.ends_with(".build")
 }
 
 fn is_variable(program: &str) -> bool {

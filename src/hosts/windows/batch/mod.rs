@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{advance, environment_name, group};
 use crate::hosts::script::{Arm, Claim, Flow, Split, Way, merge, too_deep};
+use crate::hosts::texts::hide_placeholders;
 use crate::project::Project;
 use crate::source::{Span, Text, has_unknown};
 use crate::syntax::batch::{self, Statement, Test};
@@ -20,6 +21,7 @@ const MOST_TURNS: usize = 64;
 
 pub fn run(project: &Project, script: &Text, mut ways: Vec<Way>) -> Vec<Way> {
     let Some(whole) = script.span() else { return ways };
+    let script = &hide_placeholders(script);
     let parsed = batch::parse(script);
     let mut labels = FxHashMap::default();
     for (index, statement) in parsed.statements.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::value::{self, Value};
 use super::{Interpreter, faults};
@@ -43,7 +44,14 @@ impl Interpreter<'_> {
         mut ways: Vec<Way>,
         start: impl Fn(&mut Way) -> Vec<Passed>,
     ) -> Vec<Way> {
-        let parsed = powershell::parse(&self.script);
+        let project = self.session.project;
+        let parse = || powershell::parse(&self.script);
+        let file = self
+            .script
+            .exact_span()
+            .filter(|span| span.range() == (0..project.sources.get(span.file).text.len()));
+        let parsed =
+            file.map_or_else(|| Arc::new(parse()), |it| project.parsed.get(it.file, parse));
         for way in &mut ways {
             if let Some(step) =
                 parsed.error.as_ref().and_then(|error| faults::unreadable(self, error, way))
@@ -116,11 +124,7 @@ impl Interpreter<'_> {
         functions.sort_by_key(|(_, body)| body.statements.first().map(|first| first.range.start));
         let mut called: Vec<Way> = Vec::new();
         for (_, body) in functions {
-            let (Some(first), Some(last)) = (body.statements.first(), body.statements.last())
-            else {
-                continue;
-            };
-            let range = first.range.start..last.range.end;
+            let Some(range) = body.range() else { continue };
             let span = self.span_of(range.clone());
             if names_build_tool(&self.script[range])
                 && !ways.iter().chain(&called).any(|way| way.has_built_within(span))

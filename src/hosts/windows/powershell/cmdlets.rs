@@ -75,6 +75,11 @@ impl Interpreter<'_> {
                 (Some(_), Some(_), _) => self.yield_unknown(span, ways),
                 // A wrapper that takes a block runs it, and checks how it went.
                 (Some(block), None, _) => in_call(ways, span, |ways| self.statements(block, ways)),
+                _ if is_function && self.session.is_chore(&name) => {
+                    let mut ways = ways;
+                    ways.iter_mut().for_each(|way| way.push(Step::Opaque));
+                    self.yield_unknown(span, ways)
+                }
                 _ if is_function => self.call_function(&name, command, span, ways),
                 (_, _, Some(script)) => self.call_script(&script, Some(command), span, ways),
                 _ => {

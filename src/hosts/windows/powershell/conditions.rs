@@ -39,6 +39,13 @@ impl Interpreter<'_> {
                     if negated { split.negated() } else { split }
                 }
             },
+            // The same words ask about another file once a variable in them has changed.
+            Kind::Command(_) | Kind::Pipeline(_)
+                if self.subject(node).replace("$env:", "").contains('$')
+                    && has_unknown(&self.text(node, &way)) =>
+            {
+                Split::undecided(way).on_file()
+            }
             Kind::Command(_) | Kind::Pipeline(_) => self.is_true(node, way).on_file(),
             _ => self.is_true(node, way),
         }

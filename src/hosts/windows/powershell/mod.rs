@@ -1,6 +1,7 @@
 //! Runs PowerShell scripts: their statements and control flow.
 
 mod calls;
+mod chores;
 mod cmdlets;
 mod conditions;
 mod expressions;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{advance, group, span_in};
-use crate::hosts::script::{Arm, Flow, Split, Way, merge};
+use crate::hosts::script::{Arm, Flow, Split, Way, merge, sparingly};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text};
 use crate::syntax::powershell::{Body, Jump, Kind, Node};
@@ -65,13 +66,28 @@ struct Interpreter<'a> {
 }
 
 impl Interpreter<'_> {
-    fn statements(&self, statements: &[Node], ways: Vec<Way>) -> Vec<Way> {
-        statements.iter().fold(ways, |ways, statement| self.statement(statement, ways))
+    fn statements(&self, statements: &[Node], mut ways: Vec<Way>) -> Vec<Way> {
+        let mut ended = Vec::new();
+        for statement in statements {
+            ended.extend(ways.extract_if(.., |way| !way.is_running()));
+            if ways.is_empty() {
+                break;
+            }
+            ways = self.statement(statement, ways);
+        }
+        ways.extend(merge(ended));
+        ways
     }
 
     fn statement(&self, node: &Node, ways: Vec<Way>) -> Vec<Way> {
         let span = self.span(node);
-        let mut ways = advance(ways, span, |ways| self.step(node, ways));
+        let run = |ways| self.step(node, ways);
+        let mut ways =
+            advance(
+                ways,
+                span,
+                |ways| if self.captures { run(ways) } else { sparingly(span, ways, run) },
+            );
         if matches!(node.kind, Kind::ForEach { .. } | Kind::Loop(_) | Kind::Pipeline(_)) {
             ways.iter_mut().for_each(|way| way.forget_arms_within(span));
         }

@@ -3,10 +3,13 @@
 //! Groovy is not evaluated. Each block continues the steps before it, but nothing continues a
 //! block, so that branches and parallel stages stay apart.
 
+mod matrix;
+
 use rustc_hash::FxHashMap;
 
-use super::{dialect_of, pattern, run_process, substitute};
+use super::{dialect_of, run_process};
 use crate::hosts::script::{self, Dialect, Way};
+use crate::hosts::texts::{pattern, substitute};
 use crate::model::{Context, Job, Medium, Os, Step};
 use crate::project::Project;
 use crate::source::{Hop, Origin, Passage, SourceFile, Span, Text, path};
@@ -27,6 +30,8 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     );
     let tokens = token.find_iter(&text).map(|token| token.as_str());
     let tokens: Vec<_> = tokens.filter(|token| !token.starts_with('/')).collect();
+    let statements: Vec<_> =
+        tokens.split_inclusive(|token| matches!(*token, "{" | "}" | "\n" | ";")).collect();
     let mut way = Way::new(Context::at_root(Medium::Script));
     way.export("WORKSPACE", Text::new(path::ROOT, Origin::user(file.span(0..0))));
     let mut pipeline = Pipeline {
@@ -37,9 +42,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
         around: Vec::new(),
         jobs: Vec::new(),
     };
-    for statement in tokens.split_inclusive(|token| matches!(*token, "{" | "}" | "\n" | ";")) {
-        pipeline.statement(statement);
-    }
+    pipeline.statements(&statements);
     pipeline.jobs.extend(script::into_jobs(pipeline.current.ways, ""));
     pipeline.jobs
 }
@@ -63,6 +66,45 @@ struct Block {
 }
 
 impl<'a> Pipeline<'a> {
+    fn statements(&mut self, mut rest: &[&[&'a str]]) {
+        while let Some((first, later)) = rest.split_first() {
+            // A matrix cannot hold another.
+            if *first == ["matrix", "{"] && self.around.iter().all(|(it, _)| *it != "matrix") {
+                let body;
+                (body, rest) = later.split_at(matrix::length_of_block(later));
+                self.matrix(first, body);
+            } else {
+                self.statement(first);
+                rest = later;
+            }
+        }
+    }
+
+    fn matrix(&mut self, header: &[&'a str], body: &[&[&'a str]]) {
+        let mut cells = matrix::cells(&body.concat());
+        if cells.len() > matrix::MOST_CELLS {
+            cells.pop();
+            let reason =
+                format!("the matrix has more than the limit of {} cells", matrix::MOST_CELLS);
+            let steps = vec![Step::Unchecked { span: self.span(header[0]), reason: reason.into() }];
+            self.jobs.push(Job { name: String::new(), steps });
+        }
+        for cell in cells {
+            self.statement(header);
+            for (axis, value) in cell {
+                let name = self.string(axis);
+                let hop = Hop {
+                    passage: Passage::Matrix,
+                    name: name.as_str().into(),
+                    span: self.span(axis),
+                };
+                let value = self.string(value).through(&hop);
+                self.current.ways.iter_mut().for_each(|way| way.export(&name, value.clone()));
+            }
+            self.statements(body);
+        }
+    }
+
     fn statement(&mut self, tokens: &[&'a str]) {
         let in_environment =
             self.around.last().is_some_and(|(keyword, _)| *keyword == "environment");

@@ -1,0 +1,61 @@
+//! Runs a job once for all the legs and calls that differ only in values which it never reads.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::hosts::script::{self, Way};
+use crate::model::Job;
+
+/// The values that a job may read: inputs, matrix keys and the outcomes of earlier guesses.
+#[derive(Default)]
+pub struct Settings(Vec<(String, u64)>);
+
+impl Settings {
+    /// `subject` is what [`Way::reads`] is told when the value is read.
+    pub fn add(&mut self, subject: String, value: impl Hash) {
+        self.0.push((subject, FxBuildHasher.hash_one(value)));
+    }
+
+    fn among(&self, read: &FxHashSet<String>) -> impl Iterator<Item = &(String, u64)> {
+        self.0.iter().filter(|(subject, _)| read.contains(subject))
+    }
+}
+
+/// The jobs that have run, by all that they started with apart from their settings.
+#[derive(Default)]
+pub struct Repeats(FxHashMap<u64, Vec<Run>>);
+
+struct Run {
+    settings: Settings,
+    read: FxHashSet<String>,
+    names: FxHashSet<String>,
+    jobs: Vec<Job>,
+}
+
+impl Repeats {
+    /// The jobs that `run` gives. `job` tells what it runs from anything else.
+    pub fn jobs(
+        &mut self,
+        job: impl Hash,
+        mut settings: Settings,
+        name: &str,
+        mut way: Way,
+        run: impl FnOnce(Way) -> Vec<Way>,
+    ) -> Vec<Job> {
+        way.assumed().for_each(|(subject, outcome)| settings.add(subject.to_owned(), outcome));
+        let runs = self.0.entry(FxBuildHasher.hash_one((job, way.state()))).or_default();
+        let is_same = |run: &&mut Run| run.settings.among(&run.read).eq(settings.among(&run.read));
+        if let Some(earlier) = runs.iter_mut().find(is_same) {
+            let is_new = earlier.names.insert(name.to_owned());
+            let renamed = |job: &Job| Job { name: name.to_owned(), steps: job.steps.clone() };
+            return earlier.jobs.iter().filter(|_| is_new).map(renamed).collect();
+        }
+        way.reads = Default::default();
+        let read = way.reads.clone();
+        let jobs = script::into_jobs(run(way), name);
+        let names = FxHashSet::from_iter([name.to_owned()]);
+        runs.push(Run { settings, read: read.take(), names, jobs: jobs.clone() });
+        jobs
+    }
+}

@@ -1,0 +1,99 @@
+//! The cells of a declarative `matrix`, from its tokens.
+
+use super::is_string;
+
+pub const MOST_CELLS: usize = 256;
+/// The most combinations that are looked at in search of those that are not excluded.
+const MOST_COMBINATIONS: usize = 1 << 12;
+
+/// The string tokens of each axis's name and of its value.
+type Cell<'a> = Vec<(&'a str, &'a str)>;
+
+struct Axis<'a> {
+    name: &'a str,
+    values: Vec<&'a str>,
+    /// It was written with `notValues`.
+    is_negated: bool,
+}
+
+/// How many statements a block has, with the one that closes it.
+pub fn length_of_block(statements: &[&[&str]]) -> usize {
+    let ends = statements.iter().map(|statement| statement.last().copied().unwrap_or_default());
+    closing(ends).map_or(statements.len(), |last| last + 1)
+}
+
+/// Stops one cell past the limit. An axis that a condition reads is left out, since Groovy is not
+/// evaluated and some of its values may never reach a step.
+pub fn cells<'a>(tokens: &[&'a str]) -> Vec<Cell<'a>> {
+    let excludes: Vec<_> = blocks(tokens, "exclude").map(axes).collect();
+    let is_excluded =
+        |cell: &Cell| excludes.iter().any(|axes| axes.iter().all(|it| it.matches(cell)));
+    let mut cells = vec![Cell::new()];
+    for axis in blocks(tokens, "axes").flat_map(axes).filter(|axis| !axis.values.is_empty()) {
+        let with_each = |cell: &Cell<'a>| -> Vec<_> {
+            axis.values.iter().map(|value| [&cell[..], &[(axis.name, *value)]].concat()).collect()
+        };
+        cells = cells.iter().flat_map(with_each).take(MOST_COMBINATIONS).collect();
+    }
+    let tested = tested(tokens);
+    let mut kept = Vec::new();
+    for mut cell in cells.into_iter().filter(|cell| !is_excluded(cell)) {
+        cell.retain(|(name, _)| !tested.iter().any(|token| token.contains(content(name))));
+        if kept.len() <= MOST_CELLS && !kept.contains(&cell) {
+            kept.push(cell);
+        }
+    }
+    kept
+}
+
+impl Axis<'_> {
+    fn matches(&self, cell: &Cell) -> bool {
+        let is_listed = |value| self.values.iter().any(|listed| content(listed) == content(value));
+        cell.iter().any(|(name, value)| {
+            content(name) == content(self.name) && is_listed(value) != self.is_negated
+        })
+    }
+}
+
+fn axes<'a>(tokens: &[&'a str]) -> Vec<Axis<'a>> {
+    let axis = |tokens: &[&'a str]| {
+        let mut strings = tokens.iter().copied().filter(|token| is_string(token));
+        Some(Axis {
+            name: strings.next()?,
+            values: strings.collect(),
+            is_negated: tokens.contains(&"notValues"),
+        })
+    };
+    blocks(tokens, "axis").filter_map(axis).collect()
+}
+
+/// The tokens of all conditions.
+fn tested<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
+    let headers = tokens
+        .split(|token| matches!(*token, "{" | "}"))
+        .flat_map(|header| header.iter().skip_while(|it| !matches!(**it, "if" | "switch")));
+    blocks(tokens, "when").flatten().chain(headers).copied().collect()
+}
+
+/// What stands within each outermost `keyword { … }`.
+fn blocks<'t, 'a>(mut tokens: &'t [&'a str], keyword: &str) -> impl Iterator<Item = &'t [&'a str]> {
+    std::iter::from_fn(move || {
+        let start = tokens.array_windows().position(|pair| *pair == [keyword, "{"])? + 2;
+        let body;
+        (body, tokens) = tokens[start..].split_at(closing(tokens[start..].iter().copied())?);
+        Some(body)
+    })
+}
+
+/// The position of the first brace that closes more than was opened.
+fn closing<'a>(mut tokens: impl Iterator<Item = &'a str>) -> Option<usize> {
+    let mut depth = 0;
+    tokens.position(|token| {
+        depth += isize::from(token == "{") - isize::from(token == "}");
+        depth < 0
+    })
+}
+
+fn content(string: &str) -> &str {
+    string.trim_matches(['"', '\''])
+}

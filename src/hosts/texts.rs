@@ -1,0 +1,52 @@
+//! What the hosts do to texts while keeping their origins.
+
+use regex::{Captures, Regex};
+
+use crate::source::{Span, Text};
+
+/// Replaces each match for which `replacement` gives a text. It also gets the match's place.
+pub fn substitute(
+    text: &Text,
+    pattern: &Regex,
+    mut replacement: impl FnMut(&Captures, Span) -> Option<Text>,
+) -> Text {
+    let mut result = Text::default();
+    let mut done = 0;
+    for found in pattern.captures_iter(text) {
+        let range = found.get_match().range();
+        let place = text.origin_of(range.clone());
+        if let Some(replaced) = place.and_then(|place| replacement(&found, place.span)) {
+            result.push_slice(text, done..range.start);
+            result.push(&replaced);
+            done = range.end;
+        }
+    }
+    result.push_slice(text, done..text.len());
+    result
+}
+
+/// A pattern that is compiled when it is first used.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(super) use pattern;
+
+/// Makes the value unknown where a script leaves it to its user: `NDK=<your path>`. No shell
+/// could run that line as it stands.
+pub fn hide_placeholders(script: &Text) -> Text {
+    if !script.contains("=<") {
+        return script.clone();
+    }
+    let assignment =
+        pattern!(r"(?mi-u)^([ \t@]*(?:set |export )?\w+=)<[a-z](?u:[^<>\n]*)>([ \t\r]*)$");
+    substitute(script, assignment, |found, span| {
+        let [mut line, end] = [1, 2].map(|group| script.part(&found[group]));
+        line.push(&Text::unknown(span));
+        line.push(&end);
+        Some(line)
+    })
+}

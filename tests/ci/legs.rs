@@ -1,0 +1,83 @@
+//! What sets one leg of a job apart from the others.
+
+use super::{assert_job, assert_marks};
+
+#[test]
+fn legs_that_differ_in_nothing_that_is_read_are_all_named() {
+    let tree = assert_job(
+        "strategy:
+  matrix:
+    python: [a, b]
+    flags:
+      - -DTERN_CUDA=ON
+      - -DTERN_CDUA=ON  @unknown-option
+steps:
+  - run: cmake -B build ${{ matrix.flags }}",
+    );
+    let jobs = tree.json("list", &[]).to_string();
+    for leg in ["a, -DTERN_CUDA", "a, -DTERN_CDUA", "b, -DTERN_CUDA", "b, -DTERN_CDUA"] {
+        assert!(jobs.contains(leg), "{jobs}");
+    }
+}
+
+#[test]
+fn a_value_that_only_an_inner_template_reads_tells_calls_apart() {
+    let pipeline = "parameters:
+  - name: kinds
+    type: object
+    default: [plain, cuda]
+jobs:
+  - ${{ each kind in parameters.kinds }}:
+    - job: build
+      steps:
+        - template: steps.yml
+          parameters: {gpu: '${{ kind }}'}";
+    let steps = "parameters: {gpu: none}
+steps:
+  - bash: cmake -B build
+  - ${{ if eq(parameters.gpu, 'cuda') }}:
+    - bash: cmake -B build -DTERN_CDUA=ON  @unknown-option";
+    assert_marks(&[("azure-pipelines.yml", pipeline), ("steps.yml", steps)]);
+}
+
+#[test]
+fn what_a_conditional_step_exports_is_layering() {
+    assert_job(
+        r#"strategy:
+  matrix: {kind: [a, b, c]}
+steps:
+  - if: matrix.kind == 'a'
+    run: echo 'EXTRA=-DTERN_CUDA=OFF' >> $GITHUB_ENV
+  - run: if [ ${{ matrix.kind }} = b ]; then echo 'EXTRA=-DTERN_CUDA=0' >> $GITHUB_ENV; fi
+  - run: cmake -B build -DTERN_CUDA=ON $EXTRA"#,
+    );
+}
+
+#[test]
+fn a_variable_that_a_leg_names_belongs_to_that_leg() {
+    assert_job(
+        "env: {FULL: -DTERN_CUDA=ON -DTERN_TESTS=ON, SMALL: -DTERN_CUDA=OFF}
+strategy:
+  matrix:
+    mode: [$FULL, $SMALL]
+    feature: [-DTERN_TESTS=ON, -DTERN_ROCM=OFF]
+steps:
+  - run: cmake -B build ${{ matrix.mode }} ${{ matrix.feature }}",
+    );
+}
+
+#[test]
+fn a_driver_may_be_run_as_a_module() {
+    let driver = "import argparse\nargparse.ArgumentParser().parse_args()";
+    let job = super::workflow(
+        "steps:
+  - run: python -m tools.build_all --fast  @unknown-option
+  - run: PYTHONPATH=src python -m tern.build --fast  @unknown-option
+  - run: python -m build --wheel",
+    );
+    assert_marks(&[
+        ("tools/build_all.py", driver),
+        ("src/tern/build.py", driver),
+        (super::WORKFLOW, &job),
+    ]);
+}
