@@ -104,3 +104,41 @@ message(FATAL_ERROR \"choose one\")\nendif()\n";
         assert_eq!((conflicts.count(), findings.len()), (count, count), "{findings:?}");
     }
 }
+
+#[test]
+fn a_repeat_that_other_commands_rely_on_stays() {
+    let shared = "run() { cmake -B build $1 -DUSE_GPU=ON; }\nrun ''\n";
+    let script = format!("{shared}run '-DUSE_GPU=ON -DUSE_CACHE=ON'\n");
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.sh", &script)]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:1 warning duplicate-option -DUSE_GPU"]);
+    tree.run(&["check", "--fix"]);
+    let fixed = std::fs::read_to_string(tree.path().join("ci.sh")).unwrap();
+    assert_eq!(fixed, format!("{shared}run '-DUSE_CACHE=ON'\n"));
+
+    tree.write("ci.sh", format!("{shared}gpu=-DUSE_GPU=ON\nrun $gpu\ncmake -B other $gpu\n"));
+    assert_eq!(tree.findings(&[]), [""; 0]);
+}
+
+#[test]
+fn a_default_that_one_branch_makes_idle_is_layering() {
+    let code = format!("{PROJECT}if(USE_GPU)\nset(USE_CACHE ON)\nendif()\n");
+    let command = "cmake -B build -DUSE_GPU=$gpu -DUSE_CACHE=OFF\n";
+    let tree = Tree::new(&[("CMakeLists.txt", &code), ("ci.sh", &format!("gpu=ON\n{command}"))]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:2 warning ineffective-option -DUSE_CACHE"]);
+    tree.write("ci.sh", format!("gpu=OFF\nif [ -n \"$1\" ]; then gpu=ON; fi\n{command}"));
+    assert_eq!(tree.findings(&[]), [""; 0]);
+}
+
+#[test]
+fn a_shared_script_is_not_blamed_for_one_of_its_users() {
+    let guard = "if(USE_CACHE AND NOT USE_GPU)\nmessage(FATAL_ERROR no)\nendif()\n";
+    let tree = Tree::new(&[
+        ("CMakeLists.txt", &format!("{PROJECT}{guard}")),
+        ("plain/CMakeLists.txt", &format!("{PROJECT}set(USE_CACHE OFF)\n")),
+        ("all.cmake", "set(USE_CACHE ON CACHE BOOL \"\")\nset(USE_GPU ON CACHE BOOL \"\")\n"),
+        ("ci.sh", "cmake -S plain -B plain/b -C all.cmake\n"),
+    ]);
+    assert_eq!(tree.findings(&[]), ["all.cmake:1 warning ineffective-option USE_CACHE"]);
+    tree.write("other.sh", "cmake -B a -C all.cmake\ncmake -B b -C all.cmake -DUSE_GPU=OFF\n");
+    assert_eq!(tree.findings(&[]), ["other.sh:2 error missing-option -DUSE_GPU"]);
+}

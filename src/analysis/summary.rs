@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::resolver::Verdict;
 use crate::model::{Coverage, Finding, Invocation, Job, Rule, Step};
 use crate::project::Project;
-use crate::source::{FileId, Span};
+use crate::rules::Reliance;
+use crate::source::{FileId, Sources, Span};
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -51,8 +52,7 @@ pub(super) struct Summary {
     called: Sightings,
     /// The calls in drivers that were followed from a driver's command, and count as part of it.
     forwarded: FxHashSet<Span>,
-    /// The flags from variables that are in force in some command.
-    shared_in_force: FxHashSet<Span>,
+    reliance: Reliance,
 }
 
 #[derive(Default)]
@@ -79,10 +79,7 @@ impl Summary {
                 self.forwarded.insert(resolved.invocation.span);
                 continue;
             }
-            let winners = resolved.resolution.options.values().filter_map(|it| it.settings.last());
-            let origins = winners.filter_map(|setting| setting.flag.origin.as_ref());
-            let shared = origins.filter(|origin| origin.hops().next().is_some());
-            self.shared_in_force.extend(shared.map(|origin| origin.span));
+            self.reliance.note(&resolved.resolution);
             let command = Command {
                 invocation: resolved.invocation.clone(),
                 project: resolved.resolution.project.clone(),
@@ -115,19 +112,16 @@ impl Summary {
         self.direct.join(other.direct);
         self.called.join(other.called);
         self.forwarded.extend(other.forwarded);
-        self.shared_in_force.extend(other.shared_in_force);
+        self.reliance.join(other.reliance);
         self
     }
 
     pub fn into_report(mut self, project: &Project) -> Report {
         self.prefer_callers();
-        let mut findings: Vec<_> = self.called.findings.into_values().collect();
+        self.called.merge_links(&project.sources);
+        let found = self.called.findings.into_values();
+        let mut findings: Vec<_> = found.filter_map(|it| self.reliance.review(it)).collect();
         let mut commands: Vec<_> = self.called.commands.into_values().collect();
-        // A shared default that some commands override is layering.
-        findings.retain(|finding| {
-            finding.rule != Rule::OverriddenOption
-                || !self.shared_in_force.contains(&finding.primary.span)
-        });
         commands.retain(|command| !self.forwarded.contains(&command.invocation.span));
         let order = |span: Span| {
             let file = project.sources.get(span.file);
@@ -197,7 +191,25 @@ impl Sightings {
     fn add_finding(&mut self, finding: Finding) {
         let Span { file, start, .. } = finding.primary.span;
         let missing = finding.flag.clone().filter(|_| finding.rule == Rule::MissingOption);
-        let place = PlaceToEdit { rule: finding.rule, file, start, missing };
+        self.add_finding_at(PlaceToEdit { rule: finding.rule, file, start, missing }, finding);
+    }
+
+    /// A file and the links to it are one place to edit, which is best shown in the file itself.
+    fn merge_links(&mut self, sources: &Sources) {
+        let files: FxHashSet<_> = self.findings.keys().map(|place| place.file).collect();
+        let target_of = |file: FileId| {
+            let target = sources.files.link_target(&sources.get(file).path)?;
+            Some((file, sources.load(&target).ok()?.id))
+        };
+        let targets: FxHashMap<_, _> = files.into_iter().filter_map(target_of).collect();
+        let is_linked = |place: &PlaceToEdit, _: &mut Finding| targets.contains_key(&place.file);
+        let linked: Vec<_> = self.findings.extract_if(.., is_linked).collect();
+        for (place, finding) in linked {
+            self.add_finding_at(PlaceToEdit { file: targets[&place.file], ..place }, finding);
+        }
+    }
+
+    fn add_finding_at(&mut self, place: PlaceToEdit, finding: Finding) {
         let Some(known) = self.findings.get_mut(&place) else {
             self.findings.insert(place, finding);
             return;

@@ -6,9 +6,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{self, Target};
-use crate::model::{OptionState, Repeat, Resolved, Setting, Value, Word};
+use crate::model::{Invocation, Medium, OptionState, Repeat, Resolved, Setting, Value};
 use crate::project::Project;
-use crate::source::{Span, UNKNOWN, UNKNOWN_WORDS};
+use crate::source::{UNKNOWN, UNKNOWN_WORDS};
 
 /// A digest for each job.
 #[derive(PartialEq, Eq)]
@@ -17,9 +17,25 @@ pub struct Effect(FxHashSet<u64>);
 impl Effect {
     pub fn of(project: &Project, target: &Target) -> Self {
         let (jobs, _) = analysis::explain(project, target);
+        // Two commands must not pass for each other. Edits move them, but keep their order.
+        // A preset or a section of an rc file is told by its name.
+        let place = |command: &Resolved| {
+            let Invocation { span, context, .. } = &*command.invocation;
+            let is_written = context.medium != Medium::Stored;
+            is_written.then(|| (project.sources.get(span.file).path.clone(), span.start))
+        };
+        let places: BTreeSet<_> =
+            jobs.iter().flat_map(|job| &job.commands).filter_map(place).collect();
+        let places: Vec<_> = places.into_iter().collect();
         let digests = jobs.iter().filter(|job| !job.commands.is_empty()).map(|job| {
             let mut hasher = DefaultHasher::new();
-            job.commands.iter().for_each(|command| hash_command(command, &mut hasher));
+            for command in &job.commands {
+                match place(command) {
+                    Some(place) => places.binary_search(&place).hash(&mut hasher),
+                    None => job.name.hash(&mut hasher),
+                }
+                hash_command(command, &mut hasher);
+            }
             hasher.finish()
         });
         Self(digests.collect())
@@ -37,11 +53,8 @@ fn hash_command(command: &Resolved, hasher: &mut DefaultHasher) {
     // An unknown word may set any option, so it matters which ones are set again after it.
     let unknown = words.iter().enumerate();
     for (position, _) in unknown.filter(|(_, word)| word.starts_with([UNKNOWN, UNKNOWN_WORDS])) {
-        let later = written_places(&words[position + 1..]);
-        let is_later = |setting: &&Setting| {
-            let flag = setting.flag.span();
-            flag.is_some_and(|flag| later.iter().any(|word| overlap(*word, flag)))
-        };
+        let later = &words[position + 1..];
+        let is_later = |setting: &&Setting| later.iter().any(|word| setting.is_written_in(word));
         let set_again = options.iter().flat_map(|(name, state)| {
             state.settings.iter().filter(is_later).map(move |setting| (name, &setting.key))
         });
@@ -69,12 +82,4 @@ fn hash_value(state: &OptionState, hasher: &mut DefaultHasher) {
         (Value::Unknown, _) => state.settings.last().map(|last| &last.flag.value).hash(hasher),
         (value, _) => value.hash(hasher),
     }
-}
-
-fn written_places(words: &[Word]) -> Vec<Span> {
-    words.iter().flat_map(|word| word.pieces()).map(|(_, origin)| origin.span).collect()
-}
-
-fn overlap(left: Span, right: Span) -> bool {
-    left.file == right.file && left.start < right.end && right.start < left.end
 }

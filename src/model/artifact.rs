@@ -19,6 +19,8 @@ pub enum Artifact {
     Configuration(String),
     /// A configured build folder.
     BuildFolder,
+    /// What a native build tool reads in that folder: `Makefile` or `build.ninja`.
+    BuildFile(&'static str),
 }
 
 /// What one command leaves in one folder. An artifact that it does not list is not its business.

@@ -62,6 +62,8 @@ pub struct Guard {
     pub enclosing: Vec<Flag>,
     /// The project's own words.
     pub message: String,
+    /// It is a deprecation by its kind, as `message(DEPRECATION)` is, whatever its words.
+    pub is_deprecation: bool,
     pub span: Span,
 }
 

@@ -15,6 +15,8 @@ pub struct Finding {
     pub primary: Label,
     pub related: Vec<Label>,
     pub fix: Option<Fix>,
+    /// For a repeat: the copy that could go instead, should other commands rely on this one.
+    pub other_copy: Option<Box<OtherCopy>>,
     /// The names of the jobs that share the fault. The analysis fills this in.
     pub jobs: Vec<String>,
     /// The commands that have the fault, and their callers. The analysis fills this in.
@@ -26,6 +28,12 @@ pub struct Label {
     pub span: Span,
     /// May be empty.
     pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct OtherCopy {
+    pub span: Span,
+    pub removal: Option<Fix>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -88,6 +96,7 @@ impl Finding {
             primary: Label { span, message: String::new() },
             related: Vec::new(),
             fix: None,
+            other_copy: None,
             jobs: Vec::new(),
             commands: Vec::new(),
         }
@@ -134,6 +143,11 @@ impl Fix {
             edits: vec![Edit { span, replacement: replacement.into() }],
             safe: false,
         }
+    }
+
+    /// The guess that other text was meant, if the old text has a span of its own.
+    pub fn change_to(meant: &str, old: Option<Span>) -> Option<Self> {
+        Some(Self::guess(format!("Change to `{meant}`"), old?, meant))
     }
 
     /// A replacement that leaves the effective options alone.

@@ -8,16 +8,18 @@ mod job;
 mod option;
 mod resolution;
 mod spelling;
+mod variation;
 mod version;
 
 pub use artifact::{Artifact, Need, Output, Presence, Product, Remedy};
 pub use context::{Context, Medium, Mount, Os, Place, WrittenFile};
 pub use fact::{Breach, Fact, Forced, Guard, UnknownName, WrongValue};
-pub use finding::{Edit, Finding, Fix, Rule, Severity};
+pub use finding::{Edit, Finding, Fix, OtherCopy, Rule, Severity};
 pub use job::{Invocation, Job, Step, Tool, Word};
 pub use option::{Arity, Deprecation, OptionSpec, OptionType, Repeat, Value};
 pub use resolution::{
     Coverage, Detail, Layer, LayerKind, OptionState, Resolution, Resolved, Setting,
 };
 pub use spelling::{nearest, quoted_list};
+pub use variation::{is_narrower, varying_part};
 pub use version::{Pin, Version, Versions};

@@ -1,6 +1,6 @@
 //! What an option is, whichever tool it belongs to.
 
-use crate::source::Span;
+use crate::source::{Span, has_unknown};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct OptionSpec {
@@ -69,6 +69,16 @@ pub enum Value {
     Bool(bool),
     Text(String),
     List(Vec<String>),
+}
+
+impl Value {
+    pub fn is_known(&self) -> bool {
+        match self {
+            Self::Unknown => false,
+            Self::Text(text) => !has_unknown(text),
+            Self::Unset | Self::Bool(_) | Self::List(_) => true,
+        }
+    }
 }
 
 impl OptionType {

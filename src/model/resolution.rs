@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Fact, Invocation, Need, OptionSpec, Output, Value};
+use super::{Fact, Invocation, Need, OptionSpec, Output, Value, Word};
 use crate::source::{Flag, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -56,6 +56,7 @@ pub struct Setting {
     /// key never clash: `-Xclang A -Xclang B` needs both.
     pub key: Option<String>,
     /// In one spelling for each meaning (`ON` for `true` and `1`), so that equal means the same.
+    /// A text may hold unknown pieces.
     pub meaning: Value,
     pub layer: Layer,
     /// All the words of the setting, if deleting exactly these bytes removes it and nothing else.
@@ -89,6 +90,24 @@ pub enum Coverage {
     Partial(String),
     /// Its project is not in the tree, so it got the tool's own checks at most.
     Skipped(String),
+}
+
+impl Resolved {
+    /// Whether nothing about the command is unknown or out of reach.
+    pub fn is_whole(&self) -> bool {
+        self.resolution.coverage == Coverage::Full && !self.invocation.has_unknown_word()
+    }
+}
+
+impl Setting {
+    /// Whether a word of a command holds the flag's name.
+    pub fn is_written_in(&self, word: &Word) -> bool {
+        let overlaps = |one: Span, other: Span| {
+            one.file == other.file && one.start < other.end && other.start < one.end
+        };
+        let name = self.flag.span();
+        name.is_some_and(|name| word.pieces().any(|(_, origin)| overlaps(origin.span, name)))
+    }
 }
 
 impl Layer {

@@ -1,8 +1,8 @@
 //! Traces words back to the flags that the user wrote, and names those flags in messages.
 
 use super::Subject;
-use crate::model::{Finding, Resolution, Rule, Setting, Severity, quoted_list};
-use crate::source::{Author, Flag, Origin, Passage, Span, Stance, Text, has_unknown};
+use crate::model::{Finding, Resolution, Rule, Setting, Severity, is_narrower, quoted_list};
+use crate::source::{Author, Flag, Origin, Span, Stance};
 
 /// Replaces each word that a driver composed by the driver's flags behind it, each once.
 pub fn trace<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> Vec<Flag> {
@@ -159,34 +159,17 @@ pub fn severity_for(flag: &Flag, severity: Severity) -> Severity {
     if is_editable { severity } else { Severity::Note }
 }
 
+/// Whether it stands on a command line, and is not a preset's or a script's variable.
+pub fn is_typed(flag: &Flag) -> bool {
+    flag.name.starts_with('-')
+}
+
 pub fn bare_name(flag: &Flag) -> &str {
     strip_dashes(&flag.name)
 }
 
 fn strip_dashes(name: &str) -> &str {
     name.strip_prefix("-D").unwrap_or(name).trim_start_matches('-')
-}
-
-/// The last piece of a text that a matrix, an input or a caller filled into a fixed frame, as in
-/// `-DUSE_${{ matrix.backend }}`. The frame works for other values, so this piece is at fault.
-/// The frame is at fault instead if it differs from the text that was likely `meant`.
-pub fn varying_part(text: &Text, meant: Option<&str>) -> Option<Span> {
-    let first = text.origin()?;
-    let is_at_fault = |(piece, origin): &(&str, Origin)| {
-        let is_known = !piece.is_empty() && !has_unknown(piece);
-        let frame = text.split_once(piece).unwrap_or_default();
-        let frame_fits =
-            meant.is_none_or(|meant| meant.starts_with(frame.0) && meant.ends_with(frame.1));
-        is_known && frame_fits && origin.is_users() && is_narrower(origin, &first)
-    };
-    text.pieces().filter(is_at_fault).last().map(|(_, origin)| origin.span)
-}
-
-/// Whether `origin` came through a caller, a matrix leg or a branch that `than` did not.
-pub fn is_narrower(origin: &Origin, than: &Origin) -> bool {
-    origin
-        .hops()
-        .any(|hop| hop.passage != Passage::Variable && than.hops().all(|other| other != hop))
 }
 
 /// The winner comes from a caller, a matrix leg or a branch that the loser does not depend on,

@@ -41,7 +41,7 @@ pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
     // that the guard names itself, which is the easiest to recognise in the project's message.
     let rank = |index: &usize| {
         let flag = flags[*index];
-        (!flag.is_users(), !flag.name.starts_with('-'), !flag.through.is_empty())
+        (!flag.is_users(), !blame::is_typed(flag), !flag.through.is_empty())
     };
     let mut others = flags.to_vec();
     let flag = others.remove((0..flags.len()).min_by_key(rank)?);

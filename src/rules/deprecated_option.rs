@@ -35,7 +35,8 @@ pub(super) fn flag_meant<'a>(guard: &Guard, decisive: &'a [Flag]) -> Option<&'a 
         return None;
     }
     let given = || decisive.iter().filter(|flag| flag.is_users() && flag.through.is_empty());
-    let implied = |flag: &&Flag| wording::implies_deprecated(&guard.message, flag);
+    let implied =
+        |flag: &&Flag| guard.is_deprecation || wording::implies_deprecated(&guard.message, flag);
     given()
         .find(|flag| wording::calls_deprecated(&guard.message, flag))
         .or_else(|| given().find(implied).filter(|_| decisive.len() == 1))

@@ -1,7 +1,7 @@
 //! The rule `ineffective-option`.
 
 use super::{Subject, blame, wording};
-use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity};
+use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity, is_narrower};
 use crate::source::{Flag, Stance};
 
 pub const DOCUMENTATION: &str = r#"The option is accepted but has no effect.
@@ -49,7 +49,11 @@ pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
     };
     let because = blame::trace(&forced.because);
     // A shared flag that one leg or caller switches off still works for the others.
-    if because.iter().any(|other| blame::is_layering(&flag, other)) {
+    let is_chosen_apart = |other: &Flag| {
+        let values = other.value_origin.as_ref().zip(flag.value_origin.as_ref());
+        values.is_some_and(|(other, own)| is_narrower(other, own))
+    };
+    if because.iter().any(|other| blame::is_layering(&flag, other) || is_chosen_apart(other)) {
         return None;
     }
     let finding = finding(&flag, &forced.reason, &because)?;

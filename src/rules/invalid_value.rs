@@ -1,7 +1,7 @@
 //! The rule `invalid-value`.
 
 use super::blame;
-use crate::model::{Finding, Fix, Rule, Severity, WrongValue, nearest, quoted_list};
+use crate::model::{Finding, Fix, Rule, Severity, WrongValue, nearest, quoted_list, varying_part};
 use crate::source::{Author, Flag};
 
 pub const DOCUMENTATION: &str = r#"The value has the wrong type, is not among the choices, or is missing or not allowed.
@@ -40,9 +40,7 @@ pub(super) fn check(wrong: &WrongValue) -> Option<Finding> {
         .find(|choice| choice.eq_ignore_ascii_case(value))
         .or_else(|| nearest(value, choices.iter().map(String::as_str)));
     let (span, severity) = match &origin.author {
-        Author::User => {
-            (blame::varying_part(value, suggestion).unwrap_or(origin.span), wrong.severity)
-        }
+        Author::User => (varying_part(value, suggestion).unwrap_or(origin.span), wrong.severity),
         Author::Fixed => (origin.span, Severity::Note),
         // A driver that chooses a wrong value by itself is at fault, not its caller.
         Author::Driver(_) => return None,
@@ -62,9 +60,7 @@ pub(super) fn check(wrong: &WrongValue) -> Option<Finding> {
         .label(wrong.consequence.as_deref().unwrap_or("not accepted"))
         .related(wrong.declared, "declared here");
     if let Some(choice) = suggestion {
-        let fix = value
-            .exact_span()
-            .map(|span| Fix::guess(format!("Change to `{choice}`"), span, choice));
+        let fix = Fix::change_to(choice, value.exact_span());
         finding = finding.help(format!("did you mean `{choice}`?")).fix(fix);
     }
     Some(finding)

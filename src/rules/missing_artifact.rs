@@ -111,6 +111,8 @@ fn not_made(
             "drop this step, or make {} in a build of its own",
             name(&need.artifact)
         ));
+    } else if matches!(need.artifact, Artifact::BuildFile(_)) {
+        finding = finding.help("build with `cmake --build`, which suits every generator");
     } else if !absent.is_empty() {
         finding = finding.help(format!("add {absent_names} to the build, or drop this step"));
     } else if let Some(flag) = culprit {
@@ -148,6 +150,7 @@ fn name(artifact: &Artifact) -> String {
         Artifact::Target(name) => format!("the target `{name}`"),
         Artifact::Tests => "tests".to_owned(),
         Artifact::Configuration(name) => format!("the configuration `{name}`"),
+        Artifact::BuildFile(name) => format!("a `{name}`"),
         Artifact::BuildFolder => "a configured build".to_owned(),
     }
 }

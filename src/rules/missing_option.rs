@@ -47,9 +47,15 @@ pub(super) fn finding(subject: Subject, asking: &[&Flag], lacking: &[Flag]) -> O
             blame::list(asking.iter().copied(), "and")
         );
         let severity = blame::severity_for(turned_off.unwrap_or(flag), Severity::Error);
-        Finding::new(Rule::MissingOption, severity, blame::place(flag)?, message)
-            .flag(&flag.name)
-            .label(format!("needs {needed}"))
+        // A preset or a script that others share is not at fault for what one command turns off.
+        let typed = turned_off.filter(|off| blame::is_typed(off) && !blame::is_typed(flag));
+        let (blamed, label) = match typed {
+            Some(off) => (off, blame::role(off)),
+            None => (*flag, format!("needs {needed}")),
+        };
+        Finding::new(Rule::MissingOption, severity, blame::place(blamed)?, message)
+            .flag(&blamed.name)
+            .label(label)
             .help(format!(
                 "{} {needed}, or drop `{}`",
                 if turned_off.is_some() { "turn on" } else { "add" },

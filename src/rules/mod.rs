@@ -20,6 +20,7 @@ mod missing_artifact;
 mod missing_file;
 mod missing_option;
 mod overridden_option;
+mod reliance;
 mod repeats;
 mod syntax_error;
 mod timeline;
@@ -28,6 +29,8 @@ mod unknown_option;
 mod unsupported_version;
 mod unused_suppression;
 mod wording;
+
+pub use reliance::Reliance;
 
 use crate::model::{Fact, Finding, Invocation, Job, Medium, Resolution, Resolved, Rule, Step};
 use crate::project::Project;

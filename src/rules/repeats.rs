@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Subject, blame, duplicate_option, overridden_option};
-use crate::model::{Finding, LayerKind, OptionState, Repeat, Setting, Value};
-use crate::source::{Author, Flag, Passage};
+use crate::model::{Finding, LayerKind, OptionState, Repeat, Setting, Value, is_narrower};
+use crate::source::{Author, Flag, Passage, UNKNOWN, UNKNOWN_WORDS};
 
 pub fn check(subject: Subject) -> Vec<Finding> {
     let repeated = subject.resolution.options.values().filter(|state| state.settings.len() > 1);
@@ -53,21 +53,17 @@ fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -
     if loser.flag.causes().is_some() || winner.flag.causes().is_some() {
         return check_composed(subject, loser, later.last()?).filter(|_| replaces);
     }
-    if loser.meaning == winner.meaning && loser.meaning != Value::Unknown {
+    if loser.meaning == winner.meaning && loser.meaning.is_known() {
         // A repeat that restores what something between the two changed has a purpose.
         let restores =
             replaces && later[..position].iter().any(|between| between.meaning != loser.meaning);
-        let (first, second) = if state.spec.repeat == Repeat::FirstWins {
-            (winner, *loser)
-        } else {
-            (*loser, winner)
+        if restores || meet_by_chance(&loser.flag, &winner.flag) {
+            return None;
+        }
+        return match state.spec.repeat {
+            Repeat::FirstWins => duplicate_option::finding(subject, winner, loser),
+            _ => duplicate_option::finding(subject, loser, winner),
         };
-        // Copies from two matrix keys or branches meet in only some jobs, and each has a purpose.
-        let merely_meet = blame::is_layering(&loser.flag, &winner.flag)
-            && blame::is_layering(&winner.flag, &loser.flag)
-            && [loser, winner].iter().all(|setting| is_one_of_several(&setting.flag));
-        let is_fault = !restores && !merely_meet && !value_varies(&winner.flag);
-        return is_fault.then(|| duplicate_option::finding(first, second))?;
     }
     let is_fault =
         replaces && loser.flag.is_users() && !blame::is_layering(&loser.flag, &winner.flag);
@@ -102,14 +98,26 @@ fn is_replaced(subject: Subject, word: &Flag) -> bool {
 }
 
 fn differ(one: &Setting, other: &Setting) -> bool {
-    match (&one.meaning, &other.meaning, &other.flag.value) {
+    match (&one.meaning, &other.meaning) {
+        (one, _) if !one.is_known() => false,
         // A value that begins otherwise differs, whatever its unknown rest may be.
-        (Value::Text(text), Value::Unknown, Some(partly_known)) => partly_known
-            .split_once('…')
-            .is_some_and(|(start, _)| !text.starts_with(start) && !partly_known.contains(text)),
-        (Value::Unknown, ..) | (_, Value::Unknown, _) => false,
-        (one, other, _) => one != other,
+        (Value::Text(text), Value::Text(partly_known))
+            if let Some((start, _)) = partly_known.split_once([UNKNOWN, UNKNOWN_WORDS]) =>
+        {
+            !text.starts_with(start) && !partly_known.contains(text)
+        }
+        (one, other) => other.is_known() && one != other,
     }
+}
+
+/// Whether two equal settings are alike in only some jobs, so that each has a purpose.
+fn meet_by_chance(loser: &Flag, winner: &Flag) -> bool {
+    let is_winner_narrower = blame::is_layering(loser, winner);
+    let are_independent = is_winner_narrower
+        && blame::is_layering(winner, loser)
+        && is_one_of_several(loser)
+        && is_one_of_several(winner);
+    are_independent || value_varies(winner) || value_varies(loser) && !is_winner_narrower
 }
 
 fn is_one_of_several(flag: &Flag) -> bool {
@@ -122,5 +130,5 @@ fn value_varies(flag: &Flag) -> bool {
     flag.value_origin
         .as_ref()
         .zip(flag.origin.as_ref())
-        .is_some_and(|(value, name)| blame::is_narrower(value, name))
+        .is_some_and(|(value, name)| is_narrower(value, name))
 }

@@ -145,7 +145,9 @@ fn configured_shortfall<'a>(
                     continue;
                 };
                 let folder = output.folder.as_deref()?;
-                if path::below(wanted, folder).is_none() {
+                let is_in_place =
+                    wanted == folder || !matches!(need.artifact, Artifact::BuildFile(_));
+                if path::below(wanted, folder).is_none() || !is_in_place {
                     continue;
                 }
                 if found != Presence::Absent {

@@ -1,7 +1,7 @@
 //! The rule `unknown-option`.
 
 use super::{Subject, blame};
-use crate::model::{Finding, Fix, Rule, UnknownName};
+use crate::model::{Finding, Fix, Rule, Severity, UnknownName, varying_part};
 
 pub const DOCUMENTATION: &str = r#"Neither the tool nor the project defines or reads the option.
 
@@ -36,16 +36,14 @@ pub(super) fn check(subject: Subject, unknown: &UnknownName) -> Option<Finding> 
     if flag.causes().is_some() || blame::is_declared(subject, &flag.name) {
         return None;
     }
-    let severity = if flag.is_users() { unknown.severity } else { crate::model::Severity::Note };
-    let span = blame::varying_part(name, suggestion.as_deref()).or(flag.span())?;
+    let severity = if flag.is_users() { unknown.severity } else { Severity::Note };
+    let span = varying_part(name, suggestion.as_deref()).or(flag.span())?;
     let message = format!("`{}` is not an option of {owner}", flag.name);
     let mut finding = Finding::new(Rule::UnknownOption, severity, span, message)
         .flag(&flag.name)
         .label("unknown option");
     if let Some(suggestion) = suggestion {
-        let fix = name
-            .exact_span()
-            .map(|span| Fix::guess(format!("Change to `{suggestion}`"), span, suggestion));
+        let fix = Fix::change_to(suggestion, name.exact_span());
         finding = finding
             .help(format!("did you mean `{suggestion}`?"))
             .related(unknown.declared, format!("`{suggestion}` is declared here"))

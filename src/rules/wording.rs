@@ -14,8 +14,9 @@ const FLAG: &str = "§";
 const KIND: &str =
     "(cmake |cache |build )?(option|flag|variable|argument|switch|setting|parameter)s?";
 const VERB: &str = "(is|was|are|has|have|will)( have| be| been| being| now| currently| silently)*";
-const DEPRECATED: &str = "(deprecated|obsolete|renamed|removed|replaced|superseded|no longer \
-                          (supported|available|used|needed|necessary|exists?|works?|has|does))";
+const RETIRED: [&str; 6] =
+    ["deprecated", "obsolete", "renamed", "removed", "replaced", "superseded"];
+const NO_LONGER: &str = "no longer";
 const IGNORED: &str = "(ignored|not used|unused|no effect|no impact)";
 
 pub fn calls_deprecated(message: &str, flag: &Flag) -> bool {
@@ -24,7 +25,7 @@ pub fn calls_deprecated(message: &str, flag: &Flag) -> bool {
             format!("(deprecated|obsolete|instead of)( {KIND}( list| name)?)?:? (the )?{FLAG}");
         compile(&format!(
             "{}|{before}|^{FLAG}[:,] (please )?use .* instead",
-            as_subject(DEPRECATED)
+            as_subject(&deprecated())
         ))
     });
     let message = simplify(message, flag);
@@ -35,10 +36,11 @@ pub fn calls_deprecated(message: &str, flag: &Flag) -> bool {
 pub fn implies_deprecated(message: &str, flag: &Flag) -> bool {
     static HEADING: LazyLock<Regex> = LazyLock::new(|| {
         let end = r"( ?[-:.!,;)\]]|$| in favou?r| since| use| and )";
-        compile(&format!(r"(^|[.:(\[] ?)deprecated( {KIND})?{end}|this {KIND} {VERB} {DEPRECATED}"))
+        let state = deprecated();
+        compile(&format!(r"(^|[.:(\[] ?)deprecated( {KIND})?{end}|this {KIND} {VERB} {state}"))
     });
     static SENTENCE: LazyLock<Regex> =
-        LazyLock::new(|| compile(&format!("([^,.:;{FLAG}]*) {VERB} {DEPRECATED}")));
+        LazyLock::new(|| compile(&format!("([^,.:;{FLAG}]*) {VERB} {}", deprecated())));
     let message = simplify(message, flag);
     if !may_deprecate(&message) {
         return false;
@@ -92,18 +94,14 @@ fn simplify(message: &str, flag: &Flag) -> String {
     parts.collect::<Vec<_>>().join(" ")
 }
 
+/// The pattern for what is said of a deprecated flag.
+fn deprecated() -> String {
+    let lost = "supported|available|used|needed|necessary|exists?|works?|has|does";
+    format!("({}|{NO_LONGER} ({lost}))", RETIRED.join("|"))
+}
+
 fn may_deprecate(message: &str) -> bool {
-    const SIGNS: [&str; 8] = [
-        "deprecated",
-        "obsolete",
-        "renamed",
-        "removed",
-        "replaced",
-        "superseded",
-        "no longer",
-        "instead",
-    ];
-    has_any(message, &SIGNS)
+    has_any(message, &RETIRED) || has_any(message, &[NO_LONGER, "instead"])
 }
 
 /// Spares most runs the time that compiling a pattern takes.

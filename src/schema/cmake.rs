@@ -147,6 +147,8 @@ pub struct PresetField {
 
 #[derive(Deserialize)]
 pub struct Outside {
+    /// Patterns for what many projects have a switch for, each with a verb of its own.
+    pub common_subjects: Vec<String>,
     pub generated_presets: Vec<String>,
     pub toolchains: Vec<Toolchain>,
     pub packages: Vec<PackageInputs>,

@@ -22,6 +22,11 @@ pub trait Files: Send + Sync {
 
     fn kind(&self, path: &str) -> Option<EntryKind>;
 
+    /// The path of the file that a link leads to.
+    fn link_target(&self, _path: &str) -> Option<String> {
+        None
+    }
+
     /// The sorted names in a folder.
     fn list(&self, folder: &str) -> Vec<String>;
 

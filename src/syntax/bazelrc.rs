@@ -41,6 +41,8 @@ pub enum TrapKind {
     UnclosedQuote,
     /// The text is a pair of quotes with nothing between them.
     EmptyWord,
+    /// The text follows a lone CR in a comment, and so looks like a line of its own.
+    CarriageReturn,
 }
 
 pub fn parse(text: &Text) -> RcText {
@@ -145,6 +147,7 @@ impl Reader<'_> {
         let mut may_lose_text = true;
         loop {
             let end = self.physical_end(self.at);
+            self.note_carriage_return(end);
             let is_continued = self.text[..end].ends_with('\\');
             let newline = self.text[end..].find('\n').map(|offset| end + offset);
             let Some(newline) = newline.filter(|_| is_continued) else {
@@ -166,6 +169,15 @@ impl Reader<'_> {
                 self.add_trap(TrapKind::SwallowedLine, start..start + content.len());
                 may_lose_text = false;
             }
+        }
+    }
+
+    fn note_carriage_return(&mut self, end: usize) {
+        let comment = &self.text[self.at..end.max(self.at)];
+        let mut seeming_lines = comment.split('\r').skip(1).map(str::trim);
+        if let Some(lost) = seeming_lines.find(|line| !line.is_empty() && !line.starts_with('#')) {
+            let text = self.text.part(lost);
+            self.parsed.traps.push(Trap { kind: TrapKind::CarriageReturn, text, flag: None });
         }
     }
 

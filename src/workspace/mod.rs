@@ -191,6 +191,12 @@ impl Files for Workspace {
         self.entry(path).ok().or_else(|| self.overlay(path).map(|_| EntryKind::File))
     }
 
+    fn link_target(&self, path: &str) -> Option<String> {
+        self.entry(path).ok()?;
+        let target = self.tree_path(&canonical(&self.root.join(path)).ok()?);
+        (target != path).then_some(target)
+    }
+
     fn list(&self, folder: &str) -> Vec<String> {
         if self.entry(folder) != Ok(EntryKind::Folder) {
             return Vec::new();

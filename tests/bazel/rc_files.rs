@@ -129,3 +129,42 @@ fn an_imported_file_may_be_written_by_a_script() {
     tree.write("setup.sh", "probe > gen.rc\n");
     assert_eq!(tree.findings(&[]), CLEAN);
 }
+
+#[test]
+fn lines_that_bazel_never_reads_are_reported() {
+    let lost = with_rc("# caches\r# and more\rbuild --jobs=4\rbuild --stamp\r");
+    assert_eq!(lost.findings(&[]), [".bazelrc:1 warning malformed-argument --jobs"]);
+    assert_eq!(with_rc("# caches\r\r\nbuild --jobs=4\r\n").findings(&[]), CLEAN);
+    let nameless = with_rc("build: --stamp\n");
+    assert_eq!(nameless.findings(&[]), [".bazelrc:1 warning malformed-argument build:"]);
+}
+
+#[test]
+fn a_relative_import_fails_after_cd() {
+    let files = [(".bazelrc", "import more.rc\n"), ("more.rc", ""), ("app/BUILD", "")];
+    let tree = workspace(&files);
+    tree.write("app/ci.sh", "bazel build //...\n");
+    assert_eq!(tree.findings(&[]), CLEAN);
+    tree.write("ci.sh", "cd app\nbazel build //...\n");
+    assert_eq!(tree.findings(&[]), [".bazelrc:1 error missing-file import"]);
+}
+
+#[test]
+fn a_shared_file_names_the_workspace_that_lacks_a_config() {
+    let tree = workspace(&[
+        (".bazelrc", "import %workspace%/shared.bazelrc\nbuild:own --stamp\n"),
+        ("shared.bazelrc", "build --config=own\n"),
+        ("app/MODULE.bazel", ""),
+        ("app/.bazelrc", "import %workspace%/../shared.bazelrc\n"),
+    ]);
+    assert!(super::report(&tree, &[]).contains("`own` is not defined in the workspace `app`"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_and_its_links_are_one_place() {
+    let tree = workspace(&[("z.bazelrc", "build --keep_goign\n"), ("app/MODULE.bazel", "")]);
+    std::os::unix::fs::symlink("../z.bazelrc", tree.path().join("app/.bazelrc")).unwrap();
+    assert_eq!(tree.findings(&[]), ["z.bazelrc:1 error unknown-option --keep_goign"]);
+    assert_eq!(tree.findings(&["app"]), ["app/.bazelrc:1 warning unknown-option --keep_goign"]);
+}

@@ -59,8 +59,8 @@ fn a_flag_passes_on_one_word_only() {
     let findings = check(&tree, "test --test_arg --repeat 5 //:a");
     assert_eq!(findings, ["error malformed-argument --test_arg"]);
     assert_eq!(
-        check(&tree, "test --copt --remote_timeout 2m"),
-        ["error malformed-argument --copt"]
+        check(&tree, "test --test_arg --remote_timeout 2m"),
+        ["error malformed-argument --test_arg"]
     );
     assert_eq!(check(&tree, "test --test_arg --verbose all --test_arg --test_filter a"), CLEAN);
     assert_eq!(check(&tree, "run //:a --copt -g 5"), CLEAN);
@@ -111,4 +111,11 @@ fn no_config_can_turn_on_a_feature_that_is_off_for_all() {
     let findings =
         with_rc("build --features=-a --features=b\nbuild:x --features=a --features=-b\n");
     assert_eq!(findings.findings(&[]), [".bazelrc:2 warning ineffective-option --features"]);
+}
+
+#[test]
+fn a_compiler_option_does_not_take_bazels_own_flag() {
+    let tree = with_rc("");
+    assert_eq!(check(&tree, "build --copt --keep_going"), ["warning invalid-value --copt"]);
+    assert_eq!(check(&tree, "test --copt --config --test_arg --keep_going"), CLEAN);
 }

@@ -92,3 +92,13 @@ fn the_case_of_a_files_name_matters_on_linux() {
     assert_eq!(on("linux"), ["error missing-file --toolchain"]);
     assert_eq!(on("macos"), [""; 0]);
 }
+
+#[test]
+fn another_projects_build_leaves_the_cache_alone() {
+    let tree =
+        project("option(A \"\" OFF)\nif(A AND NOT B)\nmessage(FATAL_ERROR no)\nendif()\n", &[]);
+    let after =
+        |flag: &str| scripted(&tree, &format!("(cd $DIR; cmake . {flag})\ncmake -B b -DA=ON\n"));
+    assert_eq!(after("-DOTHER_TESTS=OFF"), ["ci.sh:2 error missing-option -DA"]);
+    assert_eq!(after("-DB=ON"), [""; 0]);
+}

@@ -82,3 +82,18 @@ fn a_log_has_lost_the_quotes_around_compiler_flags() {
     let tree = project(BACKENDS, &[("run.log", line)]);
     assert_eq!(tree.findings(&["run.log"]), [""; 0]);
 }
+
+#[test]
+fn old_releases_go_on_past_what_they_do_not_know() {
+    let tree = crate::support::Tree::new(&[("CMakeLists.txt", "project(demo C)\n")]);
+    for (version, command, expected) in [
+        ("3.18.4", "ctest --test-dir b", "warning unsupported-version --test-dir"),
+        ("3.29.6", "ctest --config Release", "warning misplaced-option --config"),
+        ("3.30.5", "ctest --config Release", "error misplaced-option --config"),
+        ("3.18.4", "cmake --fresh -S . -B b", "warning unsupported-version --fresh"),
+        ("3.18.4", "cmake -S . -B b --fresh", "error unsupported-version --fresh"),
+        ("3.20.5", "cmake --fresh -S . -B b", "error unsupported-version --fresh"),
+    ] {
+        assert_eq!(super::typed(&tree, &["--cmake-version", version], command), [expected]);
+    }
+}

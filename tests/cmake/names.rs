@@ -92,3 +92,18 @@ fn a_log_from_another_machine_is_the_projects_if_its_flags_say_so() {
     let tree = project(BACKENDS, &[("run.log", log)]);
     assert_eq!(tree.findings(&["run.log"]), ["run.log:1 warning unknown-option -DUSE_RCOM"]);
 }
+
+#[test]
+fn another_verb_for_an_own_switch_is_unknown_beside_a_fetch() {
+    let code =
+        "option(NO_PARSER \"\" OFF)\noption(ENABLE_TESTS \"\" OFF)\noption(USE_ZLIB \"\" OFF)
+include(FetchContent)\nFetchContent_Declare(other URL x)\nFetchContent_MakeAvailable(other)\n";
+    assert_configures(
+        &project(code, &[]),
+        &[
+            ("-DUSE_PARSER=OFF", "warning unknown-option -DUSE_PARSER"),
+            ("-DUSE_PARSER=OFF -DNO_PARSER=ON", ""),
+            ("-DBUILD_TESTS=OFF -DWITH_ZLIB=OFF -DUSE_LEXER=OFF", ""),
+        ],
+    );
+}

@@ -16,7 +16,7 @@ fn a_target_is_traced_to_its_option() {
     let tree = project(TARGETS, &[]);
     let build =
         |target: &str| scripted(&tree, &format!("cmake -B b\ncmake --build b -t {target}\n"));
-    assert_eq!(build("docs install"), [""; 0]);
+    assert_eq!(build("docs all"), [""; 0]);
     assert_eq!(build("bench"), ["ci.sh:2 error missing-artifact -DDEMO_BENCH"]);
     assert_eq!(build("dcos"), ["ci.sh:2 error missing-artifact --target"]);
 }
@@ -87,4 +87,19 @@ fn architectures_may_come_from_the_environment() {
         scripted(&project("enable_language(CUDA)\n", &[]), script),
         ["ci.sh:2 error unsupported-version CUDAARCHS"]
     );
+}
+
+#[test]
+fn installing_and_packaging_must_be_asked_for() {
+    let build = |code: &str, target: &str| {
+        let script = format!("cmake -B b\ncmake --build b -t {target}\n");
+        scripted(&project(&format!("{TARGETS}{code}"), &[]), &script)
+    };
+    for (request, target) in
+        [("INSTALL(FILES a DESTINATION .)", "install"), ("include(CPack)", "package")]
+    {
+        assert_eq!(build("", target), ["ci.sh:2 error missing-artifact --target"]);
+        assert_eq!(build(request, target), [""; 0]);
+        assert_eq!(build("find_package(Helpers CONFIG)", target), [""; 0]);
+    }
 }

@@ -116,3 +116,16 @@ fn cmakes_own_variables_have_choices() {
         ],
     );
 }
+
+#[test]
+fn on_may_do_what_a_listed_choice_does() {
+    let code = |linked: &str| {
+        format!(
+            "set(GPU auto CACHE STRING \"\")\nset_property(CACHE GPU PROPERTY STRINGS OFF auto static)
+if(GPU)\nif(GPU STREQUAL static)\n{linked}\nendif()\nendif()\n"
+        )
+    };
+    assert_configures(&project(&code("else()"), &[]), &[("-DGPU=ON", "")]);
+    let tree = project(&code("elseif(GPU STREQUAL auto)"), &[]);
+    assert_configures(&tree, &[("-DGPU=ON", "warning invalid-value -DGPU")]);
+}

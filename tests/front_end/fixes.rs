@@ -120,3 +120,16 @@ fn diff_shows_the_fixes_and_writes_nothing() {
     assert_has(stdout(&tree.run(&["check", "--fix"])), &["1 fixed"]);
     assert_eq!(status(&tree, &["check", "--diff"]), 0);
 }
+
+#[test]
+fn a_changed_command_does_not_pass_for_another() {
+    let shared = "MORE=-DUSE_GPU=ON\n";
+    let tree = project(&[
+        ("flags.sh", shared),
+        ("a.sh", "source flags.sh\ncmake . -DUSE_GPU=ON $MORE\n"),
+        ("b.sh", "source flags.sh\ncmake . $MORE\n"),
+        ("c.sh", "cmake .\n"),
+    ]);
+    tree.run(&["check", "--fix", "a.sh"]);
+    assert_eq!(read(&tree, "flags.sh"), shared);
+}

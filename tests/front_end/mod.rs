@@ -7,6 +7,7 @@ mod explain;
 mod files;
 mod fixes;
 mod formats;
+mod safe_fixes;
 mod server;
 mod suppression;
 

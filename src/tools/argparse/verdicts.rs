@@ -29,7 +29,9 @@ impl Reading<'_> {
         let is_named = |flag: &Flag, guard: &Guard| {
             guard.flags.iter().any(|named| named.origin == flag.origin)
         };
-        let deprecates = |guard: &Guard| guard.message.to_lowercase().contains("deprecat");
+        let deprecates = |guard: &Guard| {
+            guard.is_deprecation || guard.message.to_lowercase().contains("deprecat")
+        };
         for declared in self.declared_deprecations() {
             if !warnings.iter().any(|guard| {
                 deprecates(guard) && declared.flags.iter().any(|flag| is_named(flag, guard))
@@ -57,6 +59,7 @@ impl Reading<'_> {
             flags: self.flags(flags),
             enclosing: self.flags(enclosing),
             message: path::display(message),
+            is_deprecation: false,
             span: *span,
         }
     }
@@ -102,6 +105,7 @@ impl Reading<'_> {
                 flags: vec![self.flag(occurrence)],
                 enclosing: Vec::new(),
                 message,
+                is_deprecation: true,
                 span: occurrence.argument.span?,
             })
         })

@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::project::Project;
 use crate::schema::bazel::Repetition;
-use crate::source::{Text, path};
+use crate::source::{Text, has_unknown, path};
 
 pub struct Settler<'a> {
     pub project: &'a Project,
@@ -251,7 +251,9 @@ fn key(argument: &Argument) -> Option<&str> {
 fn may_accumulate(first: &Setting, second: &Setting) -> bool {
     match (&first.meaning, &second.meaning) {
         (Value::Bool(_), Value::Bool(_)) => false,
-        (Value::Text(first), Value::Text(second)) => first != second || first.starts_with('-'),
+        (Value::Text(first), Value::Text(second)) => {
+            first != second || first.starts_with('-') || has_unknown(first)
+        }
         _ => true,
     }
 }
@@ -266,6 +268,9 @@ fn meaning(spec: &OptionSpec, argument: &Argument) -> Value {
             if matches!(spec.option_type, OptionType::Choice(_)) && argument.native().is_some() =>
         {
             Value::Text(text.to_ascii_lowercase())
+        }
+        Value::Unknown if let Some(value) = &argument.value => {
+            Value::Text(value.as_str().to_owned())
         }
         other => other,
     }

@@ -28,6 +28,8 @@ pub struct Site {
     pub is_guess: bool,
     /// Nothing shows where the command runs, so it may be another project's altogether.
     pub is_presumed: bool,
+    /// A script has changed to a folder below the workspace's root, wherever it starts.
+    pub is_below_root: bool,
 }
 
 impl Site {
@@ -37,13 +39,22 @@ impl Site {
             Place::Outside(_) | Place::Unknown => None,
         });
         if let Some((workspace, directory)) = found {
+            let is_below = |(_, place): (&str, Place)| matches!(place, Place::Tree(folder) if path::below(&folder, &workspace.root).is_some_and(|rest| !rest.is_empty()));
+            let is_below_root =
+                context.medium == Medium::Script && context.candidates(".").all(is_below);
             let (workspace, is_guess) = (Some(workspace), context.directory_is_guess);
             let context = context.in_directory(directory);
-            return Self { workspace, context, is_guess, is_presumed: false };
+            return Self { workspace, context, is_guess, is_presumed: false, is_below_root };
         }
         let is_lost = context.directories.is_empty() || context.medium == Medium::Log;
         let workspace = is_lost.then(|| around(project, "")).flatten();
-        Self { workspace, context: context.clone(), is_guess: true, is_presumed: true }
+        Self {
+            workspace,
+            context: context.clone(),
+            is_guess: true,
+            is_presumed: true,
+            is_below_root: false,
+        }
     }
 
     /// Whether the version is one that a job tries the workspace's rc files on, and not the one

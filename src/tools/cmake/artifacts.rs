@@ -37,6 +37,16 @@ pub(super) fn output(project: &Project, setup: &Setup, learnt: Option<&Learnt>) 
     Output { folder: setup.build.clone(), products: Arc::clone(&products) }
 }
 
+/// The file for `make` or `ninja`, which a known generator writes or does not.
+pub(super) fn build_files(setup: &Setup) -> Option<Output> {
+    let generator = &setup.cache.value("CMAKE_GENERATOR").and_then(checks::generator_named)?.name;
+    let products = [("Makefile", "Make"), ("build.ninja", "Ninja")].map(|(file, sign)| Product {
+        artifact: Artifact::BuildFile(file),
+        presence: if generator.contains(sign) { Presence::Made } else { Presence::Absent },
+    });
+    Some(Output { folder: setup.build.clone(), products: products.into() })
+}
+
 fn products(inventory: &Inventory, outcome: &Outcome) -> IndexMap<Artifact, Presence> {
     let is_astray =
         outcome.lost_includes.iter().any(|span| inventory.followed_includes.contains(span));
@@ -131,11 +141,13 @@ pub fn remedy(
     let flag_for = |name: &str, is_on| {
         setup.cache.get(name).map_or_else(|| checks::absent(name, is_on), |it| it.flag.clone())
     };
-    if let Artifact::Configuration(_) = artifact {
-        return Some(Remedy {
-            flags: vec![flag_for("CMAKE_CONFIGURATION_TYPES", None)],
-            refused: None,
-        });
+    let decisive = match artifact {
+        Artifact::Configuration(_) => Some("CMAKE_CONFIGURATION_TYPES"),
+        Artifact::BuildFile(_) => Some("CMAKE_GENERATOR"),
+        _ => None,
+    };
+    if let Some(variable) = decisive {
+        return Some(Remedy { flags: vec![flag_for(variable, None)], refused: None });
     }
     let learnt = Learnt::of(project, &setup)?;
     let request = setup.request();

@@ -48,6 +48,5 @@ pub fn spelt(flag: &Flag) -> String {
 
 /// Advises other text, with a fix if the old text has a span of its own.
 pub fn replace(finding: Finding, old: Option<Span>, new: &str) -> Finding {
-    let fix = old.map(|span| Fix::guess(format!("Change to `{new}`"), span, new));
-    finding.help(format!("use `{new}`")).fix(fix)
+    finding.help(format!("use `{new}`")).fix(Fix::change_to(new, old))
 }

@@ -17,7 +17,7 @@ pub use artifacts::remedy;
 pub use options::{available_options, declared_options};
 pub use presets::jobs;
 
-use crate::model::{Coverage, Detail, Invocation, Pin, Resolution, Resolved, Tool, Word};
+use crate::model::{Detail, Invocation, Pin, Resolution, Resolved, Tool, Word};
 use crate::project::Project;
 use crate::schema::cmake::Mode;
 use crate::source::has_unknown;
@@ -53,7 +53,7 @@ pub fn resolve(
     }
     let invocation = &*invocation;
     let command = Command { project, invocation, earlier };
-    let mut resolution = match form(invocation) {
+    match form(invocation) {
         Form::Mode(mode @ (Mode::Configure | Mode::Workflow), words) => {
             configure::resolve(command, mode, words, detail)
         }
@@ -61,11 +61,7 @@ pub fn resolve(
         Form::Script => script::resolve(command),
         Form::Utility(words) => script::resolve_utility(words),
         Form::Query => Resolution::default(),
-    };
-    if resolution.coverage == Coverage::Full && invocation.has_unknown_word() {
-        resolution.coverage = Coverage::Partial("it holds a word that is not known".into());
     }
-    resolution
 }
 
 fn form(invocation: &Invocation) -> Form<'_> {

@@ -3,6 +3,21 @@
 /// Edit distance is quadratic, and no variable's name is longer.
 const LONGEST_NAME: usize = 120;
 
+/// A name that is a verb and what it switches, such as `WITH_ZLIB`.
+pub struct Switch<'a> {
+    pub subject: &'a str,
+    pub is_negative: bool,
+}
+
+impl<'a> Switch<'a> {
+    pub fn named(name: &'a str) -> Option<Self> {
+        let (verb, subject) = name.split_once('_')?;
+        let is_negative = ["DISABLE", "NO", "WITHOUT"].contains(&verb);
+        let is_verb = is_negative || ["BUILD", "ENABLE", "USE", "WITH"].contains(&verb);
+        is_verb.then_some(Self { subject, is_negative })
+    }
+}
+
 /// Whether `typed` can hardly be anything but a slip for `meant`. This is evidence of a fault, so
 /// it is far stricter than what makes a good suggestion.
 pub fn is_slip(typed: &str, meant: &str) -> bool {

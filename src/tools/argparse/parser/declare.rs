@@ -129,10 +129,10 @@ impl Interpreter<'_> {
         let help = given("help").map(|help| self.plain_text(help));
         argument.deprecation =
             match given("deprecated").and_then(|deprecated| self.truth(deprecated)) {
-                Some(true) => Some("deprecated: argparse warns of it".to_owned()),
+                Some(true) => Some("argparse warns of it".to_owned()),
                 _ => help
                     .filter(|help| calls_itself_deprecated(help, argument.choices.is_some()))
-                    .map(|help| format!("deprecated: {}", &*help)),
+                    .map(|help| (*help).to_owned()),
             };
     }
 

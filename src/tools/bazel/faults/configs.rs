@@ -1,8 +1,10 @@
 //! Configs that are undefined, include themselves, or are named in a form that Bazel refuses.
 
 use super::Judge;
-use crate::model::{Fact, Finding, Fix, Medium, Place, Rule, Severity, nearest, quoted_list};
-use crate::source::{Origin, Passage, Span, Text, path};
+use crate::model::{
+    Fact, Finding, Fix, Medium, Place, Rule, Severity, nearest, quoted_list, varying_part,
+};
+use crate::source::{Origin, Passage, Text, path};
 use crate::tools::bazel::arguments::Argument;
 use crate::tools::bazel::expansion::{Applied, Frame};
 use crate::tools::bazel::rc::neighbours;
@@ -14,9 +16,7 @@ pub(super) fn form(judge: Judge, applied: &Applied) -> Option<Fact> {
         return breaks_other_commands(judge, argument, config);
     }
     let joined = format!("--config={config}");
-    let fix = argument
-        .extent()
-        .map(|extent| Fix::guess(format!("Change to `{joined}`"), extent, &joined));
+    let fix = Fix::change_to(&joined, argument.extent());
     argument.fault(&argument.word, |span| {
         let message = format!("`--config {config}` is not allowed inside `{}`", section.name);
         Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
@@ -59,7 +59,7 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
     }
     let commands = defining_commands(judge, config);
     let command = judge.alone.map_or(judge.expansion.scope.command(), |section| section.command());
-    let message = if config.is_empty() {
+    let mut message = if config.is_empty() {
         "`--config` names no config".to_owned()
     } else if commands.is_empty() {
         format!("the config `{config}` is not defined")
@@ -69,6 +69,9 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
             quoted_list(&commands, "and")
         )
     };
+    if let Some(root) = importing_workspace(judge, applied) {
+        message += &format!(" in the workspace `{root}`");
+    }
     let is_nowhere = commands.is_empty() && elsewhere.is_empty();
     let names = files.configs().map(|(_, name)| name);
     let meant = (is_nowhere && judge.may_suggest()).then(|| nearest(config, names)).flatten();
@@ -97,16 +100,26 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
         _ => format!("define it with a line `{command}:{config}` that has at least one flag"),
     };
     let is_certain = files.absent.is_empty() && !files.lacks_generated_file && !judge.site.is_guess;
-    let fix = meant
-        .zip(config.exact_span())
-        .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
+    let fix = meant.and_then(|meant| Fix::change_to(meant, config.exact_span()));
     argument.fault(config, |span| {
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
-        Finding::new(Rule::UndefinedConfig, severity, varying_part(config).unwrap_or(span), message)
-            .label("no such config")
-            .help(help)
-            .fix(fix)
+        Finding::new(
+            Rule::UndefinedConfig,
+            severity,
+            varying_part(config, meant).unwrap_or(span),
+            message,
+        )
+        .label("no such config")
+        .help(help)
+        .fix(fix)
     })
+}
+
+/// The workspace's folder, if the line stands in a file from outside it, which others import too.
+fn importing_workspace<'a>(judge: Judge<'a>, applied: &Applied) -> Option<&'a str> {
+    let (_, source) = judge.expansion.frames[applied.frame].lines?;
+    let root = &judge.site.workspace.as_ref()?.root;
+    path::below(&source.path, root).is_none().then_some(root)
 }
 
 /// Siblings such as `asan` and `tsan`, or `cuda12` and `cuda13`, replace a letter or differ in a
@@ -121,14 +134,6 @@ fn is_slip(typed: &str, meant: &str) -> bool {
     strsim::osa_distance(typed, meant) == 1
         && digits(typed) == digits(meant)
         && (sorted(typed) == sorted(meant) || (typed.len() != meant.len() && meant.len() > 5))
-}
-
-/// Of `--config=ci_${{ matrix.os }}`, the piece that was filled in last.
-fn varying_part(config: &Text) -> Option<Span> {
-    let is_filled_in = |origin: &Origin| {
-        origin.is_users() && origin.hops().any(|hop| hop.passage == Passage::Matrix)
-    };
-    config.pieces().map(|(_, origin)| origin).filter(is_filled_in).last().map(|origin| origin.span)
 }
 
 /// In `--config=${os}_${version}`, with `os` from a branch and `version` from elsewhere, the

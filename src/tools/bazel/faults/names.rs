@@ -30,8 +30,7 @@ pub fn unknown_command(release: &Release, word: &Word, medium: Medium) -> Option
         .flag(word.as_str());
     finding.help = elsewhere;
     if let Some(meant) = meant {
-        let fix =
-            word.exact_span().map(|span| Fix::guess(format!("Change to `{meant}`"), span, meant));
+        let fix = Fix::change_to(meant, word.exact_span());
         finding = finding.help(format!("did you mean `{meant}`?")).fix(fix);
     }
     Some(finding.into())

@@ -111,7 +111,12 @@ fn no_target(judge: Judge, applied: &Applied) -> Option<Fact> {
         || (section.is_general() && section.config().is_none());
     // After a flag that is wrong itself, the word may be its value.
     let is_complete = |it: &Argument| it.native().is_some() || (it.is_flag() && it.value.is_some());
-    if source.is_echo || !takes_targets || !applied.previous.is_none_or(is_complete) {
+    let is_never_read = section.config() == Some("");
+    if source.is_echo
+        || is_never_read
+        || !takes_targets
+        || !applied.previous.is_none_or(is_complete)
+    {
         return None;
     }
     let name = word.strip_prefix(':').unwrap_or(word);
@@ -163,10 +168,8 @@ fn detached_value(judge: Judge, previous: &Argument, word: &Text) -> Option<Fact
         .exact_span()
         .zip(word.exact_span())
         .filter(|(first, second)| first.end + 1 == second.start);
-    let fix =
-        both.filter(|_| name.starts_with("--") && !previous.is_negated).map(|(first, second)| {
-            Fix::guess(format!("Change to `{joined}`"), first.cover(second), &joined)
-        });
+    let both = both.filter(|_| name.starts_with("--") && !previous.is_negated);
+    let fix = Fix::change_to(&joined, both.map(|(first, second)| first.cover(second)));
     previous.fault(&previous.word, |span| {
         let message = format!("`{word}` is read as a target, not as the value of `{name}`");
         Finding::new(Rule::MalformedArgument, Severity::Error, span, message)
@@ -240,9 +243,7 @@ fn malformed(
     help: &str,
     meant: Option<String>,
 ) -> Option<Fact> {
-    let fix = meant
-        .zip(argument.word.exact_span())
-        .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
+    let fix = meant.and_then(|meant| Fix::change_to(&meant, argument.word.exact_span()));
     argument.fault(&argument.word, |span| {
         Finding::new(Rule::MalformedArgument, Severity::Error, span, message).help(help).fix(fix)
     })

@@ -10,6 +10,8 @@ use crate::tools::bazel::release::NativeFlag;
 use crate::tools::bazel::starlark::{self, Lookup, SettingType};
 use crate::tools::bazel::values::{Rejection, reject};
 
+const COMPILER_OPTIONS: [&str; 5] = ["conlyopt", "copt", "cxxopt", "linkopt", "objccopt"];
+
 pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
     let (argument, flag) = (applied.argument, applied.argument.native()?);
     let (name, long) = (argument.name(), flag.name);
@@ -92,7 +94,12 @@ fn swallowed_flag(
     let (argument, section) = (applied.argument, judge.section(applied));
     let file = |text: &Text| text.span().map(|span| span.file);
     let is_from_other_file = section.is_some() && file(value) != file(&argument.word);
-    let passes_on = flag.definition().repeat == Repetition::Arguments && !is_from_other_file;
+    // No C compiler or linker shares a flag with Bazel that has an underscore in its name.
+    let is_bazels_alone = COMPILER_OPTIONS.contains(&flag.name.trim_start_matches("host_"))
+        && value.split('=').next().is_some_and(|name| name.contains('_'));
+    let passes_on = flag.definition().repeat == Repetition::Arguments
+        && !is_from_other_file
+        && !is_bazels_alone;
     if !argument.is_split || passes_on || !value.starts_with("--") {
         return None;
     }
@@ -210,9 +217,7 @@ fn unwanted_value(argument: &Argument, value: &Text, positive: &str) -> Option<F
     let meant = argument
         .switch()
         .map(|switch| if switch == argument.is_negated { &negative } else { positive });
-    let fix = meant
-        .zip(argument.word.exact_span())
-        .map(|(meant, span)| Fix::guess(format!("Change to `{meant}`"), span, meant));
+    let fix = meant.and_then(|meant| Fix::change_to(meant, argument.word.exact_span()));
     argument.fault(&argument.word, |span| {
         let message = format!("`{}` takes no value, but is given `{value}`", argument.name());
         Finding::new(Rule::InvalidValue, Severity::Error, span, message)

@@ -154,10 +154,9 @@ impl Loader<'_> {
         let finding = match meant.filter(|_| self.project.sources.is_file(&beside)) {
             Some(meant) => {
                 let meant = format!("%workspace%/{meant}");
-                let fix = |span| Fix::guess(format!("Change to `{meant}`"), span, &meant);
                 let help =
                     format!("a relative path starts at the working directory; write `{meant}`");
-                finding.help(help).fix(target.exact_span().map(fix))
+                finding.help(help).fix(Fix::change_to(&meant, target.exact_span()))
             }
             None => {
                 finding.help("correct the path, or use `try-import` for a file that may be absent")

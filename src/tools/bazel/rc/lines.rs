@@ -51,14 +51,27 @@ pub(super) fn no_section(release: &Release, line: &Line) -> Option<Finding> {
     }
     let others = ["common", "always", "startup", "import", "try-import"];
     Some(match nearest(command, release.commands().into_iter().chain(others)) {
-        Some(meant) => {
-            let fix = |span| Fix::guess(format!("Change to `{meant}`"), span, meant);
-            finding
-                .help(format!("did you mean `{meant}`?"))
-                .fix(word.part(command).exact_span().map(fix))
-        }
+        Some(meant) => finding
+            .help(format!("did you mean `{meant}`?"))
+            .fix(Fix::change_to(meant, word.part(command).exact_span())),
         None => finding.help("start the line with a command, or with `#` if it is a comment"),
     })
+}
+
+/// `build: --flag` defines a config without a name, which nobody asks for.
+pub(super) fn nameless_config(line: &Line) -> Option<Finding> {
+    let [word, next, ..] = &line.words[..] else { return None };
+    word.split_once(':').filter(|(_, config)| config.is_empty())?;
+    let message = format!(
+        "`{word}` before `{next}` starts a config with no name, so this line is never read"
+    );
+    let finding =
+        Finding::new(Rule::MalformedArgument, Severity::Warning, users_span(word)?, message);
+    Some(
+        finding
+            .flag(word.as_str())
+            .help("drop the colon, or put a config's name straight after it"),
+    )
 }
 
 pub(super) fn trap(trap: &Trap) -> Option<Finding> {
@@ -87,13 +100,17 @@ pub(super) fn trap(trap: &Trap) -> Option<Finding> {
             format!("a quote in {owner} is never closed, so it takes in the rest of the line"),
             "close the quote, or put a backslash before it",
         ),
+        TrapKind::CarriageReturn => (
+            format!("`{text}` is lost in a comment: a carriage return alone ends no line"),
+            "save the file with LF or CRLF line ends",
+        ),
         TrapKind::EmptyWord => (
             format!("Bazel drops the empty word after {owner}"),
             "join an empty value to its flag with `=`",
         ),
     };
     let flag = match trap.kind {
-        TrapKind::SwallowedLine => {
+        TrapKind::SwallowedLine | TrapKind::CarriageReturn => {
             text.split([' ', '=']).find(|word| word.starts_with('-')).map(str::to_owned)
         }
         _ => trap.flag.clone(),

@@ -218,6 +218,7 @@ impl<'a> Loader<'a> {
         if line.words.len() == 1 {
             return;
         }
+        self.files.faults.extend(lines::nameless_config(&line));
         let last = line.words.last().and_then(Text::span);
         let span = name.span().zip(last).map(|(first, last)| first.cover(last));
         let entry = self.drafts.entry(name.as_str().to_owned());

@@ -100,7 +100,7 @@ impl RcFiles {
             written: site.context.written.clone(),
             ..Context::at_root(Medium::Stored)
         };
-        if let Some(root) = root.as_ref().filter(|_| site.is_guess) {
+        if let Some(root) = root.as_ref().filter(|_| site.is_guess && !site.is_below_root) {
             context.directories = vec![path::from_tree(root)];
         }
         // Nothing says where a file that no command names is used from: perhaps its own folder.

@@ -30,6 +30,11 @@ pub fn is_builtin(name: &str) -> bool {
     NAMES.contains(name) || name.starts_with("CMAKE_") && general_forms(name).any(is_known)
 }
 
+/// Whether a name may be given to any project, and so tells nothing about which one is meant.
+pub fn is_common(name: &str) -> bool {
+    name.starts_with("CMAKE_") || is_builtin(name) || is_module_input(name)
+}
+
 /// Whether any module that comes with CMake reads the name.
 pub fn is_module_input(name: &str) -> bool {
     MODULE_INPUTS.contains(name)

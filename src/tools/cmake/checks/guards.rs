@@ -56,6 +56,7 @@ pub fn blamed(cache: &Cache, guard: &language::Guard) -> Guard {
         flags: flags_of(cache, &guard.causes),
         enclosing: flags_of(cache, &guard.enclosing),
         message: printable(&guard.message),
+        is_deprecation: guard.kind == GuardKind::Deprecation,
         span: guard.span,
     }
 }
@@ -84,11 +85,8 @@ fn of_guard(setup: &Setup, inventory: &Inventory, guard: &language::Guard) -> Op
         GuardKind::Fatal | GuardKind::Error => {
             against_default(guard, &found).unwrap_or(Fact::Refusal(found))
         }
-        GuardKind::Deprecation => {
-            Fact::Warning(Guard { message: format!("deprecated: {}", found.message), ..found })
-        }
         GuardKind::Warning => unknown_value(given().next(), &found).unwrap_or(Fact::Warning(found)),
-        GuardKind::Status => Fact::Warning(found),
+        GuardKind::Deprecation | GuardKind::Status => Fact::Warning(found),
     })
 }
 

@@ -8,11 +8,13 @@ mod names;
 mod packages;
 mod values;
 mod versions;
+mod world;
 
-pub use builtins::{BUILD_TYPES, documented_names};
+pub use builtins::{BUILD_TYPES, documented_names, is_common};
 pub use generator::{MULTI_CONFIG_NINJA, current_generators, generator_named};
 pub use guards::{absent, blamed, flags_of};
-pub use names::{affinity, script_names};
+pub use names::script_names;
+pub use world::affinity;
 
 use super::Command;
 use super::configure::{Learnt, Setup};

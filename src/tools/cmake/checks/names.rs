@@ -1,31 +1,17 @@
-//! Names that nothing reads. The less of the reading code is in sight, the stronger the evidence
-//! must be.
-
-use std::sync::Arc;
+//! Names that nothing reads: neither CMake, a `-C` script nor the project.
 
 use super::builtins::{self, BUILD_TYPES, builtin_slip, is_builtin};
-use super::packages::{self, Derived};
-use crate::model::{Fact, Medium, Severity, UnknownName, nearest};
+use super::world::World;
+use crate::model::{Fact, Severity, UnknownName};
 use crate::project::Project;
-use crate::schema::cmake::{OUTSIDE, VARIABLES};
+use crate::schema::cmake::VARIABLES;
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 use crate::tools::cmake::faults::ineffective;
-use crate::tools::cmake::files::{self, Lookup};
-use crate::tools::cmake::language::{Declaration, Inventory, OpeningKind};
-use crate::tools::cmake::spelling::{fits, is_mistyped, is_slip, slip_of};
+use crate::tools::cmake::language::Inventory;
+use crate::tools::cmake::spelling::slip_of;
 
 const PROJECT: &str = "this CMake project";
-
-/// What may read the cache of one configure.
-struct World<'a> {
-    project: &'a Project,
-    setup: &'a Setup,
-    inventory: &'a Inventory,
-    derived: Arc<Derived>,
-    /// Code that is not in sight may read further names.
-    is_open: bool,
-}
 
 pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
     let is_read = |name: &str| learnt.is_some_and(|learnt| learnt.inventory.knows(name));
@@ -57,7 +43,8 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
                 None,
             ))
         } else if let Some(learnt) = learnt {
-            world.get_or_insert_with(|| World::new(project, setup, learnt)).judge(definition)
+            let world = world.get_or_insert_with(|| World::new(project, setup, learnt));
+            unknown_to_project(world, definition, &learnt.inventory)
         } else {
             let meant = builtin_slip(name).filter(|meant| meant.starts_with("CMAKE_"));
             meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
@@ -84,207 +71,21 @@ pub fn script_names(cache: &Cache, script: &Inventory) -> Vec<Fact> {
     unread.filter_map(judge).collect()
 }
 
-/// How strongly the names speak for a command being this project's.
-pub fn affinity(inventory: &Inventory, names: &[&str]) -> usize {
-    let weight = |name: &&str| {
-        if name.starts_with("CMAKE_") || is_builtin(name) || builtins::is_module_input(name) {
-            0
-        } else if inventory.knows(name) {
-            2
-        } else {
-            let is_near = || inventory.names.keys().any(|known| is_slip(name, known));
-            usize::from(has_own_prefix(inventory, name) || is_near())
-        }
-    };
-    names.iter().map(weight).sum()
-}
-
-impl<'a> World<'a> {
-    fn new(project: &'a Project, setup: &'a Setup, learnt: &'a Learnt) -> Self {
-        let inventory = &*learnt.inventory;
-        let is_unseen = |(name, lookup): &(String, Lookup)| {
-            let known =
-                setup.cache.get(name).and_then(|hook| files::well_known_toolchain(&hook.value));
-            let chains = |variable: &String| setup.cache.get(variable).is_some();
-            !matches!(lookup, Lookup::Found(_))
-                && known.is_none_or(|known| known.chains.as_ref().is_some_and(chains))
-        };
-        let opens = |kind: OpeningKind| {
-            kind != OpeningKind::Generated
-                && (!learnt.outcome.has_ended
-                    || learnt.outcome.openings.contains(&kind)
-                    || kind == OpeningKind::Limit)
-        };
-        let is_open = inventory.openings.iter().any(|opening| opens(opening.kind))
-            || setup.hooks.iter().any(is_unseen)
-            || setup.is_adopted && !is_evidently_meant(setup, inventory)
-            || setup.context.shared_with_other_projects;
-        // The same memo keeps the inventory alive, so its address identifies it.
-        let derived =
-            project.learnt.get(Arc::as_ptr(&learnt.inventory).addr(), || Derived::of(inventory));
-        Self { project, setup, inventory, derived, is_open }
+fn unknown_to_project(
+    world: &World,
+    definition: &Definition,
+    inventory: &Inventory,
+) -> Option<Fact> {
+    let name = definition.name.as_str();
+    let meant = world.judge(name)?.meant;
+    let mut fact = unknown(definition, PROJECT, meant, Some(inventory));
+    // A fix that only swaps the names would turn the wish into its opposite.
+    if let Fact::UnknownName(unknown) = &mut fact
+        && let Some(opposite) = world.namesake(name).filter(|_| meant.is_none())
+    {
+        unknown.help = Some(format!("the project has `{opposite}`, which says the opposite"));
     }
-
-    fn judge(&self, definition: &Definition) -> Option<Fact> {
-        let name = definition.name.as_str();
-        // A cross build answers for `try_run` and the `check_*_runs` that rest on it.
-        let probe =
-            name.split("__TRYRUN_OUTPUT").next().unwrap_or(name).trim_end_matches("_EXITCODE");
-        if self.derived.names.contains(name) || probe != name && self.inventory.knows(probe) {
-            return None;
-        }
-        let mut declared = self.inventory.declarations.keys().map(|name| &**name);
-        let recased = declared.find(|known| known.eq_ignore_ascii_case(name));
-        let slip =
-            recased.or_else(|| slip_of(name, self.candidates())).or_else(|| builtin_slip(name));
-        let typo = self.typo_of(name);
-        let is_unknown = if typo.is_some() {
-            true
-        } else if self.inventory.knows(name) || self.derived.has_pattern_for(name) {
-            // A computed name covers much, but hardly a declared option in another case.
-            recased?;
-            true
-        } else if let Some(dependency) = packages::overridden_dependency(name) {
-            // A dependency may fetch further ones.
-            dependency != dependency.to_uppercase() || slip.is_some() || !self.is_open
-        } else if self.is_toolchains(name) {
-            let is_listed = |name: &str| toolchain_inputs().any(|input| input == name);
-            !is_listed(name) && slip.is_some_and(is_listed)
-        } else if self.is_open {
-            self.is_unknown_when_open(name, slip)
-        } else {
-            self.is_unknown_when_closed(name, slip) && !self.may_be_in_unread_file(name)
-        };
-        let without_d = name
-            .strip_prefix('D')
-            .filter(|rest| self.inventory.declarations.contains_key(*rest) || is_builtin(rest));
-        (is_unknown || without_d.is_some()).then(|| {
-            let meant = without_d.or(typo).or(slip).or_else(|| self.suggestion(name));
-            unknown(definition, PROJECT, meant, Some(self.inventory))
-        })
-    }
-
-    /// The name that was mistyped. That is evidence whatever unseen code or a computed name reads.
-    fn typo_of(&self, name: &str) -> Option<&str> {
-        let builtin = builtins::documented_names().iter().map(String::as_str);
-        let mut known = self.candidates().chain(builtin).chain(builtins::module_inputs());
-        let meant = known.find(|meant| is_mistyped(name, meant))?;
-        let is_real = builtins::is_module_input(name)
-            || toolchain_inputs().any(|input| input == name)
-            || self.may_be_in_unread_file(name);
-        (!is_real).then_some(meant)
-    }
-
-    fn may_be_in_unread_file(&self, name: &str) -> bool {
-        let has_unread = self.setup.is_adopted
-            || self.inventory.openings.iter().any(|opening| opening.kind != OpeningKind::Fetch);
-        has_unread && files::is_spelt_anywhere(self.project, name)
-    }
-
-    fn is_unknown_when_closed(&self, name: &str, slip: Option<&str>) -> bool {
-        let is_packages = self.derived.has_prefix_of(name) && !has_own_prefix(self.inventory, name);
-        let is_hint = packages::is_package_hint(name);
-        if !self.derived.has_unseen_packages {
-            return slip.is_some() || !is_packages;
-        }
-        // A configuration file may read its own names in any case, but not `find_package`'s hints.
-        let is_excused = |meant: &str| is_packages && !is_hint && meant.eq_ignore_ascii_case(name);
-        !builtins::is_module_input(name)
-            && slip.map_or(!is_packages && !is_hint, |meant| !is_excused(meant))
-    }
-
-    fn is_unknown_when_open(&self, name: &str, slip: Option<&str>) -> bool {
-        if builtins::is_module_input(name) {
-            return false;
-        }
-        let is_others = self.derived.has_prefix_of(name) || packages::is_package_hint(name);
-        let is_slip = slip.is_some_and(|meant| {
-            !is_others
-                || meant.starts_with("CMAKE_")
-                || self.inventory.declarations.contains_key(meant)
-        });
-
-        (is_slip || has_own_prefix(self.inventory, name)) && !self.may_be_in_unread_file(name)
-    }
-
-    /// The environment may name a well-known toolchain, unless the command is typed here.
-    fn is_toolchains(&self, name: &str) -> bool {
-        let may_have_one = self.setup.context.medium != Medium::Typed
-            || !self.setup.hooks.is_empty()
-            || self.setup.cache.get("CMAKE_SYSTEM_NAME").is_some();
-        may_have_one && toolchain_inputs().any(|input| fits(input, name))
-    }
-
-    fn candidates(&self) -> impl Iterator<Item = &str> {
-        // Locals, in lower case or with a leading underscore, are not what a user aims at.
-        let is_input = |name: &&str| {
-            self.inventory.declarations.contains_key(*name)
-                || !name.starts_with('_') && name.bytes().any(|byte| byte.is_ascii_uppercase())
-        };
-        (self.inventory.names.keys().map(|name| &**name).filter(is_input))
-            .chain(self.derived.names.iter().map(String::as_str))
-            .chain(toolchain_inputs().filter(|input| !input.contains('*')))
-    }
-
-    fn suggestion(&self, name: &str) -> Option<&str> {
-        let declared = || self.inventory.declarations.keys().map(|name| &**name);
-        nearest(name, declared())
-            .or_else(|| declared().find(|known| without_prefix(known) == Some(name)))
-            .or_else(|| nearest(name, self.candidates()))
-            .or_else(|| nearest(name, builtins::documented_names().iter().map(String::as_str)))
-            .or_else(|| {
-                let rest = without_prefix(name)
-                    .filter(|rest| rest.contains('_') && !has_own_prefix(self.inventory, name))?;
-                declared().find(|known| without_prefix(known) == Some(rest))
-            })
-    }
-}
-
-/// Whether so many flags are the project's options that the command can be for no other project.
-fn is_evidently_meant(setup: &Setup, inventory: &Inventory) -> bool {
-    let names = setup.cache.fresh().map(|definition| definition.name.as_str());
-    let names = names.filter(|name| !is_builtin(name) && !builtins::is_module_input(name));
-    let (own, other): (Vec<_>, Vec<_>) =
-        names.partition(|name| inventory.declarations.contains_key(*name));
-    own.len() >= 3 && own.len() >= 3 * other.len()
-}
-
-fn without_prefix(name: &str) -> Option<&str> {
-    name.split_once('_').map(|(_, rest)| rest)
-}
-
-fn toolchain_inputs<'a>() -> impl Iterator<Item = &'a str> {
-    OUTSIDE.toolchains.iter().flat_map(|toolchain| &toolchain.inputs).map(String::as_str)
-}
-
-/// Whether the name starts as the project's own options do.
-fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
-    const GENERIC: [&str; 10] =
-        ["USE", "WITH", "ENABLE", "DISABLE", "BUILD", "CMAKE", "HAVE", "NO", "INSTALL", "TEST"];
-    let upper = name.to_ascii_uppercase();
-    let starts_with = |name: &str, prefix: &str| {
-        name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
-            && name[prefix.len()..].starts_with('_')
-    };
-    let Some((first, _)) = upper.split_once('_').filter(|(first, _)| !GENERIC.contains(first))
-    else {
-        return false;
-    };
-    let is_named_so =
-        inventory.project_names.iter().any(|project| starts_with(name, &project.replace('-', "_")));
-    let is_dependencys = |dependency: &String| {
-        dependency.eq_ignore_ascii_case(first) || starts_with(name, &dependency.replace('-', "_"))
-    };
-    if inventory.dependencies.iter().any(is_dependencys) {
-        return false;
-    }
-    // What the project sets and never reads is meant for a dependency.
-    let is_switch = |(name, declared): &(&Arc<str>, &Declaration)| {
-        declared.cache_type == "BOOL" && inventory.uses.contains_key(*name)
-    };
-    let switches = inventory.declarations.iter().filter(is_switch);
-    let sharing = switches.clone().filter(|(other, _)| starts_with(other, first)).count();
-    is_named_so || sharing >= 2 && sharing * 3 >= switches.count()
+    Some(fact)
 }
 
 /// The name that a slip in the configuration, as in `CMAKE_C_FLAGS_RELASE`, was meant to be.

@@ -116,7 +116,8 @@ impl Given<'_> {
             // A switch among the choices is as a rule tested with `if`, which takes any spelling.
             let is_switch = stance != Stance::Value
                 && !self.is_only_compared()
-                && choices.iter().any(|choice| stance_of(choice) == stance);
+                && (choices.iter().any(|choice| stance_of(choice) == stance)
+                    || stance == Stance::On && self.is_on_like_a_choice(choices));
             is_switch
                 || self.is_among(entry, choices)
                 || self.is_among(entry, &self.uses.compared_with)
@@ -129,6 +130,16 @@ impl Given<'_> {
             value: self.definition.value.part(wrong),
             ..self.wrong(choices.clone(), "CMake does not check this, and goes on")
         })
+    }
+
+    /// Whether `ON` does what some choice does: it passes the `if`, and matches no comparison.
+    fn is_on_like_a_choice(&self, choices: &[String]) -> bool {
+        let (off, on): (Vec<_>, Vec<_>) =
+            choices.iter().partition(|choice| stance_of(choice) == Stance::Off);
+        self.uses.as_switch
+            && !self.uses.as_text
+            && !off.is_empty()
+            && on.iter().any(|choice| !self.is_among(choice, &self.uses.compared_with))
     }
 
     fn is_only_compared(&self) -> bool {

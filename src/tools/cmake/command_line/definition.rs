@@ -93,11 +93,7 @@ impl Definition {
         let malformed = |span: Option<Span>, message: String| {
             Some(Finding::new(Rule::MalformedArgument, Severity::Warning, span?, message))
         };
-        let rename = |meant: &str| {
-            self.name
-                .exact_span()
-                .map(|span| Fix::guess(format!("Change to `{meant}`"), span, meant))
-        };
+        let rename = |meant: &str| Fix::change_to(meant, self.name.exact_span());
         let trimmed = self.name.trim();
         let finding = if trimmed.len() != self.name.len() {
             malformed(self.flag.span(), format!("the name in `{typed}=` holds a space"))?

@@ -4,19 +4,41 @@ use std::sync::Arc;
 
 use super::{Argument, Item, Operand, arguments};
 use crate::model::{
-    Context, Fact, Layer, Pin, Resolution, Rule, Setting, Severity, Value, WrongValue,
+    Context, Fact, Layer, Pin, Resolution, Rule, Setting, Severity, Value, Version, WrongValue,
 };
-use crate::schema::cmake::{Mode, Takes};
+use crate::schema::cmake::{Mode, Release, Takes};
 use crate::source::path;
 use crate::tools::cmake::faults::{at_flag, fault, replace, wrong_value};
 use crate::tools::cmake::options;
 
 pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
-    let check = |argument: &Argument| {
-        let by_version = context.versions.cmake.as_ref().and_then(|pin| version(argument, pin));
+    let is_source = |item: &Item| match item {
+        Item::Flag(argument) => argument.name == "-S",
+        Item::Positional(_) | Item::Unknown(_) => true,
+        Item::Unrecognised(_) => false,
+    };
+    let last_source = items.iter().rposition(is_source);
+    let check = |(position, item): (usize, &Item)| {
+        let Item::Flag(argument) = item else { return None };
+        // What an old configure does not know it takes for the source folder, until another comes.
+        let stops = refuses_unknown_flags(mode, context)
+            || mode == Mode::Configure && last_source < Some(position);
+        let pin = context.versions.cmake.as_ref();
+        let by_version = pin.and_then(|pin| version(argument, pin, stops));
         by_version.or_else(|| missing_value(argument)).or_else(|| value(mode, argument))
     };
-    arguments(items).filter_map(check).collect()
+    items.iter().enumerate().filter_map(check).collect()
+}
+
+/// Older releases go on past a flag that they do not know.
+pub fn refuses_unknown_flags(mode: Mode, context: &Context) -> bool {
+    let since = match mode {
+        Mode::Configure => [3, 20],
+        Mode::Test => [3, 30],
+        Mode::Build | Mode::Install | Mode::Workflow => return true,
+    };
+    let pin = context.versions.cmake.as_ref();
+    pin.is_none_or(|pin| !Release(Version(since.into())).is_after(&pin.version))
 }
 
 /// Lists the settings of the flags that do not go to the cache.
@@ -55,7 +77,7 @@ fn setting(argument: &Argument, value: Option<Operand>, key: Option<String>) -> 
     Setting { flag: argument.flag_with(value), key, meaning, layer: Layer::command_line(), extent }
 }
 
-fn version(argument: &Argument, pin: &Pin) -> Option<Fact> {
+fn version(argument: &Argument, pin: &Pin, stops: bool) -> Option<Fact> {
     let Argument { option, name, .. } = argument;
     let finding = if let Some(since) =
         option.since.as_ref().filter(|since| since.is_after(&pin.version))
@@ -64,8 +86,11 @@ fn version(argument: &Argument, pin: &Pin) -> Option<Fact> {
         if ["--loglevel", "-S"].contains(name) {
             return None;
         }
-        let message = format!("`{name}` needs CMake {since}, but {} is pinned", pin.version);
-        at_flag(Rule::UnsupportedVersion, Severity::Error, &argument.flag(), message)?
+        let (severity, consequence) =
+            if stops { (Severity::Error, "") } else { (Severity::Warning, ", which ignores it") };
+        let message =
+            format!("`{name}` needs CMake {since}, but {} is pinned{consequence}", pin.version);
+        at_flag(Rule::UnsupportedVersion, severity, &argument.flag(), message)?
             .help(format!("use CMake {since} or newer, or drop the flag"))
     } else {
         let since = option.deprecated.as_ref().filter(|since| since.is_reached_by(&pin.version))?;

@@ -1,5 +1,6 @@
 //! Words that are not what their writer took them for.
 
+use super::flags::refuses_unknown_flags;
 use super::{Definition, name_of, recognise};
 use crate::model::{Context, Fact, Finding, Medium, Rule, Severity, UnknownName, Word, nearest};
 use crate::schema::cmake::{COMMANDS, Mode};
@@ -25,7 +26,11 @@ pub fn check_unrecognised(
     }
     let pin = context.versions.cmake.as_ref().map(|pin| &pin.version);
     let stops = !is_warning || pin.is_some_and(|pin| COMMANDS.warnings.since.is_reached_by(pin));
-    let severity = if stops { Severity::Error } else { Severity::Warning };
+    let severity = if stops && refuses_unknown_flags(mode, context) {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     let finding = if let Some(before) = before.filter(|before| lost_its_quotes(before, word)) {
         return split_value(word, before, severity);
     } else if !stops {

@@ -129,11 +129,10 @@ impl Cache {
             let may_be_switch = spec.option_type == OptionType::Bool || spec.declared.is_none();
             let settings = definitions.into_iter().map(|definition| {
                 let meaning = match (definition.value.known(), definition.flag.stance) {
-                    (None, _) => Value::Unknown,
                     (Some(text), Stance::On | Stance::Off) if may_be_switch && !text.is_empty() => {
                         Value::Bool(definition.flag.stance == Stance::On)
                     }
-                    (Some(text), _) => Value::Text(text.to_owned()),
+                    _ => Value::Text(definition.value.as_str().to_owned()),
                 };
                 let Definition { flag, layer, extent, .. } = definition;
                 Setting { flag, key: None, meaning, layer, extent }

@@ -1,10 +1,10 @@
 //! What an earlier configure of the same folder left in the cache.
 
 use super::{Cache, Learnt, Setup};
-use crate::model::{Artifact, Context, Layer, LayerKind, Medium, Resolved, Value};
+use crate::model::{Artifact, Context, Layer, LayerKind, Medium, Resolution, Resolved, Value};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
 use crate::tools::cmake::spelling::fits;
-use crate::tools::cmake::{Command, Form, form};
+use crate::tools::cmake::{Command, Form, checks, form};
 
 /// Each configure is read again for the next, so a long run of them is cut short.
 const LONGEST_RUN: usize = 8;
@@ -28,7 +28,8 @@ pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
     if context.medium == Medium::Docs {
         return cache;
     }
-    let mut folders = command.earlier.iter().filter_map(configured_folder);
+    let own = command.earlier.iter().filter(|earlier| !is_of_another_project(&earlier.resolution));
+    let mut folders = own.filter_map(configured_folder);
     cache.is_partial = folders.any(|folder| folder.is_none() || build.is_none());
     let Some(build) = build else { return cache };
     let Some(position) = last_configure(command.earlier, build) else {
@@ -67,6 +68,12 @@ pub fn cache_of(command: Command, build: Option<&str>, depth: usize) -> Cache {
         cache.set(inherited);
     }
     cache
+}
+
+/// It sets variables that led to no project of this tree, and no two projects share a build folder.
+fn is_of_another_project(resolution: &Resolution) -> bool {
+    let is_foreign = |name: &String| !name.starts_with('-') && !checks::is_common(name);
+    resolution.project.is_none() && resolution.options.keys().any(is_foreign)
 }
 
 /// Whether a step between two commands may have deleted the cache in `build`.

@@ -53,6 +53,10 @@ pub fn locate<'a>(
         candidates[*index].0.source.as_deref().map(|source| if several { score(source) } else { 0 })
     });
     let (mut location, unknown_source) = candidates.swap_remove(best.unwrap_or(0));
+    // Which of `.` and `..` is the extra one depends on where the script starts.
+    for (other, _) in candidates.iter().filter(|(other, _)| other.source.is_some()) {
+        location.extra_words.retain(|word| other.extra_words.contains(word));
+    }
 
     let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
     let has_own_names = || names.iter().any(|name| !name.starts_with("CMAKE_"));

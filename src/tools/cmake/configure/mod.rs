@@ -36,6 +36,7 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word], detail: Deta
         coverage: coverage(&setup, learnt.as_ref()),
         ..Resolution::default()
     };
+    resolution.outputs.extend(artifacts::build_files(&setup));
     resolution.facts.append(&mut setup.facts);
     resolution.facts.extend(checks::all(command, &setup, learnt.as_ref()));
 

@@ -1,38 +1,16 @@
-//! A step's targets and configuration against the configure of its folder.
+//! A step's configuration against the configure of its folder.
 
 use super::Wishes;
 use crate::model::{
-    Artifact, Coverage, Fact, Finding, Os, Presence, Product, Resolution, Resolved, Rule, Severity,
-    Value, Word, nearest, quoted_list,
+    Artifact, Fact, Finding, Os, Presence, Product, Resolution, Resolved, Rule, Severity, Value,
+    Word, quoted_list,
 };
 use crate::schema::cmake::Mode;
 use crate::source::{Flag, Stance, Text};
 use crate::tools::cmake::checks::{MULTI_CONFIG_NINJA, generator_named};
 use crate::tools::cmake::configure::{Learnt, Setup};
-use crate::tools::cmake::faults::{at_flag, fault, ineffective, replace, spelt};
-use crate::tools::cmake::language::NamePattern;
-use crate::tools::cmake::spelling::is_slip;
+use crate::tools::cmake::faults::{at_flag, fault, ineffective, spelt};
 use crate::tools::cmake::{Command, Form, form};
-
-/// The targets that generators, CTest and CPack add, and the starts of their names.
-const OWN_TARGETS: [&str; 16] = [
-    "all",
-    "ALL_BUILD",
-    "clean",
-    "install",
-    "INSTALL",
-    "preinstall",
-    "test",
-    "RUN_TESTS",
-    "package",
-    "PACKAGE",
-    "help",
-    "depend",
-    "codegen",
-    "edit_cache",
-    "rebuild_cache",
-    "ZERO_CHECK",
-];
 
 /// These change the configuration that a build takes when it is told none.
 const STEERING: [&str; 2] = ["CMAKE_CONFIGURATION_TYPES", "CMAKE_DEFAULT_BUILD_TYPE"];
@@ -70,7 +48,7 @@ impl Configured<'_> {
     /// Windows has Visual Studio as its default, and a script for any other would name a build type.
     fn defaults_to_studio(&self) -> bool {
         self.command.invocation.context.os == Some(Os::Windows)
-            && self.resolution().coverage == Coverage::Full
+            && self.command.earlier[self.position].is_whole()
             && self.flag("CMAKE_GENERATOR").is_none()
             && (self.flag("CMAKE_BUILD_TYPE").is_none()
                 || self.flag("CMAKE_GENERATOR_PLATFORM").is_some())
@@ -80,11 +58,11 @@ impl Configured<'_> {
         &self.command.earlier[self.position].resolution
     }
 
-    fn products(&self) -> impl Iterator<Item = &Product> {
+    pub fn products(&self) -> impl Iterator<Item = &Product> {
         self.resolution().outputs.iter().flat_map(|output| output.products.iter())
     }
 
-    fn value(&self, variable: &str) -> Option<&str> {
+    pub fn value(&self, variable: &str) -> Option<&str> {
         match &self.resolution().options.get(variable)?.value {
             Value::Text(value) => Some(value),
             _ => None,
@@ -95,59 +73,10 @@ impl Configured<'_> {
         Some(&self.resolution().options.get(variable)?.settings.last()?.flag)
     }
 
-    fn learn(&self) -> Option<(Setup, Learnt)> {
+    pub fn learn(&self) -> Option<(Setup, Learnt)> {
         let setup = Setup::of_earlier(self.command, self.position, 0).filter(Setup::is_certain)?;
         let learnt = Learnt::of(self.command.project, &setup)?;
         Some((setup, learnt))
-    }
-
-    /// A target that no flag would make. Those that other flags would make are listed as absent.
-    fn unknown_target(&self, target: &Text) -> Option<Fact> {
-        let name = target
-            .known()
-            .filter(|name| !name.is_empty() && !name.contains(['/', '\\', '.', ':']))?;
-        let listed = || {
-            self.products().filter_map(|product| match &product.artifact {
-                Artifact::Target(name) => Some(name.as_str()),
-                _ => None,
-            })
-        };
-        if listed().any(|known| known == name)
-            || OWN_TARGETS.iter().any(|own| name.starts_with(own))
-        {
-            return None;
-        }
-        let (_, Learnt { inventory, outcome }) = self.learn()?;
-        let may_be_named_so = inventory.targets.iter().chain(&outcome.targets).any(|known| {
-            NamePattern(known.name.clone()).matches(name)
-                || known.output_name.as_deref() == Some(name)
-        });
-        let is_complete = !outcome.may_make_more
-            && outcome.exhausted.is_none()
-            && inventory.packages.is_empty()
-            && inventory.modules.iter().all(|module| {
-                ["GNUInstallDirs", "CMakeDependentOption"].contains(&module.as_str())
-            });
-        let meant = nearest(name, listed().chain(OWN_TARGETS));
-        // MSBuild takes a target in any case.
-        let is_evident = is_complete
-            || meant.is_some_and(|meant| is_slip(name, meant) && !outcome.may_make_more);
-        if may_be_named_so
-            || !is_evident
-            || meant.is_some_and(|meant| meant.eq_ignore_ascii_case(name))
-                && self.value("CMAKE_GENERATOR").is_none_or(|it| it.starts_with("Visual Studio"))
-        {
-            return None;
-        }
-        let message =
-            format!("this step builds the target `{name}`, which the project does not define");
-        let finding = Finding::new(Rule::MissingArtifact, Severity::Error, target.span()?, message)
-            .help("correct the name");
-        let finding = match meant {
-            Some(meant) => replace(finding, target.exact_span(), meant),
-            None => finding,
-        };
-        Some(fault(finding, &Flag::given("--target", Stance::Value, target.origin())))
     }
 
     fn ignored_configuration(&self, flag: &Flag, name: &Text) -> Option<Fact> {
@@ -237,7 +166,7 @@ impl Configured<'_> {
 
     fn builds_debug_by_default(&self, build: &Resolved) -> bool {
         let is_plain = |word: &Word| word.as_str() != "--" && !word.starts_with("--preset");
-        build.resolution.coverage == Coverage::Full
+        build.is_whole()
             && build.invocation.words.iter().all(is_plain)
             && !build.invocation.context.environment.contains_key("CMAKE_CONFIG_TYPE")
             && STEERING.iter().all(|name| self.flag(name).is_none())

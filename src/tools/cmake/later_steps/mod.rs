@@ -1,6 +1,7 @@
 //! `--build`, `--install` and ctest: their words, and what they expect of an earlier configure.
 
 mod configured;
+mod targets;
 
 use self::configured::Configured;
 use super::Command;
