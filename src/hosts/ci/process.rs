@@ -53,7 +53,7 @@ pub fn heading(node: &Node) -> Span {
 
 /// Runs a script in the way's own process.
 pub fn run_script(project: &Project, shell: Shell, text: &Text, mut way: Way) -> Vec<Way> {
-    let (os, steps_before) = (way.context.os, way.steps().count());
+    let (os, steps_before) = (way.context.os, way.step_count());
     let mut ways = match shell {
         Shell::Script(Dialect::Shell) => script::run(project, Dialect::Shell, text, vec![way]),
         Shell::Script(dialect) => {
@@ -100,14 +100,14 @@ pub fn opaque(mut way: Way) -> Way {
 }
 
 pub fn steps_since(way: &Way, count: usize) -> impl Iterator<Item = &Step> {
-    way.steps().take(way.steps().count().saturating_sub(count))
+    way.steps().take(way.step_count().saturating_sub(count))
 }
 
 /// Takes each running way through one step.
 pub fn advance(ways: Vec<Way>, span: Span, mut step: impl FnMut(Way) -> Vec<Way>) -> Vec<Way> {
     let mut next = Vec::new();
     for mut way in ways {
-        if way.is_running() && way.steps().nth(MOST_STEPS).is_some() {
+        if way.is_running() && way.step_count() > MOST_STEPS {
             let reason = format!("the job has more than the limit of {MOST_STEPS} commands");
             way.push(Step::Unchecked { span, reason: reason.into() });
             way.flow = Flow::Failed;
@@ -163,14 +163,14 @@ fn is_minor(after: &Way, before: &Way) -> bool {
         && old.written == new.written
         && old.mounts == new.mounts
         && old.versions == new.versions
-        && steps_since(after, before.steps().count())
+        && steps_since(after, before.step_count())
             .all(|step| matches!(step, Step::Opaque | Step::Needs(_) | Step::Makes(_)))
 }
 
 /// Adds a minor step without splitting the way. What it needs is dropped once the job has split,
 /// since its condition may well go with the branch that makes the artifact.
 fn absorb(mut way: Way, after: &Way, keeps_needs: bool) -> Way {
-    let added: Vec<_> = steps_since(after, way.steps().count()).cloned().collect();
+    let added: Vec<_> = steps_since(after, way.step_count()).cloned().collect();
     for step in added.into_iter().rev() {
         if keeps_needs || !matches!(step, Step::Needs(_)) {
             way.push(step);

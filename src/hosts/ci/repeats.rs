@@ -5,9 +5,10 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::hosts::script::{self, Way};
-use crate::model::Job;
+use crate::hosts::texts::pattern;
+use crate::model::{Job, Word};
 
-/// The values that a job may read: inputs, matrix keys and the outcomes of earlier guesses.
+/// The values that a job may read: inputs, matrix keys, variables and the outcomes of earlier guesses.
 #[derive(Default)]
 pub struct Settings(Vec<(String, u64)>);
 
@@ -44,7 +45,10 @@ impl Repeats {
         run: impl FnOnce(Way) -> Vec<Way>,
     ) -> Vec<Job> {
         way.assumed().for_each(|(subject, outcome)| settings.add(subject.to_owned(), outcome));
-        let runs = self.0.entry(FxBuildHasher.hash_one((job, way.state()))).or_default();
+        way.all_variables().for_each(|(name, value)| settings.add(name.to_owned(), value));
+        let for_tools: Vec<_> =
+            way.all_variables().filter(|(name, value)| is_for_tools(name, value)).collect();
+        let runs = self.0.entry(FxBuildHasher.hash_one((job, way.state(), for_tools))).or_default();
         let is_same = |run: &&mut Run| run.settings.among(&run.read).eq(settings.among(&run.read));
         if let Some(earlier) = runs.iter_mut().find(is_same) {
             let is_new = earlier.names.insert(name.to_owned());
@@ -58,4 +62,10 @@ impl Repeats {
         runs.push(Run { settings, read: read.take(), names, jobs: jobs.clone() });
         jobs
     }
+}
+
+/// Whether a build tool may read the variable by itself, where no script names it.
+fn is_for_tools(name: &str, value: &[Word]) -> bool {
+    pattern!("CMAKE|CUDA|BAZEL|SKBUILD|CIBW|PYTHONPATH").is_match(name)
+        || value.iter().any(|text| text.contains("-D") || text.contains("--"))
 }

@@ -20,6 +20,7 @@ pub struct Budget {
     turn_count: Cell<usize>,
     /// How often each command has added ways.
     splits: RefCell<FxHashMap<Span, usize>>,
+    visits: RefCell<FxHashSet<(Span, Vec<Span>)>>,
 }
 
 impl Budget {
@@ -44,6 +45,10 @@ impl Budget {
 
     fn is_thrifty(&self) -> bool {
         self.spent.get() > MOST_COMMANDS / 100
+    }
+
+    pub fn is_visited_again(&self, place: Span, callers: &[Span]) -> bool {
+        !self.visits.borrow_mut().insert((place, callers.to_vec()))
     }
 
     pub fn note_split(&self, command: Span) {

@@ -11,10 +11,10 @@ use crate::source::{Hop, Passage, Span, Text};
 /// A value that outgrows this becomes unknown, so that doubling it in a loop is harmless.
 const LONGEST_VALUE: usize = 1 << 18;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Variables(pub Rc<BTreeMap<Rc<str>, Rc<Variable>>>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Variable {
     /// One for a plain variable.
     pub elements: Vec<Text>,
@@ -58,6 +58,7 @@ impl Variable {
 impl Way {
     /// The value, or an array's first element. `None` if it is not known whether it is set.
     pub fn variable(&self, name: &str) -> Option<Text> {
+        self.note_read(name);
         let stored =
             || Some(self.variables.get(name)?.elements.first().cloned().unwrap_or_default());
         self.assumed_value(name).or_else(stored)
@@ -73,7 +74,12 @@ impl Way {
 
     /// The elements of an array. A plain variable has one.
     pub fn elements(&self, name: &str) -> Option<&[Word]> {
+        self.note_read(name);
         Some(&self.variables.get(name)?.elements)
+    }
+
+    pub fn all_variables(&self) -> impl Iterator<Item = (&str, &[Word])> {
+        self.variables.0.iter().map(|(name, variable)| (&**name, &variable.elements[..]))
     }
 
     /// The hop that a variable's value takes when it is substituted at `span`.

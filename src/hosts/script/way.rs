@@ -34,7 +34,7 @@ pub struct Way {
     pub script: Option<Rc<str>>,
     /// The innermost conditional code being run. What is assigned in it gets a branch hop.
     pub branch: Option<Span>,
-    /// The inputs, matrix keys and guesses that any way of the CI job has consulted.
+    /// The inputs, matrix keys, variables and guesses that any way of the CI job has consulted.
     pub reads: Rc<RefCell<FxHashSet<String>>>,
     /// The script is run only for the artifacts that it needs, so an opaque step ends it.
     pub only_seeks_needs: bool,
@@ -114,6 +114,7 @@ pub(super) struct Taken {
     pub features: Vec<u64>,
     /// How many of the steps so far are build commands.
     pub builds: usize,
+    pub count: usize,
 }
 
 impl Drop for Taken {
@@ -167,9 +168,10 @@ impl Way {
         }
     }
 
-    /// All that a job starts with, apart from what the way assumes.
+    /// All that a job starts with, apart from its variables and what it assumes.
     pub fn state(&self) -> impl Hash {
-        (&self.context, &self.callers, &self.variables, self.fingerprint())
+        let context = Context { environment: Arc::default(), ..self.context.clone() };
+        (context, &self.callers, self.fingerprint())
     }
 
     pub fn note_read(&self, subject: &str) {
@@ -261,12 +263,18 @@ impl Way {
         let fingerprint = merge::fingerprint(self.fingerprint(), &step);
         let builds = self.builds() + usize::from(matches!(step, Step::Run(_)));
         let features = merge::features(&step);
+        let count = self.step_count() + 1;
         let earlier = self.last_step.take();
-        self.last_step = Some(Rc::new(Taken { step, earlier, fingerprint, features, builds }));
+        self.last_step =
+            Some(Rc::new(Taken { step, earlier, fingerprint, features, builds, count }));
     }
 
     pub(super) fn fingerprint(&self) -> u64 {
         self.last_step.as_ref().map_or(0, |taken| taken.fingerprint)
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.last_step.as_ref().map_or(0, |taken| taken.count)
     }
 
     /// How many build commands the way has run.
@@ -293,6 +301,11 @@ impl Way {
     /// Pays for handling a long text.
     pub(super) fn spend_on(&self, bytes: usize) {
         self.budget.spend_on(bytes);
+    }
+
+    /// Whether another way of the job has come to the same place through the same calls.
+    pub fn has_predecessor_at(&self, place: Span) -> bool {
+        self.budget.is_visited_again(place, &self.callers)
     }
 
     /// Gives the way, and the clones that it will have, a budget of their own.

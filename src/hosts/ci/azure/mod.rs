@@ -51,8 +51,7 @@ struct Inherited {
 impl Reader<'_> {
     /// A pipeline, a stage, a job or the top of a template.
     fn block(&mut self, block: &Node, scope: &Scope, outer: &Inherited, mut way: Way) {
-        let mut carriers = sequence::variable_carriers(self.project, std::slice::from_ref(&way));
-        carriers.extend(scope.carriers(self.project));
+        let carriers = self.carriers(scope, &way);
         let interest = Interest { carriers: &carriers, ..Interest::default() };
         if !relevance::is_relevant(self.project, block, interest)
             || !self.jobs.may_start(process::heading(block), &mut way)
@@ -81,6 +80,12 @@ impl Reader<'_> {
                 self.legs(steps, scope, &inherited, &way);
             }
         }
+    }
+
+    fn carriers(&self, scope: &Scope, way: &Way) -> Vec<String> {
+        let mut carriers = sequence::variable_carriers(self.project, std::slice::from_ref(way));
+        carriers.extend(scope.carriers(self.project));
+        carriers
     }
 
     fn blocks(&mut self, list: &Node, scope: &Scope, outer: &Inherited, way: &Way) {
@@ -150,11 +155,10 @@ impl Reader<'_> {
             let image = variables::expand(&values::text_of(image), &way);
             script::apply_image(&mut way, &image);
         }
-        let job = (steps.span(), scope.carriers(self.project));
-        self.jobs.run_once(job, scope.settings(), name, way, |mut way| {
-            variables::start_job(&mut way, steps.span());
-            steps::run(self.project, steps, scope, false, vec![way])
-        });
+        variables::start_job(&mut way, steps.span());
+        let job = (steps.span(), self.carriers(scope, &way));
+        let run = |way| steps::run(self.project, steps, scope, false, vec![way]);
+        self.jobs.run_once(job, scope.settings(), name, way, run);
     }
 }
 

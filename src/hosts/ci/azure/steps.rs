@@ -31,10 +31,18 @@ pub fn run(
     let sequence = Sequence { project, carriers: scope.carriers(project), builds_later };
     sequence.run(&groups, ways, |index, builds_later, ways| {
         let group = groups[index];
+        let span = process::heading(&group[0]);
+        let is_conditional = ["condition", "enabled"].iter().any(|key| group[0].get(key).is_some());
+        if !is_conditional && template::is_plain_item(&group[0]) {
+            let item = [Placed { node: group[0].clone(), scope: scope.clone() }];
+            return process::advance(ways, span, |way| {
+                run_items(project, &group[0], &item, builds_later, way)
+            });
+        }
         let enabled = |guesses: &mut Guesses| {
             let mut items = scope.items(group, guesses);
             // The steps of an inserted list each have a condition of their own.
-            if group[0].get("condition").is_some() || group[0].get("enabled").is_some() {
+            if is_conditional {
                 items.retain(|item| is_enabled(item, guesses));
             }
             items
@@ -45,7 +53,6 @@ pub fn run(
                 .flat_map(|(way, items)| run_items(project, &group[0], &items, builds_later, way))
                 .collect()
         };
-        let span = process::heading(&group[0]);
         process::advance_if(ways, span, |guesses| !enabled(guesses).is_empty(), run)
     })
 }
@@ -87,7 +94,12 @@ fn step(project: &Project, step: &Placed, way: Way) -> Vec<Way> {
     }
     let condition = step.node.get("condition");
     let mut ways = Vec::new();
-    for (way, step) in fork(way, |guesses| expand(step, guesses)) {
+    // Each value that a parameter offers is put into the step on one way, not on every one.
+    let is_plain = way.has_predecessor_at(step.node.span());
+    let fill = |guesses: &mut Guesses| {
+        if is_plain { guesses.plainly(|it| expand(step, it)) } else { expand(step, guesses) }
+    };
+    for (way, step) in fork(way, fill) {
         let may_fail = step.get("continueOnError").is_some_and(values::is_true);
         // Such a step allows for the files that it needs to be absent.
         let way = if may_fail { process::opaque(way) } else { way };

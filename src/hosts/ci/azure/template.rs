@@ -41,6 +41,12 @@ pub fn groups(list: &Node) -> impl Iterator<Item = &[Node]> {
     })
 }
 
+/// Whether a list's item stands for itself, and inserts no others.
+pub fn is_plain_item(item: &Node) -> bool {
+    let holds_items = |(key, body): &(Node, Node)| !body.is_map() && directive(key).is_some();
+    item.kind().is_none() && !item.entries().first().is_some_and(holds_items)
+}
+
 /// The tree path of the template that a name, written at `span`, refers to in this repository.
 pub fn locate(project: &Project, name: &str, span: Span) -> Option<String> {
     let (name, repository) = name.trim().split_once('@').unwrap_or((name.trim(), "self"));
@@ -149,14 +155,12 @@ impl Scope {
         let mut items = Vec::new();
         let mut is_chosen = false;
         for item in written {
-            let holds_items =
-                |(key, body): &(Node, Node)| directive(key).is_some() && !body.is_map();
             if !guesses.way.is_running() || !guesses.way.spend(item.span()) {
                 break;
             } else if item.kind().is_some() {
                 let value = self.expand(item, guesses);
                 items.extend(value.one_or_many().iter().map(|node| self.place(node)));
-            } else if item.entries().first().is_some_and(holds_items) {
+            } else if !is_plain_item(item) {
                 for (key, body) in item.entries() {
                     for scope in self.select(key, &mut is_chosen, guesses).unwrap_or_default() {
                         items.extend(scope.items(body.one_or_many(), guesses));

@@ -55,7 +55,7 @@ pub fn set(way: &mut Way, name: &str, value: Text) {
 /// The value as it is substituted at `span`.
 pub fn get(way: &Way, name: &str, span: Span) -> Option<Text> {
     let name = environment_name(name);
-    way.context.environment.contains_key(&name).then(|| way.substitute(&name, span))
+    Some(way.variable(&name)?.through(&way.hop(&name, span)))
 }
 
 /// Sets the variables of a `variables:` section, which is a map or a list.
