@@ -142,3 +142,17 @@ fn a_shared_script_is_not_blamed_for_one_of_its_users() {
     tree.write("other.sh", "cmake -B a -C all.cmake\ncmake -B b -C all.cmake -DUSE_GPU=OFF\n");
     assert_eq!(tree.findings(&[]), ["other.sh:2 error missing-option -DUSE_GPU"]);
 }
+
+#[test]
+fn one_leg_may_opt_out_of_the_tests() {
+    let code = format!("{PROJECT}include(CTest)\nadd_test(NAME a COMMAND a)\n");
+    for (ctest, count) in [("ctest", 0), ("ctest --no-tests=error", 1)] {
+        let workflow = format!(
+            "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    strategy:
+      matrix: {{flags: [-DUSE_GPU=ON, -DBUILD_TESTING=OFF]}}\n    steps:
+      - run: cmake -B b ${{{{ matrix.flags }}}} && {ctest} --test-dir b\n"
+        );
+        let tree = Tree::new(&[("CMakeLists.txt", &code), (".github/workflows/ci.yml", &workflow)]);
+        assert_eq!(tree.findings(&[]).len(), count, "{ctest}");
+    }
+}

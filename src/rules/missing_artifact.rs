@@ -2,9 +2,9 @@
 
 use super::timeline::{Shortfall, Timeline};
 use super::{attribute, blame, branches};
-use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule};
+use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule, Severity};
 use crate::project::Project;
-use crate::source::Flag;
+use crate::source::{Flag, Origin, Passage};
 use crate::tools;
 
 pub const DOCUMENTATION: &str = r#"A step expects a wheel, library, target or tests that the flags do not produce, or not there.
@@ -89,6 +89,16 @@ fn not_made(
     let (given, absent): (Vec<&Flag>, Vec<&Flag>) =
         flags.iter().partition(|flag| flag.origin.is_some());
     let culprit = given.iter().find(|flag| flag.is_users());
+    // One leg may opt out of the tests by a flag of its own, since the shared step then passes.
+    let is_legs_own = |flag: &&Flag| {
+        flag.origin.iter().flat_map(Origin::hops).any(|hop| hop.passage == Passage::Matrix)
+    };
+    if need.artifact == Artifact::Tests
+        && need.severity < Severity::Error
+        && culprit.is_some_and(is_legs_own)
+    {
+        return None;
+    }
     let span = if is_drivers_need { culprit?.span()? } else { need.span };
     let absent_names = blame::list(absent.iter().copied(), "and");
     let mut message =

@@ -168,3 +168,22 @@ fn a_file_and_its_links_are_one_place() {
     assert_eq!(tree.findings(&[]), ["z.bazelrc:1 error unknown-option --keep_goign"]);
     assert_eq!(tree.findings(&["app"]), ["app/.bazelrc:1 warning unknown-option --keep_goign"]);
 }
+
+#[test]
+fn a_templates_placeholders_are_unknown() {
+    let text = "build --%name%=1 --jobs={{jobs}} --keep_goign\n%more%\n";
+    let findings = workspace(&[("templates/app.bazelrc", text)]).findings(&[]);
+    assert_eq!(findings, ["templates/app.bazelrc:1 warning unknown-option --keep_goign"]);
+    assert_eq!(with_rc(text).findings(&[]).len(), 4);
+}
+
+#[test]
+fn a_page_may_have_its_reader_write_an_optional_file() {
+    let page = |text: &str| {
+        let page = format!("{text}\n\n```sh\nbazel run --config=fuzz //:a\n```\n");
+        let rc_file = (".bazelrc", "try-import %workspace%/fuzz.bazelrc\n");
+        workspace(&[rc_file, ("README.md", &page)]).findings(&[])
+    };
+    assert_eq!(page("Generate fuzz.bazelrc, and then:"), CLEAN);
+    assert_eq!(page("Run:"), ["README.md:4 warning undefined-config --config"]);
+}

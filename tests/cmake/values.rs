@@ -129,3 +129,10 @@ if(GPU)\nif(GPU STREQUAL static)\n{linked}\nendif()\nendif()\n"
     let tree = project(&code("elseif(GPU STREQUAL auto)"), &[]);
     assert_configures(&tree, &[("-DGPU=ON", "warning invalid-value -DGPU")]);
 }
+
+#[test]
+fn an_option_that_is_only_compared_holds_a_choice() {
+    let tree = project("option(LEVEL \"\" generic)\nif(LEVEL STREQUAL avx2)\nendif()\n", &[]);
+    let rows = [("-DLEVEL=generic", ""), ("-DLEVEL=AVX2", "warning invalid-value -DLEVEL")];
+    assert_configures(&tree, &rows);
+}

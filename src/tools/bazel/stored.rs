@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::expansion::Scope;
-use super::rc::{self, RcFiles, Section, Selection, neighbours};
+use super::rc::{self, RcFiles, Section, Selection, neighbours, template};
 use super::workspace::{self, Site};
-use crate::model::{Context, Finding, Invocation, Job, Medium, Rule, Severity, Step, Tool};
+use crate::model::{
+    Context, Finding, Invocation, Job, Medium, Rule, Severity, Step, Tool, WrittenFile,
+};
 use crate::project::Project;
 use crate::source::{Origin, Span, Text, path};
 
@@ -144,7 +146,15 @@ impl Setup {
                 return setup.for_any_version(project, tree_path);
             }
         }
-        alone
+        alone.with_placeholders(project, tree_path)
+    }
+
+    fn with_placeholders(mut self, project: &Project, tree_path: &str) -> Self {
+        let file = project.sources.load(tree_path).ok();
+        let Some(text) = file.and_then(|file| template::filled_in(&file)) else { return self };
+        let written = (path::from_tree(tree_path), WrittenFile { text, appended: false });
+        self.context.written = Arc::new(BTreeMap::from([written]));
+        Self::load(project, self.context, Some(tree_path))
     }
 
     fn for_any_version(mut self, project: &Project, tree_path: &str) -> Self {

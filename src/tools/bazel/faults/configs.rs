@@ -84,6 +84,9 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fact> {
             .filter_map(|it| it.argument.config())
             .any(|it| !defining_commands(judge, it).is_empty())
     };
+    if meant.is_none() && has_reader_write_absent_file(judge) {
+        return None;
+    }
     if judge.site.is_presumed && meant.is_none() && !names_known_config() {
         return None;
     }
@@ -210,6 +213,14 @@ fn is_defined_by_caller(judge: Judge, config: &str) -> bool {
         let mut heads = file.text.match_indices(&needle).map(|(start, _)| &file.text[..start]);
         heads.any(|head| sections.iter().any(|section| head.ends_with(section)))
     })
+}
+
+/// Whether the command stands on a page that speaks of a file which a `try-import` looks for.
+fn has_reader_write_absent_file(judge: Judge) -> bool {
+    let page = judge.project.sources.get(judge.invocation.span.file);
+    let mut absent = judge.expansion.files.absent.iter();
+    judge.invocation.context.medium == Medium::Docs
+        && absent.any(|file| page.text.contains(path::file_name(file)))
 }
 
 /// Placed at the link that is written last, so that each way into the cycle gives one finding.

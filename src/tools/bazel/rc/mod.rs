@@ -4,6 +4,7 @@ mod imports;
 mod lines;
 mod loader;
 pub mod neighbours;
+pub mod template;
 
 use std::sync::Arc;
 

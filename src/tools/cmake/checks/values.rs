@@ -88,8 +88,11 @@ impl Given<'_> {
             self.declaration.map(|it| &it.cache_type).or(self.definition.cache_type.as_ref());
         let is_wrong = if cache_type.is_some_and(|cache_type| cache_type == "BOOL") {
             // Projects also keep paths and names in an `option`.
+            let Uses { compared_with, as_switch, as_text, has_other_uses, .. } = self.uses;
+            let is_choice =
+                !as_switch && compared_with.iter().any(|it| stance_of(it) == Stance::Value);
             let is_only_tested =
-                self.declaration.is_some() && !self.uses.as_text && !self.uses.has_other_uses;
+                self.declaration.is_some() && !as_text && !has_other_uses && !is_choice;
             is_only_tested || resembles_constant(value) || is_garbled_constant(value)
         } else {
             let may_be_switch =
