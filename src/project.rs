@@ -42,6 +42,11 @@ impl Project {
         self.sources.load(path)
     }
 
+    /// Whether something that a checkout lacks is generated, or lies in a submodule.
+    pub fn may_appear(&self, tree_path: &str) -> bool {
+        self.config.is_in_submodule(tree_path) || self.sources.files.is_ignored(tree_path)
+    }
+
     /// Drops what rests on a file whose text changed. A file that appears or vanishes needs a
     /// new project.
     pub fn forget(&mut self, path: &str) {

@@ -12,6 +12,7 @@ pub use paths::Exclusion;
 use paths::Patterns;
 
 pub const FILE_NAME: &str = "flaglint.toml";
+pub const SUBMODULES_FILE: &str = ".gitmodules";
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {

@@ -3,7 +3,7 @@
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::Config;
+use super::{Config, SUBMODULES_FILE};
 use crate::source::{Sources, path};
 
 /// In lower case, and without `-` and `_` between words.
@@ -43,6 +43,10 @@ impl Config {
         };
         ancestors(path, folder).skip(1).any(is_vendored).then_some(Exclusion::Vendored)
     }
+
+    pub fn is_in_submodule(&self, tree_path: &str) -> bool {
+        self.submodules.iter().any(|folder| path::below(tree_path, folder).is_some())
+    }
 }
 
 impl Patterns {
@@ -74,7 +78,7 @@ impl Patterns {
 
 /// The tree paths that .gitmodules lists.
 pub fn submodules(sources: &Sources) -> Vec<String> {
-    let text = sources.files.read(".gitmodules").unwrap_or_default();
+    let text = sources.files.read(SUBMODULES_FILE).unwrap_or_default();
     let entries = text.lines().filter_map(|line| line.split_once('='));
     entries
         .filter(|(key, _)| key.trim() == "path")
@@ -85,8 +89,7 @@ pub fn submodules(sources: &Sources) -> Vec<String> {
 /// The path and its folders, innermost first, as far as they lie below `folder`.
 fn ancestors<'a>(path: &'a str, folder: &str) -> impl Iterator<Item = &'a str> {
     let shortest = if path::is_absolute(path) { path.len() } else { folder.len() };
-    std::iter::successors(Some(path), |entry| Some(path::parent(entry)))
-        .take_while(move |entry| entry.len() > shortest)
+    path::upwards(path).take_while(move |entry| entry.len() > shortest)
 }
 
 fn is_vendored_name(name: &str) -> bool {

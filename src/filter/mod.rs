@@ -43,10 +43,7 @@ pub fn apply(project: &Project, scope: &Scope, report: &mut Report) -> usize {
 impl Scope {
     pub fn add(&mut self, tree_path: &str) {
         self.is_whole_project |= tree_path.is_empty();
-        let mut entry = tree_path;
-        while self.named.insert(entry.to_owned()) {
-            entry = path::parent(entry);
-        }
+        self.named.extend(path::upwards(tree_path).map(str::to_owned));
     }
 
     pub fn is_whole_project(&self) -> bool {

@@ -192,7 +192,8 @@ impl Loaded {
         }
         self.project.forget(&path);
         self.edits += 1;
-        let is_setting = [config::FILE_NAME, baseline::FILE_NAME].contains(&path.as_str())
+        let is_setting = [config::FILE_NAME, config::SUBMODULES_FILE, baseline::FILE_NAME]
+            .contains(&path.as_str())
             || self.project.config.schemas.contains(&path);
         !is_setting && self.edits < EDITS_BEFORE_RELOAD
     }

@@ -20,6 +20,6 @@ pub use option::{Arity, Deprecation, OptionSpec, OptionType, Repeat, Value};
 pub use resolution::{
     Coverage, Detail, Layer, LayerKind, OptionState, Resolution, Resolved, Setting,
 };
-pub use spelling::{nearest, quoted_list};
+pub use spelling::{LONGEST_NAME, TYPOGRAPHIC_DASHES, is_anagram, nearest, quoted_list, spelt};
 pub use variation::{is_narrower, varying_part};
 pub use version::{Pin, Version, Versions};

@@ -1,7 +1,13 @@
-//! Suggestions and lists for messages.
+//! How alike two names are, and how flags and lists read in messages.
+
+use crate::source::Flag;
+
+/// What a word processor or a web page makes of `-` and `--`.
+pub const TYPOGRAPHIC_DASHES: [char; 7] =
+    ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2015}', '\u{2212}'];
 
 /// Edit distance is quadratic, and no option's name is longer.
-const LONGEST_NAME: usize = 120;
+pub const LONGEST_NAME: usize = 120;
 
 /// The candidate that `typed` most likely means: the same but for case and separators, or a few
 /// edits away. Good for a suggestion; too loose to prove that a name is wrong.
@@ -29,6 +35,26 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
             (distance <= allowed && distance < folded.len()).then_some((distance, candidate))
         });
     scored.min().map(|(_, candidate)| candidate)
+}
+
+pub fn is_anagram(one: &str, other: &str) -> bool {
+    let sorted = |text: &str| {
+        let mut bytes = text.as_bytes().to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
+    sorted(one) == sorted(other)
+}
+
+/// The flag with its value, as a message shows it.
+pub fn spelt(flag: &Flag) -> String {
+    const LONGEST_VALUE: usize = 60;
+    let Some(value) = &flag.value else { return flag.name.clone() };
+    let shown = &value[..value.floor_char_boundary(LONGEST_VALUE)];
+    let cut = if shown.len() < value.len() { "…" } else { "" };
+    let is_short = flag.name.len() == 2 && flag.name.starts_with('-');
+    let separator = if is_short || flag.value_is_apart { ' ' } else { '=' };
+    format!("{}{separator}{shown}{cut}", flag.name)
 }
 
 /// "`a`, `b` or `c`", cut short after a dozen entries.

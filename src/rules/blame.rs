@@ -1,7 +1,7 @@
 //! Traces words back to the flags that the user wrote, and names those flags in messages.
 
 use super::Subject;
-use crate::model::{Finding, Resolution, Rule, Setting, Severity, is_narrower, quoted_list};
+use crate::model::{Finding, Resolution, Rule, Setting, Severity, is_narrower, quoted_list, spelt};
 use crate::source::{Author, Flag, Origin, Span, Stance};
 
 /// Replaces each word that a driver composed by the driver's flags behind it, each once.
@@ -98,17 +98,6 @@ pub fn place(flag: &Flag) -> Option<Span> {
     let apart =
         |value: &&Origin| value.is_users() && (!name.is_users() || !value.hops().eq(name.hops()));
     Some(flag.value_origin.as_ref().filter(apart).unwrap_or(name).span)
-}
-
-/// The flag with its value, as a message shows it.
-pub fn spelt(flag: &Flag) -> String {
-    const LONGEST_VALUE: usize = 60;
-    let Some(value) = &flag.value else { return flag.name.clone() };
-    let shown = &value[..value.floor_char_boundary(LONGEST_VALUE)];
-    let cut = if shown.len() < value.len() { "…" } else { "" };
-    let is_short = flag.name.len() == 2 && flag.name.starts_with('-');
-    let separator = if is_short || flag.value_is_apart { ' ' } else { '=' };
-    format!("{}{separator}{shown}{cut}", flag.name)
 }
 
 pub fn list<'a>(flags: impl IntoIterator<Item = &'a Flag>, conjunction: &str) -> String {

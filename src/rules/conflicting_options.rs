@@ -1,7 +1,7 @@
 //! The rule `conflicting-options`.
 
 use super::blame;
-use crate::model::{Finding, Rule, Severity};
+use crate::model::{Finding, Rule, Severity, spelt};
 use crate::source::Flag;
 
 pub const DOCUMENTATION: &str = r#"Options contradict each other.
@@ -47,7 +47,7 @@ pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
     let flag = others.remove((0..flags.len()).min_by_key(rank)?);
     let message = format!(
         "`{}` cannot be combined with {}",
-        blame::spelt(flag),
+        spelt(flag),
         blame::list(others.iter().copied(), "and")
     );
     let severity = blame::severity_for(flag, Severity::Error);
@@ -60,7 +60,7 @@ pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
 
 /// A switch that conflicts with the system, or with what the project sets itself.
 pub(super) fn refused_alone(flag: &Flag) -> Option<Finding> {
-    let message = format!("the project refuses `{}` in this build", blame::spelt(flag));
+    let message = format!("the project refuses `{}` in this build", spelt(flag));
     let severity = blame::severity_for(flag, Severity::Error);
     Some(
         Finding::new(Rule::ConflictingOptions, severity, blame::place(flag)?, message)

@@ -1,7 +1,7 @@
 //! The rule `deprecated-option`.
 
-use super::{blame, wording};
-use crate::model::{Finding, Guard, Rule, Severity};
+use super::wording;
+use crate::model::{Finding, Guard, Rule, Severity, spelt};
 use crate::source::Flag;
 
 pub const DOCUMENTATION: &str = r#"The option is deprecated or renamed in the version in use.
@@ -44,7 +44,7 @@ pub(super) fn flag_meant<'a>(guard: &Guard, decisive: &'a [Flag]) -> Option<&'a 
 
 pub(super) fn finding(flag: &Flag, severity: Severity) -> Option<Finding> {
     let state = if severity == Severity::Error { "no longer supported" } else { "deprecated" };
-    let message = format!("`{}` is {state} in this project", blame::spelt(flag));
+    let message = format!("`{}` is {state} in this project", spelt(flag));
     Some(
         Finding::new(Rule::DeprecatedOption, severity, flag.span()?, message)
             .flag(&flag.name)

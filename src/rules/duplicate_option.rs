@@ -1,7 +1,7 @@
 //! The rule `duplicate-option`.
 
 use super::{Subject, blame};
-use crate::model::{Finding, Fix, OtherCopy, Rule, Setting, Severity, Word};
+use crate::model::{Finding, Fix, OtherCopy, Rule, Setting, Severity, Word, spelt};
 use crate::source::{UNKNOWN, UNKNOWN_WORDS};
 
 pub const DOCUMENTATION: &str = r#"The same setting is given twice with the same value.
@@ -37,11 +37,11 @@ pub(super) fn finding(subject: Subject, first: &Setting, second: &Setting) -> Op
     if !repeat.flag.is_users() {
         return None;
     }
-    let shown = blame::spelt(&repeat.flag);
+    let shown = spelt(&repeat.flag);
     let message = if kept.flag.name == repeat.flag.name {
         format!("`{shown}` is given twice")
     } else {
-        format!("`{shown}` repeats `{}`", blame::spelt(&kept.flag))
+        format!("`{shown}` repeats `{}`", spelt(&kept.flag))
     };
     let label = if kept.flag.is_users() { "first given here" } else { "this already passes it" };
     let mut finding = Finding::new(

@@ -1,7 +1,7 @@
 //! The rule `ineffective-option`.
 
 use super::{Subject, blame, wording};
-use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity, is_narrower};
+use crate::model::{Fact, Finding, Forced, Guard, Rule, Severity, is_narrower, spelt};
 use crate::source::{Flag, Stance};
 
 pub const DOCUMENTATION: &str = r#"The option is accepted but has no effect.
@@ -74,7 +74,7 @@ fn finding(flag: &Flag, reason: &str, because: &[Flag]) -> Option<Finding> {
     }
     let others = || because.iter().filter(|other| other.name != flag.name);
     let circumstances = blame::circumstances(others());
-    let message = format!("`{}` has no effect{circumstances}: {reason}", blame::spelt(flag));
+    let message = format!("`{}` has no effect{circumstances}: {reason}", spelt(flag));
     let help = if circumstances.is_empty() {
         "remove it"
     } else {

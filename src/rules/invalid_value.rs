@@ -1,7 +1,9 @@
 //! The rule `invalid-value`.
 
 use super::blame;
-use crate::model::{Finding, Fix, Rule, Severity, WrongValue, nearest, quoted_list, varying_part};
+use crate::model::{
+    Finding, Fix, Rule, Severity, WrongValue, nearest, quoted_list, spelt, varying_part,
+};
 use crate::source::{Author, Flag};
 
 pub const DOCUMENTATION: &str = r#"The value has the wrong type, is not among the choices, or is missing or not allowed.
@@ -74,7 +76,7 @@ pub(super) fn refused(flag: &Flag) -> Option<Finding> {
         .filter(|value| value.is_users())
         .map(|value| value.span)
         .or(flag.span())?;
-    let message = format!("the project refuses `{}`", blame::spelt(flag));
+    let message = format!("the project refuses `{}`", spelt(flag));
     let severity = blame::severity_for(flag, Severity::Error);
     Some(
         Finding::new(Rule::InvalidValue, severity, span, message)

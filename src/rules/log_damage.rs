@@ -1,6 +1,6 @@
 //! Faults that a log's own damage could cause: lost quoting, a cut end, absent files.
 
-use crate::model::{Fact, Invocation, Rule};
+use crate::model::{Fact, Invocation, Rule, TYPOGRAPHIC_DASHES};
 use crate::source::{Flag, Span};
 
 pub fn could_explain(command: &Invocation, fact: &Fact) -> bool {
@@ -24,9 +24,7 @@ pub fn could_explain(command: &Invocation, fact: &Fact) -> bool {
         Fact::Fault { finding, .. } => match finding.rule {
             Rule::MissingFile => true,
             // No log turns a hyphen into a dash.
-            Rule::MalformedArgument => {
-                !finding.message.contains(['\u{2013}', '\u{2014}', '\u{2212}'])
-            }
+            Rule::MalformedArgument => !finding.message.contains(TYPOGRAPHIC_DASHES),
             Rule::InvalidValue => {
                 is_last(Some(finding.primary.span))
                     && finding.flag.as_deref() == command.words.last().map(|word| word.as_str())

@@ -2,7 +2,7 @@
 
 use super::timeline::{Shortfall, Timeline};
 use super::{attribute, blame, branches};
-use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule, Severity};
+use crate::model::{Artifact, Finding, Job, Need, Remedy, Resolved, Rule, Severity, spelt};
 use crate::project::Project;
 use crate::source::{Flag, Origin, Passage};
 use crate::tools;
@@ -126,7 +126,7 @@ fn not_made(
     } else if !absent.is_empty() {
         finding = finding.help(format!("add {absent_names} to the build, or drop this step"));
     } else if let Some(flag) = culprit {
-        finding = finding.help(format!("change `{}`, or drop this step", blame::spelt(flag)));
+        finding = finding.help(format!("change `{}`, or drop this step", spelt(flag)));
     }
     Some(blame::label_all(finding, given).related(maker.invocation.program.span(), "the build"))
 }

@@ -1,7 +1,7 @@
 //! The rule `overridden-option`.
 
 use super::blame;
-use crate::model::{Finding, Fix, Rule, Setting, Severity};
+use crate::model::{Finding, Fix, Rule, Setting, Severity, spelt};
 use crate::source::Flag;
 
 pub const DOCUMENTATION: &str = r#"A later setting always replaces this one.
@@ -41,8 +41,8 @@ pub(super) fn finding(loser: &Setting, typed: &Flag, winner: &Setting) -> Option
     } else {
         format!(" from {}", winner.layer.name)
     };
-    let shown = blame::spelt(typed);
-    let message = format!("`{shown}` is overridden by `{}`{source}", blame::spelt(&winner.flag));
+    let shown = spelt(typed);
+    let message = format!("`{shown}` is overridden by `{}`{source}", spelt(&winner.flag));
     let span = if is_own { blame::place_of_setting(loser) } else { typed.span() }?;
     // The removal keeps today's build, but the loser may be what the author wanted.
     let fix = loser

@@ -49,6 +49,13 @@ pub fn parent(path: &str) -> &str {
     }
 }
 
+/// A tree path, and each folder above it up to the root.
+pub fn upwards(tree_path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(tree_path), |entry| {
+        Some(parent(entry)).filter(|above| above != entry)
+    })
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -117,7 +117,7 @@ pub fn around(project: &Project, folder: &str) -> Option<Arc<Workspace>> {
     }
     let found = project.learnt.get(Around(folder.to_owned()), || {
         let nearest_with = |names: &[&str]| {
-            upwards(folder).find(|folder| {
+            path::upwards(folder).find(|folder| {
                 names.iter().any(|name| project.sources.is_file(&path::join(folder, name)))
             })
         };
@@ -130,14 +130,10 @@ pub fn around(project: &Project, folder: &str) -> Option<Arc<Workspace>> {
     Option::clone(&found)
 }
 
-fn upwards(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| path::parent(folder)))
-}
-
 /// Bazelisk reads the workspace's own root only. An enclosing pin still shows which releases the
 /// project has left behind, unless the workspace is of a kind that only those can read.
 fn pin_of(project: &Project, root: &str) -> Pinned {
-    let found = upwards(root).find_map(|folder| Some((folder, pin_in(project, folder)?)));
+    let found = path::upwards(root).find_map(|folder| Some((folder, pin_in(project, folder)?)));
     let has = |name: &&str| project.sources.is_file(&path::join(root, name));
     let is_legacy = || MARKERS.into_iter().find(has).is_some_and(|it| it.starts_with("WORKSPACE"));
     match found {

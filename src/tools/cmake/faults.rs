@@ -37,15 +37,6 @@ pub fn ineffective(flag: &Flag, reason: impl Into<String>, because: Option<&Flag
     Fact::Forced(Forced { flag: flag.clone(), reason: reason.into(), because, span: None })
 }
 
-/// The flag with its value, for a message.
-pub fn spelt(flag: &Flag) -> String {
-    let takes_word = flag.name.len() == 2 || flag.value_is_apart;
-    match &flag.value {
-        Some(value) => format!("{}{}{value}", flag.name, if takes_word { ' ' } else { '=' }),
-        None => flag.name.clone(),
-    }
-}
-
 /// Advises other text, with a fix if the old text has a span of its own.
 pub fn replace(finding: Finding, old: Option<Span>, new: &str) -> Finding {
     finding.help(format!("use `{new}`")).fix(Fix::change_to(new, old))

@@ -69,21 +69,11 @@ pub fn missing(command: Command, flag: &Flag, role: &str, file: &str) -> Option<
 fn may_be_supplied(command: Command, file: &str) -> bool {
     let absolute = path::from_tree(file);
     let mut built = command.earlier.iter().flat_map(|earlier| &earlier.resolution.outputs);
-    may_appear(command.project, file)
+    command.project.may_appear(file)
         || well_known_toolchain(file).is_some()
         || built.any(|output| {
             output.folder.as_ref().is_some_and(|folder| path::below(&absolute, folder).is_some())
         })
-}
-
-/// Whether a file is generated, or lies in a submodule.
-pub fn may_appear(project: &Project, file: &str) -> bool {
-    let in_submodule = project.learn_from(".gitmodules").is_ok_and(|modules| {
-        let settings = modules.text.lines().filter_map(|line| line.split_once('='));
-        let mut folders = settings.filter(|(key, _)| key.trim() == "path");
-        folders.any(|(_, folder)| path::below(file, folder.trim()).is_some())
-    });
-    in_submodule || project.sources.files.is_ignored(file)
 }
 
 /// Whether any CMake file or template of the tree spells the name, also one that no project was seen to read.

@@ -14,6 +14,7 @@ mod script;
 mod spelling;
 
 pub use artifacts::remedy;
+pub use language::is_false;
 pub use options::{available_options, declared_options};
 pub use presets::jobs;
 

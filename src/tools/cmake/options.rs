@@ -22,10 +22,7 @@ pub fn declared_options(project: &Project, file: &str) -> Option<Vec<Arc<OptionS
         return None;
     }
     let text = project.learn_from(file).ok()?.text.to_ascii_lowercase();
-    let mut above = std::iter::successors(Some(path::parent(file)), |folder| {
-        (!folder.is_empty()).then(|| path::parent(folder))
-    })
-    .skip(1);
+    let mut above = path::upwards(path::parent(file)).skip(1);
     let is_top = text.contains("cmake_minimum_required")
         || !above.any(|folder| project.sources.is_file(&path::join(folder, "CMakeLists.txt")));
     is_top.then(|| of_project(project, path::parent(file)))

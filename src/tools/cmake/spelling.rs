@@ -1,7 +1,6 @@
 //! How close two names are, and the `*` patterns of `-U` and the tables.
 
-/// Edit distance is quadratic, and no variable's name is longer.
-const LONGEST_NAME: usize = 120;
+use crate::model::{LONGEST_NAME, is_anagram};
 
 /// A name that is a verb and what it switches, such as `WITH_ZLIB`.
 pub struct Switch<'a> {
@@ -86,15 +85,6 @@ pub fn slip_of<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         let distance = strsim::osa_distance(&typed.to_uppercase(), &candidate.to_uppercase());
         (distance, *candidate)
     })
-}
-
-fn is_anagram(one: &str, other: &str) -> bool {
-    let sorted = |text: &str| {
-        let mut bytes = text.as_bytes().to_vec();
-        bytes.sort_unstable();
-        bytes
-    };
-    sorted(one) == sorted(other)
 }
 
 /// Whether `text` fits a pattern in which `*` stands for any text and `?` for one byte.

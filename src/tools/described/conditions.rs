@@ -2,7 +2,8 @@
 
 use crate::model::{Invocation, LayerKind, OptionState, OptionType, Resolution, Tool, Value};
 use crate::schema::constraint::{Condition, Term};
-use crate::source::{Flag, Stance, has_unknown};
+use crate::source::{Flag, Stance, UNKNOWN, UNKNOWN_WORDS, has_unknown};
+use crate::tools::cmake;
 
 pub enum Truth {
     /// With the flags, given or absent, that make it so.
@@ -21,8 +22,7 @@ pub struct Conditions<'a> {
 impl<'a> Conditions<'a> {
     pub fn new(invocation: &Invocation, resolution: &'a Resolution) -> Self {
         let may_be_flag = |word: &str| {
-            word.contains(crate::source::UNKNOWN_WORDS)
-                || word.trim_start_matches('-').starts_with(crate::source::UNKNOWN)
+            word.contains(UNKNOWN_WORDS) || word.trim_start_matches('-').starts_with(UNKNOWN)
         };
         Self {
             resolution,
@@ -90,7 +90,7 @@ impl<'a> Conditions<'a> {
             }
             (Some(_), _) => false,
             (None, Value::Bool(on)) => *on,
-            (None, Value::Text(text)) if self.tool == Tool::Cmake => !is_false_in_cmake(text),
+            (None, Value::Text(text)) if self.tool == Tool::Cmake => !cmake::is_false(text),
             (None, _) => given.is_some(),
         };
         match (holds != term.negated, given) {
@@ -134,11 +134,4 @@ fn entries(state: &OptionState) -> &[String] {
         Value::List(entries) => entries,
         Value::Unknown | Value::Unset | Value::Bool(_) => &[],
     }
-}
-
-fn is_false_in_cmake(text: &str) -> bool {
-    ["", "0", "OFF", "NO", "FALSE", "N", "IGNORE"]
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(text))
-        || text.ends_with("NOTFOUND")
 }

@@ -2,7 +2,8 @@
 
 use super::Judge;
 use crate::model::{
-    Fact, Finding, Fix, Medium, Place, Rule, Severity, nearest, quoted_list, varying_part,
+    Fact, Finding, Fix, Medium, Place, Rule, Severity, is_anagram, nearest, quoted_list,
+    varying_part,
 };
 use crate::source::{Origin, Passage, Text, path};
 use crate::tools::bazel::arguments::Argument;
@@ -128,15 +129,10 @@ fn importing_workspace<'a>(judge: Judge<'a>, applied: &Applied) -> Option<&'a st
 /// Siblings such as `asan` and `tsan`, or `cuda12` and `cuda13`, replace a letter or differ in a
 /// number. A slip drops, adds or swaps letters.
 fn is_slip(typed: &str, meant: &str) -> bool {
-    let sorted = |name: &str| {
-        let mut bytes = name.as_bytes().to_vec();
-        bytes.sort_unstable();
-        bytes
-    };
     let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
     strsim::osa_distance(typed, meant) == 1
         && digits(typed) == digits(meant)
-        && (sorted(typed) == sorted(meant) || (typed.len() != meant.len() && meant.len() > 5))
+        && (is_anagram(typed, meant) || (typed.len() != meant.len() && meant.len() > 5))
 }
 
 /// In `--config=${os}_${version}`, with `os` from a branch and `version` from elsewhere, the

@@ -1,7 +1,7 @@
 //! Words that were meant as flags or values, and that Bazel reads as something else.
 
 use super::Judge;
-use crate::model::{Fact, Finding, Fix, Rule, Severity, nearest};
+use crate::model::{Fact, Finding, Fix, Rule, Severity, TYPOGRAPHIC_DASHES, nearest};
 use crate::schema::bazel::{Repetition, Stage};
 use crate::source::{Text, has_unknown, path};
 use crate::tools::bazel::arguments::{Argument, Kind, read_bool};
@@ -9,8 +9,6 @@ use crate::tools::bazel::expansion::{Applied, Role};
 use crate::tools::bazel::starlark::{self, Lookup, SettingType};
 use crate::tools::bazel::values::reject;
 
-const DASHES: [char; 7] =
-    ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2015}', '\u{2212}'];
 /// After `--`, these take words that may look like flags.
 const PASSING_ON: [&str; 3] = ["run", "mobile-install", "canonicalize-flags"];
 
@@ -57,8 +55,8 @@ pub(super) fn single_dash(judge: Judge, applied: &Applied) -> Option<Fact> {
 
 pub(super) fn target(judge: Judge, applied: &Applied) -> Option<Fact> {
     let (argument, word) = (applied.argument, &applied.argument.word);
-    if word.starts_with(DASHES) {
-        let rest = word.trim_start_matches(DASHES).trim_start_matches('-');
+    if word.starts_with(TYPOGRAPHIC_DASHES) {
+        let rest = word.trim_start_matches(TYPOGRAPHIC_DASHES).trim_start_matches('-');
         let meant = format!("{}{rest}", if rest.len() == 1 { "-" } else { "--" });
         let message = format!(
             "`{}` starts with a typographic dash, so Bazel takes it for a target",

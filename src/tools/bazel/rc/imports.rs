@@ -82,7 +82,7 @@ impl Loader<'_> {
                 return Ok(());
             }
             Content::Missing(path)
-                if !neighbours::may_appear(self.project, &path)
+                if !self.project.may_appear(&path)
                     && !neighbours::is_named_by_script(self.project, &path) =>
             {
                 return self.report_missing(target, span, source);

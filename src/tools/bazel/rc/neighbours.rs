@@ -63,16 +63,6 @@ pub fn defines_alias(project: &Project, files: &RcFiles, alias: &str) -> bool {
     all.any(|definitions| definitions.aliases.iter().any(|name| name == alias))
 }
 
-/// Whether something that a checkout lacks is generated, or lies in a submodule.
-pub fn may_appear(project: &Project, tree_path: &str) -> bool {
-    let is_in_submodule = project.learn_from(".gitmodules").is_ok_and(|file| {
-        let settings = file.text.lines().filter_map(|line| line.split_once('='));
-        let mut folders = settings.filter(|(key, _)| key.trim() == "path");
-        folders.any(|(_, folder)| path::below(tree_path, folder.trim()).is_some())
-    });
-    is_in_submodule || project.sources.files.is_ignored(tree_path)
-}
-
 /// Whether a script or CI file holds a file's name, and so may write that file.
 pub fn is_named_by_script(project: &Project, tree_path: &str) -> bool {
     const EXTENSIONS: [&str; 7] = ["bash", "bat", "ps1", "py", "sh", "yaml", "yml"];

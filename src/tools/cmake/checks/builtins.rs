@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::model::LONGEST_NAME;
 use crate::schema::cmake::{MODULES, VARIABLES};
 use crate::tools::cmake::spelling::{fits, slip_of};
 
@@ -87,7 +88,6 @@ pub fn builtin_slip(name: &str) -> Option<&'static str> {
 
 /// The built-in name that this one is with two letters swapped, also of those with a placeholder.
 pub fn unswapped(name: &str) -> Option<String> {
-    const LONGEST_NAME: usize = 120;
     let bytes = name.as_bytes();
     let is_like = bytes.len() <= LONGEST_NAME
         && bytes.get(5) == Some(&b'_')

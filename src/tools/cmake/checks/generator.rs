@@ -1,11 +1,11 @@
 //! The generator, and the settings that only some generators take.
 
-use crate::model::{Fact, Medium, Pin, Rule, Severity, WrongValue};
+use crate::model::{Fact, Medium, Pin, Rule, Severity, WrongValue, spelt};
 use crate::schema::cmake::{COMMANDS, Generator};
 use crate::source::Flag;
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Learnt, Setup};
-use crate::tools::cmake::faults::{at_flag, at_value, fault, ineffective, spelt, wrong_value};
+use crate::tools::cmake::faults::{at_flag, at_value, fault, ineffective, wrong_value};
 
 /// The only generator with a default configuration, and with configurations in exact case.
 pub const MULTI_CONFIG_NINJA: &str = "Ninja Multi-Config";

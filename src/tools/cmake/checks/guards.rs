@@ -1,11 +1,11 @@
 //! Turns what the evaluation of the project met into facts about flags.
 
 use super::builtins::{is_builtin, is_module_input};
-use crate::model::{Fact, Forced, Guard, LayerKind, Medium, Rule, Severity, WrongValue};
+use crate::model::{Fact, Forced, Guard, LayerKind, Medium, Rule, Severity, WrongValue, spelt};
 use crate::source::{Flag, Stance, printable};
 use crate::tools::cmake::command_line::{Definition, stance_of};
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
-use crate::tools::cmake::faults::{at_flag, fault, spelt, wrong_value};
+use crate::tools::cmake::faults::{at_flag, fault, wrong_value};
 use crate::tools::cmake::language::{self, Cause, GuardKind, Inventory, Override, OverrideKind};
 
 pub fn check(setup: &Setup, learnt: &Learnt) -> Vec<Fact> {

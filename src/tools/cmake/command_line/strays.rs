@@ -2,12 +2,14 @@
 
 use super::flags::refuses_unknown_flags;
 use super::{Definition, name_of, recognise};
-use crate::model::{Context, Fact, Finding, Medium, Rule, Severity, UnknownName, Word, nearest};
+use crate::model::{
+    Context, Fact, Finding, Medium, Rule, Severity, TYPOGRAPHIC_DASHES, UnknownName, Word, nearest,
+    spelt,
+};
 use crate::schema::cmake::{COMMANDS, Mode};
 use crate::source::{Flag, Stance, has_unknown};
-use crate::tools::cmake::faults::{at_flag, fault, ineffective, replace, spelt};
+use crate::tools::cmake::faults::{at_flag, fault, ineffective, replace};
 
-const DASHES: [char; 6] = ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}'];
 /// What as a rule runs next.
 const PROGRAMS: [&str; 5] = ["cmake", "ctest", "cpack", "make", "ninja"];
 const OTHER_MODES: [Mode; 4] = [Mode::Build, Mode::Configure, Mode::Install, Mode::Workflow];
@@ -55,8 +57,8 @@ pub fn stray_word(mode: Mode, word: &Word, before: Option<&Definition>) -> Optio
     let flag = flag_of(word);
     let stops = !matches!(mode, Mode::Configure | Mode::Test);
     let severity = if stops { Severity::Error } else { Severity::Warning };
-    let (cause, meant) = if word.starts_with(DASHES) {
-        let rest = word.trim_start_matches(DASHES).trim_start_matches('-');
+    let (cause, meant) = if word.starts_with(TYPOGRAPHIC_DASHES) {
+        let rest = word.trim_start_matches(TYPOGRAPHIC_DASHES).trim_start_matches('-');
         let is_long = recognise(mode, &Word::new(format!("--{rest}"), word.origin()?)).is_some()
             || ["build", "install", "workflow"].contains(&rest);
         ("starts with a typographic dash", format!("{}{rest}", if is_long { "--" } else { "-" }))

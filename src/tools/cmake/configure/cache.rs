@@ -5,10 +5,11 @@ use rustc_hash::FxBuildHasher;
 
 use crate::model::{
     Fact, Layer, LayerKind, OptionState, OptionType, Resolution, Rule, Setting, Severity, Value,
+    spelt,
 };
 use crate::source::{Flag, Stance, has_unknown};
 use crate::tools::cmake::command_line::{Argument, Definition};
-use crate::tools::cmake::faults::{at_flag, fault, spelt};
+use crate::tools::cmake::faults::{at_flag, fault};
 use crate::tools::cmake::options::{self, Catalogue};
 use crate::tools::cmake::spelling::fits;
 

@@ -1,11 +1,11 @@
 //! `-C` scripts, in which the first `set(CACHE)` wins unless a later one forces.
 
 use super::Setup;
-use crate::model::{Fact, Finding, Forced, Layer, LayerKind, Rule, Severity};
+use crate::model::{Fact, Finding, Forced, Layer, LayerKind, Rule, Severity, spelt};
 use crate::source::{Flag, Origin, Span, Stance, Text, UNKNOWN};
 use crate::tools::cmake::Command;
 use crate::tools::cmake::command_line::{Argument, Definition};
-use crate::tools::cmake::faults::{at_flag, fault, spelt};
+use crate::tools::cmake::faults::{at_flag, fault};
 use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::language::{self, CacheWrite, Problem, ProblemKind};
 

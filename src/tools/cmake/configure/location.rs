@@ -197,14 +197,11 @@ fn nearby_projects(command: Command) -> Vec<String> {
     let sources = &command.project.sources;
     let file = sources.get(command.invocation.span.file);
     let start = if path::is_absolute(&file.path) { "" } else { path::parent(&file.path) };
-    let upward = std::iter::successors(Some(start), |folder| {
-        (!folder.is_empty()).then(|| path::parent(folder))
-    });
     let is_project = |folder: &String| {
         let list = command.project.learn_from(&path::join(folder, "CMakeLists.txt"));
         list.is_ok_and(|list| list.text.to_ascii_lowercase().contains("cmake_minimum_required"))
     };
-    let above: Vec<_> = upward.map(str::to_owned).filter(is_project).collect();
+    let above: Vec<_> = path::upwards(start).map(str::to_owned).filter(is_project).collect();
     if above.is_empty() {
         sources.files.list("").into_iter().filter(is_project).collect()
     } else {

@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod history;
+mod hooks;
 mod initial_cache;
 mod location;
 mod setup;

@@ -3,24 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::{Cache, history, location};
-use crate::model::{Context, Fact, Layer, LayerKind, Medium, Rule, Severity, Word};
+use crate::model::{Context, Fact, Layer, LayerKind, Medium, Rule, Severity, Word, spelt};
 use crate::schema::cmake::Mode;
 use crate::source::{Flag, Text, path};
 use crate::tools::cmake::command_line::{self, Argument, Definition, Item, arguments, name_of};
-use crate::tools::cmake::faults::{at_flag, fault, spelt};
-use crate::tools::cmake::files::{self, Lookup};
+use crate::tools::cmake::faults::{at_flag, fault};
+use crate::tools::cmake::files::Lookup;
 use crate::tools::cmake::language::{Entry, Request};
 use crate::tools::cmake::presets::{self, Kind};
 use crate::tools::cmake::{Command, Form, form, script};
-
-/// The variables that name files whose code runs along with the project's.
-const HOOKS: [&str; 5] = [
-    "CMAKE_TOOLCHAIN_FILE",
-    "CMAKE_PROJECT_INCLUDE",
-    "CMAKE_PROJECT_INCLUDE_BEFORE",
-    "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
-    "CMAKE_USER_MAKE_RULES_OVERRIDE",
-];
 
 /// The environment variables that give a cache variable its first value.
 const FROM_ENVIRONMENT: [(&str, &str); 4] = [
@@ -245,46 +236,6 @@ impl Setup {
                 definition.flag.name = variable.to_owned();
                 self.cache.set(definition);
             }
-        }
-    }
-
-    /// A relative path is tried in the build folder, and then in the source folder.
-    fn find_hooks(&mut self, command: Command) {
-        let Some(source) = &self.source else { return };
-        let is_hook = |definition: &&Definition| {
-            let name = definition.name.as_str();
-            !definition.value.is_empty()
-                && (HOOKS.contains(&name)
-                    || name.starts_with("CMAKE_PROJECT_") && name.contains("_INCLUDE"))
-        };
-        let in_tree = Context {
-            written: self.context.written.clone(),
-            os: self.context.os,
-            ..Context::at_root(self.context.medium)
-        };
-        for definition in self.cache.in_force().filter(is_hook) {
-            let look_up = |folder: &str| {
-                let file = self.context.canonical(&path::join(folder, &definition.value));
-                files::look_up(command.project, &in_tree, &file)
-            };
-            let lookup =
-                match (self.build.as_deref().map(look_up), look_up(&path::from_tree(source))) {
-                    _ if definition.value.contains(';') => Lookup::Unreadable,
-                    (Some(found @ Lookup::Found(_)), _) | (_, found @ Lookup::Found(_)) => found,
-                    (Some(Lookup::Absent(_)), absent) if self.is_certain() => absent,
-                    (None, absent) if path::is_absolute(&definition.value) => absent,
-                    (Some(Lookup::Absent(file)), Lookup::Unreadable) => Lookup::Absent(file),
-                    _ => Lookup::Unreadable,
-                };
-            if let Lookup::Absent(file) = &lookup
-                && self.is_certain()
-                && definition.layer.kind != LayerKind::Inherited
-            {
-                let role =
-                    if definition.name.as_str() == HOOKS[0] { "toolchain file" } else { "file" };
-                self.facts.extend(files::missing(command, &definition.flag, role, file));
-            }
-            self.hooks.push((definition.name.as_str().to_owned(), lookup));
         }
     }
 }

@@ -3,13 +3,13 @@
 use super::Wishes;
 use crate::model::{
     Artifact, Fact, Finding, Os, Presence, Product, Resolution, Resolved, Rule, Severity, Value,
-    Word, quoted_list,
+    Word, quoted_list, spelt,
 };
 use crate::schema::cmake::Mode;
 use crate::source::{Flag, Stance, Text};
 use crate::tools::cmake::checks::{MULTI_CONFIG_NINJA, generator_named};
 use crate::tools::cmake::configure::{Learnt, Setup};
-use crate::tools::cmake::faults::{at_flag, fault, ineffective, spelt};
+use crate::tools::cmake::faults::{at_flag, fault, ineffective};
 use crate::tools::cmake::{Command, Form, form};
 
 /// These change the configuration that a build takes when it is told none.

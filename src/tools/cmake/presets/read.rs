@@ -8,7 +8,6 @@ use crate::model::{Context, Medium, Place, Rule};
 use crate::project::Project;
 use crate::source::{MAX_NESTING, ReadError, Text, path};
 use crate::syntax::json::{self, Node};
-use crate::tools::cmake::files;
 
 /// The first version of the format that expands macros in `include`.
 const INCLUDE_MACROS_SINCE: usize = 7;
@@ -101,7 +100,7 @@ impl Reader<'_> {
             (Rule::ConfigCycle, format!("`{name}` includes itself"), "remove one of the includes")
         } else if self.project.sources.is_file(&included) {
             return (self.presets.files.len() < MAX_NESTING).then(|| self.read(&included))?;
-        } else if is_generated || files::may_appear(self.project, &included) {
+        } else if is_generated || self.project.may_appear(&included) {
             return None;
         } else {
             (

@@ -4,11 +4,11 @@ use super::macros::Expander;
 use super::{Kind, Lineage, PROJECT_FILE, Preset, Presets, USER_FILE, conditions, read};
 use crate::model::{
     Context, Fact, Finding, Layer, LayerKind, Medium, Pin, Place, Rule, Severity, Version, nearest,
-    quoted_list,
+    quoted_list, varying_part,
 };
 use crate::project::Project;
 use crate::schema::cmake::{OUTSIDE, PRESET_FORMAT, Release};
-use crate::source::{Flag, Origin, Passage, Stance, Text, path};
+use crate::source::{Flag, Origin, Stance, Text, path};
 use crate::syntax::json::{Json, Node};
 use crate::tools::cmake::command_line::{self, Definition, Item};
 use crate::tools::cmake::faults::{at_value, fault, replace};
@@ -155,15 +155,10 @@ impl Selection<'_> {
         }
         let message = format!("no {kind} preset is named `{name}`");
         let mut finding = at_value(Rule::UndefinedConfig, Severity::Error, self.flag, message)?;
-        // Of `linux-${{ matrix.backend }}`, the frame works for the other legs.
-        let origins = self.name.pieces().map(|(_, origin)| origin).filter(|it| it.is_users());
-        if let Some(leg) =
-            origins.filter(|it| it.hops().any(|hop| hop.passage == Passage::Matrix)).last()
-        {
-            finding.primary.span = leg.span;
-        }
+        let meant = nearest(name, presets.usable(self.kind));
+        finding.primary.span = varying_part(self.name, meant).unwrap_or(finding.primary.span);
         let other = Kind::ALL.into_iter().find_map(|kind| presets.get(kind, name));
-        Some(match (other, nearest(name, presets.usable(self.kind))) {
+        Some(match (other, meant) {
             (Some(other), _) => finding
                 .related(other.name.span(), format!("this is a {} preset", other.kind.name()))
                 .help(format!("each kind has its own names: add a {kind} preset `{name}`")),

@@ -1,7 +1,6 @@
 //! Options whose choices are files of the tree, as in `include(boards/${BOARD}.cmake)`.
 
 use crate::source::path::{self, ROOT};
-use crate::tools::cmake::files::may_appear;
 use crate::tools::cmake::language::machine::{Causes, Machine, Node, Word};
 use crate::tools::cmake::language::{GuardKind, text};
 
@@ -37,7 +36,7 @@ impl Machine<'_> {
             && peers.iter().any(is_peer)
             && !peers.iter().any(|peer| peer.eq_ignore_ascii_case(name))
             && !self.world.written_files.contains(name)
-            && !may_appear(self.project, entry)
+            && !self.project.may_appear(entry)
     }
 
     /// Fails, as CMake does, on an `include` or `add_subdirectory` of a missing choice.
