@@ -81,3 +81,10 @@ fn a_driver_may_be_run_as_a_module() {
         (super::WORKFLOW, &job),
     ]);
 }
+
+#[test]
+fn tests_that_only_a_setting_from_outside_would_run_are_not_expected() {
+    let job = |test: &str| format!("steps:\n  - run: cmake -B build\n  - run: {test}");
+    assert_job(&job("if [ -n \"$THOROUGH\" ]; then ctest --test-dir build; fi"));
+    assert_job(&job("if [ -z \"$SKIP\" ]; then ctest --test-dir build; fi  @missing-artifact"));
+}

@@ -88,3 +88,17 @@ fn a_wheel_that_is_not_built() {
         ),
     ]);
 }
+
+#[test]
+fn a_native_tool_needs_the_file_of_its_own_generator() {
+    check_each(
+        "build.sh",
+        &[
+            "cmake -B b -G Ninja\nmake -C b  <- missing-artifact",
+            "cmake -B b -G 'Unix Makefiles'\ncd b\nninja  <- missing-artifact",
+            "cmake -B b -G Ninja\nninja -C b",
+            "cmake -B b -G Ninja\nmake -C b || ninja -C b",
+            "cmake -B b -G Ninja\nmake -C b $OPTIONS",
+        ],
+    );
+}

@@ -131,11 +131,9 @@ fn a_variable_whose_name_is_put_together_decides_a_branch() {
     check_each(
         "build.sh",
         &[
-            r#"wanted() { eval "skip=\${SKIP_$1}"; [ -z "$skip" ]; }
-SKIP_UNIT=
-if true; then SKIP_UNIT=1; fi
-cmake -B build
-if wanted UNIT; then ctest --test-dir build; fi"#,
+            r#"if [ -n "$GPU" ]; then FLAGS_OF_gpu=-DDEMO_CDUA=ON; fi  <- unknown-option
+configure() { eval "flags=\$FLAGS_OF_$1"; cmake -B build $flags; }
+configure gpu"#,
             r#"if [ -n "$GPU" ]; then CUDA_FLAGS=-DDEMO_CUDA=ON; fi
 if [ -n "$AMD" ]; then amd_FLAGS=-DDEMO_RCOM=ON; fi  <- unknown-option
 kind=amd; name=${kind}_FLAGS

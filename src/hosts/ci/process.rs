@@ -27,6 +27,7 @@ pub struct Process {
 impl Process {
     pub fn run(&self, mut way: Way, body: impl FnOnce(Way) -> Vec<Way>) -> Vec<Way> {
         let job = way.clone();
+        way.begin_step();
         if way.callers.last() != Some(&self.span) {
             way.callers.push(self.span);
         }

@@ -34,6 +34,9 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
     ways[0].spend_on(ways.len() * 64);
     let differing = differing_variables(&ways);
     let mut ways = unite_equal(ways, &differing);
+    if ways.len() == 1 {
+        return ways;
+    }
     let mut news = covering(ways.iter(), &differing);
     if news.iter().filter(|news| **news != News::Nothing).count() > MOST_PLAIN_WAYS {
         let busiest_first = std::iter::once(&ways[0]).chain(ways[1..].iter().rev());
@@ -280,7 +283,8 @@ fn differing_variables(ways: &[Way]) -> FxHashSet<Rc<str>> {
         let is_shared = Rc::ptr_eq(&first.variables.0, &other.variables.0);
         for (name, variable) in other.variables.0.iter().take_while(|_| !is_shared) {
             while ours.next_if(|(own, _)| !Rc::ptr_eq(own, name) && *own < name).is_some() {}
-            let is_same = ours.peek().is_some_and(|(_, own)| Rc::ptr_eq(own, variable));
+            let is_same =
+                ours.peek().is_some_and(|(own_name, own)| *own_name == name && *own == variable);
             if !is_same && !other.is_idle(name) {
                 differing.insert(name.clone());
             }
@@ -291,6 +295,7 @@ fn differing_variables(ways: &[Way]) -> FxHashSet<Rc<str>> {
 
 fn covering<'a>(ways: impl Iterator<Item = &'a Way>, differing: &FxHashSet<Rc<str>>) -> Vec<News> {
     let mut seen = Features::default();
+    seen.hashes.reserve(256);
     ways.map(|way| seen.add(way, differing)).collect()
 }
 

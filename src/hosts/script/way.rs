@@ -14,7 +14,7 @@ use super::commands::Container;
 use super::merge;
 use super::shell::{Functions, Relevance};
 use super::variables::Variables;
-use crate::model::{Context, Finding, Job, Step, Word};
+use crate::model::{Artifact, Context, Finding, Job, Output, Presence, Product, Step, Word};
 use crate::source::{MAX_NESTING, Span, Text, UNKNOWN_WORDS};
 
 /// Captured output that outgrows this becomes unknown.
@@ -46,6 +46,8 @@ pub struct Way {
     pub(super) assumptions: Vec<Rc<Assumption>>,
     /// How often this way left the plainest path at a condition that could not be decided.
     pub(super) detours: u32,
+    /// How many it had taken when its CI step began, if an earlier step has built.
+    pub(super) detours_before_step: Option<u32>,
     pub(super) directory_stack: Vec<(Vec<String>, bool)>,
     /// A guessed working directory has found its way into a value.
     pub(super) has_read_guess: bool,
@@ -149,6 +151,7 @@ impl Way {
             defaults: Rc::default(),
             assumptions: Vec::new(),
             detours: 0,
+            detours_before_step: None,
             directory_stack: Vec::new(),
             has_read_guess: false,
             has_other_projects: false,
@@ -192,6 +195,20 @@ impl Way {
 
     pub fn is_running(&self) -> bool {
         self.flow == Flow::Running
+    }
+
+    pub fn begin_step(&mut self) {
+        self.detours_before_step = (self.builds() > 0).then_some(self.detours);
+    }
+
+    /// Notes that tests are about to run. If the step only comes to them by supposing a setting
+    /// that its job does not give, whoever gave it would have built them too.
+    pub(super) fn begin_tests(&mut self) {
+        if self.detours_before_step.is_some_and(|before| self.detours > before) {
+            let products =
+                [Product { artifact: Artifact::Tests, presence: Presence::Maybe }].into();
+            self.push(Step::Makes(Output { folder: None, products }));
+        }
     }
 
     /// Lets the way go on after a step that may fail.

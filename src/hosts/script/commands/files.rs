@@ -9,7 +9,7 @@ use crate::hosts::script::artifacts::{self, artifact_named};
 use crate::model::{
     Artifact, Medium, Need, Output, Pin, Place, Presence, Product, Severity, Step, Version, Word,
 };
-use crate::source::{Text, has_unknown, path};
+use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
 
 pub(super) fn run(call: Call, way: &mut Way) -> bool {
     match call.name {
@@ -236,6 +236,9 @@ fn native_build(call: Call, way: &mut Way) {
         && way.builds() > 0
         && !way.is_tolerant
         && way.context.medium != Medium::Docs;
+    if targets.iter().any(|target| target.as_str() == "test") {
+        way.begin_tests();
+    }
     let named = targets.iter().filter(|target| !has_unknown(target)).map(|target| {
         let artifact = match target.as_str() {
             "test" => Artifact::Tests,
@@ -244,10 +247,15 @@ fn native_build(call: Call, way: &mut Way) {
         (artifact, target.span())
     });
     let place = options.value("-C").unwrap_or(call.program).span();
-    let wanted = std::iter::once((Artifact::BuildFolder, place)).chain(named);
+    let is_open = options.has("--file --makefile")
+        || call.arguments.iter().any(|word| word.contains(UNKNOWN_WORDS) && !word.starts_with('-'));
+    let file = Artifact::BuildFile(if call.name == "ninja" { "build.ninja" } else { "Makefile" });
+    let file = (!is_open).then(|| (file, call.program.span()));
+    let wanted = std::iter::once((Artifact::BuildFolder, place)).chain(file).chain(named);
     for (artifact, span) in wanted.filter(|_| is_checked) {
         let (folder, span) = (folder.clone(), span.unwrap_or(call.span));
-        let need = Need { artifact, folder, span, verb: "builds", severity: Severity::Error };
+        let verb = if matches!(artifact, Artifact::BuildFile(_)) { "needs" } else { "builds" };
+        let need = Need { artifact, folder, span, verb, severity: Severity::Error };
         way.push(Step::Needs(Arc::new(need)));
     }
     if !is_checked || targets.iter().any(|target| target.as_str() != "all") {

@@ -135,6 +135,9 @@ impl Call<'_> {
                 repositories::recognise_sources(self.project, &mut words, &mut way);
                 repositories::settle_on_source(self.project, &words, &mut way);
             }
+            if tool == Tool::Ctest {
+                way.begin_tests();
+            }
             self.build(tool, program, words, &mut way);
             files::portable(self, &mut way);
             return vec![way];

@@ -89,7 +89,11 @@ pub(super) fn settle_on_source(project: &Project, words: &[Word], way: &mut Way)
     }
     let options =
         Options::anywhere(words, "-S -H -B -G -D -C -A -T -U -E -P --build --install --preset");
-    let plain = options.operands.last().map(|word| word.as_str()).filter(|it| it.starts_with('.'));
+    let relative: Vec<_> = options.operands.iter().filter(|word| word.starts_with('.')).collect();
+    let plain = match relative[..] {
+        [only] if options.operands.last() == Some(only) => Some(only.as_str()),
+        _ => None,
+    };
     let is_here = options.has("-B --preset") && options.operands.is_empty();
     let source = options.value("-S -H").map(Text::as_str).or(plain).or(is_here.then_some("."));
     let Some(source) = source.filter(|source| !path::is_absolute(source)) else { return };

@@ -4,7 +4,6 @@
 use rustc_hash::FxHashSet;
 
 use super::Session;
-use crate::hosts::script::names_build_tool;
 use crate::hosts::texts::pattern;
 
 impl Session<'_> {
@@ -33,9 +32,9 @@ fn may_reach_build(code: &str) -> bool {
     let signs = pattern!(
         r"(?x-u) & | \.\s+[$'\x22] | \.(ps1|psm1|bat|cmd|sh|py|whl|invoke)\b | invoke-(expr|command)
         | \b(iex|start-process|docker|make|ninja|git|cd|pushd|popd|exit) \b | -location | -variable
-        | \$(script|global): | \$env:\w+\s*\+?= | \.add | \#\#vso | github_ | bazel"
+        | \$(script|global): | \$env:\w+\s*\+?= | \.add | \#\#vso | github_ | bazel | cmake | ctest"
     );
-    signs.is_match(code) || names_build_tool(code)
+    signs.is_match(code)
 }
 
 fn returns_value(code: &str) -> bool {
