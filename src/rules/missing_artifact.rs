@@ -101,8 +101,9 @@ fn not_made(
     }
     let span = if is_drivers_need { culprit?.span()? } else { need.span };
     let absent_names = blame::list(absent.iter().copied(), "and");
+    let user = if is_drivers_need { "the driver" } else { "this step" };
     let mut message =
-        format!("this step {} {}, which the build does not make", need.verb, name(&need.artifact));
+        format!("{user} {} {}, which the build does not make", need.verb, name(&need.artifact));
     if !given.is_empty() {
         message += &format!(" with {}", blame::list(given.iter().copied(), "and"));
     }

@@ -97,3 +97,12 @@ fn old_releases_go_on_past_what_they_do_not_know() {
         assert_eq!(super::typed(&tree, &["--cmake-version", version], command), [expected]);
     }
 }
+
+#[test]
+fn the_help_names_the_likely_cause() {
+    let tree = super::project("", &[]);
+    for (word, help) in [("-LE", "an option of `ctest`"), ("-G“Ninja”", "in plain quotes")] {
+        let report = tree.json("check", &["--", "cmake", word]).to_string();
+        assert!(report.contains(help), "{report}");
+    }
+}

@@ -92,7 +92,11 @@ fn check_name(definition: &Definition, pin: Option<&Pin>) -> Option<Fact> {
             studio_number(name).is_some_and(|number| number < 100 && Some(number) > newest);
         let choices = current_generators();
         let is_cut = choices.iter().any(|choice| choice.starts_with(&format!("{name} ")));
-        let expected = if is_cut { "a generator's whole name, in quotes" } else { "a generator" };
+        let expected = match is_cut {
+            true => "a generator's whole name, in quotes",
+            false if name.starts_with(['“', '‘']) => "a generator, in plain quotes",
+            false => "a generator",
+        };
         let wrong = wrong_value(flag, definition.value.clone(), expected);
         return (!is_future).then_some(Fact::WrongValue(WrongValue { choices, ..wrong }));
     };

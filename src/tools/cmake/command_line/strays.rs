@@ -205,15 +205,18 @@ fn unknown_flag(mode: Mode, word: &Word, flag: Flag, context: &Context) -> Fact 
     let names = mode.flags().iter().flat_map(|option| &option.names).map(String::as_str);
     let selectors = ["--build", "--install", "--workflow"].into_iter();
     let names = names.chain(selectors.filter(|_| mode == Mode::Configure));
-    let suggestion = nearest(&flag.name, names.filter(|name| name.len() > 2));
-    let help = (mode == Mode::Build && suggestion.is_none())
-        .then(|| "put the native build tool's flags after `--`".to_owned());
+    let is_ctests = Mode::Test.flags().iter().any(|option| option.names.contains(&flag.name));
+    let suggestion = nearest(&flag.name, names.filter(|name| name.len() > 2 && !is_ctests));
+    let help = match mode {
+        Mode::Build if suggestion.is_none() => Some("put the native build tool's flags after `--`"),
+        _ => is_ctests.then_some("it is an option of `ctest`"),
+    };
     Fact::UnknownName(UnknownName {
         name: word.slice(0..flag.name.len()),
         owner: format!("`{}`", mode.command()),
         suggestion: suggestion.map(str::to_owned),
         declared: None,
-        help,
+        help: help.map(str::to_owned),
         severity: if is_certain { Severity::Error } else { Severity::Warning },
         flag,
     })
