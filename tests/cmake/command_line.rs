@@ -106,3 +106,11 @@ fn the_help_names_the_likely_cause() {
         assert!(report.contains(help), "{report}");
     }
 }
+
+#[test]
+fn a_remark_may_follow_a_dash_on_a_page() {
+    let line = "cmake . -LA - shows all options\n";
+    let tree = super::project("", &[("README.md", &format!("```sh\n{line}```\n"))]);
+    assert_eq!(tree.findings(&[]), [""; 0]);
+    assert!(super::scripted(&tree, line).contains(&"ci.sh:1 warning unknown-option -".to_owned()));
+}

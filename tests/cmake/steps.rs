@@ -103,3 +103,17 @@ fn installing_and_packaging_must_be_asked_for() {
         assert_eq!(build("find_package(Helpers CONFIG)", target), [""; 0]);
     }
 }
+
+#[test]
+fn a_script_may_configure_the_folder() {
+    let job = |first: &str| {
+        let workflow = format!(
+            "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:
+      - uses: actions/checkout@v4\n      - run: {first}\n      - run: ctest --test-dir b\n"
+        );
+        project(TARGETS, &[(".github/workflows/ci.yml", &workflow), ("ci.cmake", "")]).findings(&[])
+    };
+    assert_eq!(job("cmake --version"), [".github/workflows/ci.yml:8 warning missing-artifact"]);
+    assert_eq!(job("ctest -S ci.cmake"), [""; 0]);
+    assert_eq!(job("cmake -P ci.cmake"), [""; 0]);
+}

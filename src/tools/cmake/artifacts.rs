@@ -37,6 +37,12 @@ pub(super) fn output(project: &Project, setup: &Setup, learnt: Option<&Learnt>) 
     Output { folder: setup.build.clone(), products: Arc::clone(&products) }
 }
 
+/// A script that CMake or ctest runs may configure any folder.
+pub(super) fn of_script() -> Output {
+    let product = Product { artifact: Artifact::BuildFolder, presence: Presence::Maybe };
+    Output { folder: None, products: Arc::new([product]) }
+}
+
 /// The file for `make` or `ninja`, which a known generator writes or does not.
 pub(super) fn build_files(setup: &Setup) -> Option<Output> {
     let generator = &setup.cache.value("CMAKE_GENERATOR").and_then(checks::generator_named)?.name;

@@ -8,7 +8,7 @@ use super::configure::Cache;
 use super::faults::{at_flag, fault};
 use super::files::{self, Lookup};
 use super::language::{GuardKind, Request};
-use super::{Command, checks, language};
+use super::{Command, artifacts, checks, language};
 use crate::model::{
     Coverage, Fact, Invocation, Layer, Resolution, Rule, Severity, Tool, UnknownName, Word, nearest,
 };
@@ -31,7 +31,8 @@ pub fn resolve(command: Command) -> Resolution {
     let is_script = |item: &Item| matches!(item, Item::Flag(argument) if argument.name == "-P");
     let (before, after) = items.split_at(items.iter().rposition(is_script).map_or(0, |at| at + 1));
     let facts = command_line::check_flags(Mode::Configure, before, context);
-    let mut resolution = Resolution { facts, ..Resolution::default() };
+    let mut resolution =
+        Resolution { facts, outputs: vec![artifacts::of_script()], ..Resolution::default() };
     let mut cache = Cache::default();
     for argument in arguments(before).filter(|argument| argument.name == "-D") {
         cache.define(argument, &mut resolution.facts);

@@ -21,6 +21,10 @@ pub fn check_unrecognised(
     before: Option<&Definition>,
     context: &Context,
 ) -> Option<Fact> {
+    // In a document, a dash sets a remark off from the command.
+    if word.as_str() == "-" && context.medium == Medium::Docs {
+        return None;
+    }
     let flag = flag_of(word);
     let is_warning = mode == Mode::Configure && word.starts_with("-W") && word.len() > 2;
     if is_warning && is_warning_category(word) {

@@ -1,7 +1,9 @@
 //! What an earlier configure of the same folder left in the cache.
 
 use super::{Cache, Learnt, Setup};
-use crate::model::{Artifact, Context, Layer, LayerKind, Medium, Resolution, Resolved, Value};
+use crate::model::{
+    Artifact, Context, Layer, LayerKind, Medium, Presence, Resolution, Resolved, Value,
+};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
 use crate::tools::cmake::spelling::fits;
 use crate::tools::cmake::{Command, Form, checks, form};
@@ -17,7 +19,8 @@ pub fn last_configure(earlier: &[Resolved], folder: &str) -> Option<usize> {
 /// `None` unless the command is a configure, and `Some(None)` if its folder is not known.
 pub fn configured_folder(command: &Resolved) -> Option<Option<&str>> {
     let output = command.resolution.outputs.first()?;
-    let is_configure = output.products.first()?.artifact == Artifact::BuildFolder;
+    let first = output.products.first()?;
+    let is_configure = first.artifact == Artifact::BuildFolder && first.presence == Presence::Made;
     is_configure.then_some(output.folder.as_deref())
 }
 

@@ -4,13 +4,13 @@ mod configured;
 mod targets;
 
 use self::configured::Configured;
-use super::Command;
 use super::checks::BUILD_TYPES;
 use super::command_line::{self, Item, arguments};
 use super::configure::history;
 use super::faults::{at_flag, fault, wrong_value};
 use super::presets::{self, Kind};
 use super::spelling::is_mistyped;
+use super::{Command, artifacts};
 use crate::model::{
     Artifact, Context, Fact, Finding, Medium, Need, Resolution, Rule, Severity, Word, WrongValue,
 };
@@ -66,9 +66,9 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word]) -> Resolutio
     }
     let drives_itself =
         ["--script", "--script-new-process", "--build-and-test", "--dashboard", "--test-action"];
-    if context.medium != Medium::Docs
-        && drives_itself.iter().all(|name| command_line::last(rest, name).is_none())
-    {
+    if drives_itself.iter().any(|name| command_line::last(rest, name).is_some()) {
+        resolution.outputs.push(artifacts::of_script());
+    } else if context.medium != Medium::Docs {
         resolution.needs = needs(command, mode, &wishes, rest);
         if mode == Mode::Test && position.is_none() && !wishes.is_partial {
             resolution.facts.extend(in_source_folder(command, &wishes));
