@@ -50,3 +50,8 @@ pub fn hide_placeholders(script: &Text) -> Text {
         Some(line)
     })
 }
+
+/// Whether text that a script appends to its flags starts with a value, and not with a flag.
+pub fn is_bare_value(written: &str) -> bool {
+    written.trim_start_matches(['"', '\'', '(', ' ']).starts_with(char::is_alphanumeric)
+}

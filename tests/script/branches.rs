@@ -1,6 +1,6 @@
 //! Each branch is checked, and none is joined with one that it does not need.
 
-use super::check_each;
+use super::{check, check_each};
 
 #[test]
 fn each_arm_is_checked() {
@@ -151,4 +151,24 @@ if [[ "${OTHERS[*]}" =~ "$BACKEND" ]]; then exit 1; fi
 if [ "$BACKEND" = tpu ]; then FLAGS=-DDEMO_TESTS=ON; fi
 cmake -B build -DDEMO_BACKEND=$BACKEND $FLAGS"#],
     );
+}
+
+#[test]
+fn a_search_in_known_text_has_one_outcome() {
+    check_each(
+        "build.sh",
+        &[
+            "B=npu\nif echo $B | grep -q '^[cg]pu'; then cmake -B build -DDEMO_BACKEND=$B; fi",
+            "B=npu  <- invalid-value\nif echo $B | grep -q pu; then cmake -B build -DDEMO_BACKEND=$B; fi",
+            "B=npu\nif [[ $B =~ ^[cg]+pu ]]; then cmake -B build -DDEMO_BACKEND=$B; fi",
+        ],
+    );
+}
+
+#[test]
+fn a_case_that_completes_a_flag_is_taken_to_match() {
+    check(&[(
+        "build.sh",
+        "A='-G '\ncase $1 in a) A+=Ninja;; b) A+=Xcode;; esac\ncmake -B build $A",
+    )]);
 }

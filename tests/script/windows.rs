@@ -163,3 +163,27 @@ fn a_function_that_may_fail_is_followed_only_if_a_build_can_notice() {
         ],
     );
 }
+
+#[test]
+fn a_known_value_takes_only_the_arm_that_fits_it() {
+    let build = "{ cmake -B build \"-DDEMO_BACKEND=$b\" }";
+    check_each(
+        "build.ps1",
+        &[
+            &format!("$b = 'npu'\nif ($b.StartsWith('g') -or $b.Contains('c')) {build}"),
+            &format!("$b = 'npu'  <- invalid-value\nif ($b.EndsWith('pu')) {build}"),
+            &format!("$b = 'npu'\nif ($b -match '^\\Dc') {build}"),
+            "$n = 0\nif ($n -gt 0) { cmake --build build --parallel $n }",
+            "param([int]$n = -1)\nif ($n -gt 0) { cmake -B build -DDEMO_CDUA=ON }  <- unknown-option",
+        ],
+    );
+    check(&[("build.bat", "set N=0\nif %N% GTR 0 cmake --build build --parallel %N%")]);
+}
+
+#[test]
+fn a_switch_that_completes_a_flag_is_taken_to_match() {
+    check(&[(
+        "build.ps1",
+        "$a = @('-B', 'build', '-G')\nswitch ($env:KIND) { 'a' { $a += 'Ninja' } 'b' { $a += 'Xcode' } }\ncmake @a",
+    )]);
+}

@@ -54,6 +54,11 @@ pub fn with_setting<Value: Clone>(
 }
 
 impl Way {
+    /// Whether the way has taken one of the arms of a choice.
+    pub fn has_chosen(&self, choice: Span) -> bool {
+        self.arms.iter().any(|arm| arm.choice == choice)
+    }
+
     /// Another turn of a loop may take another arm.
     pub fn forget_arms_within(&mut self, repetition: Span) {
         if self.arms.iter().any(|arm| repetition.contains(arm.choice)) {

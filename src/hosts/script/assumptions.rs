@@ -98,7 +98,15 @@ impl Way {
         self.split_preferring(subject, claim, plain)
     }
 
-    /// The same, where `plain` is the outcome for a user who chooses nothing.
+    /// For a test whose outcome the variable's present value gives. That is certain, unless the value is a default.
+    pub fn split_on_value(self, variable: &str, test: String, outcome: bool) -> Split {
+        if self.default_of(variable).is_none() || self.assumed_value(variable).is_some() {
+            return Split::decided(self, outcome);
+        }
+        self.split_preferring(variable, Claim::Holds(test), outcome)
+    }
+
+    /// Splits on a claim, where `plain` is the outcome for a user who chooses nothing.
     pub(super) fn split_preferring(mut self, subject: &str, claim: Claim, plain: bool) -> Split {
         /// A way on which the script itself replaced the default has more of its consequences.
         const COST_OF_WITHDRAWING_A_DEFAULT: u32 = 4;

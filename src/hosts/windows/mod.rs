@@ -95,3 +95,16 @@ fn in_call(mut ways: Vec<Way>, span: Span, run: impl FnOnce(Vec<Way>) -> Vec<Way
     ways.extend(refused);
     ways
 }
+
+/// Compares two numbers. The operator is PowerShell's or cmd's, in lower case.
+fn order_holds(left: &str, operator: &str, right: &str) -> Option<bool> {
+    let [left, right] = [left, right].map(|side| side.trim_matches('"').parse::<i64>().ok());
+    let order = left?.cmp(&right?);
+    match operator {
+        "gt" | "gtr" => Some(order.is_gt()),
+        "ge" | "geq" => Some(order.is_ge()),
+        "lt" | "lss" => Some(order.is_lt()),
+        "le" | "leq" => Some(order.is_le()),
+        _ => None,
+    }
+}

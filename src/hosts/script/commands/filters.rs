@@ -52,3 +52,17 @@ fn substitute(call: Call, script: &str, line: &str, input: &Text) -> Option<Text
     (is_plain(from) && is_plain(to) && !from.is_empty()).then_some(())?;
     shell::replace(&input.part(line), from, &call.computed(to), flags == "g")
 }
+
+/// Whether `grep` finds a plain pattern in its input, if that is known.
+pub(super) fn finds(call: Call, input: &Text) -> Option<bool> {
+    let options = Options::anywhere(call.arguments, "");
+    let [pattern] = options.operands[..] else { return None };
+    let switches = call.arguments.iter().filter_map(|word| word.strip_prefix('-'));
+    let is_plain = switches
+        .filter(|it| !pattern.ends_with(*it))
+        .all(|it| it.chars().all(|letter| "qsE-".contains(letter)));
+    let is_same_in_each_syntax =
+        options.has_letter('E') || !pattern.contains(['\\', '(', '|', '+', '?', '{']);
+    (call.name == "grep" && is_plain && is_same_in_each_syntax)
+        .then(|| shell::search(pattern.known()?, only_line(input)?))?
+}

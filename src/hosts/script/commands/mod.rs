@@ -179,7 +179,11 @@ impl Call<'_> {
         } else if is_among(self.name, QUESTIONS)
             || has_unknown(self.name) && self.arguments.is_empty()
         {
-            way.status = Status::Unknown;
+            way.status = match way.input.as_ref().and_then(|input| filters::finds(self, input)) {
+                Some(true) => Status::Success,
+                Some(false) => Status::Failure,
+                None => Status::Unknown,
+            };
         } else if self.is_stray_flag(way) {
             way.report(shell::stray_line(self.program, self.program.span().unwrap_or(self.span)));
         } else if !is_among(self.name, HARMLESS) && !self.only_asks() {

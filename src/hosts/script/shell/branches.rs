@@ -4,6 +4,7 @@ use super::Shell;
 use crate::hosts::script::arms::with_setting;
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Arm, Claim, Split, Way, merge};
+use crate::hosts::texts::is_bare_value;
 use crate::source::Span;
 use crate::syntax::shell::{CaseArm, Command, Joiner, Kind, List, Word};
 
@@ -55,7 +56,7 @@ impl<'a> Shell<'a> {
                     }
                 }
             }
-            for name in self.machine_settings(subject, arms) {
+            for name in self.settled_by_arms(subject, arms) {
                 unmatched.iter_mut().for_each(|way| way.forget(name));
             }
             done.extend(self.arm(None, &[], unmatched));
@@ -71,20 +72,25 @@ impl<'a> Shell<'a> {
         done
     }
 
-    /// What every arm of a `case` on the machine assigns. Its first value is for no real machine.
-    fn machine_settings(self, subject: &Word, arms: &[CaseArm]) -> Vec<&'a str> {
-        let assigned = |arm: &CaseArm| -> Vec<&'a str> {
-            let simple = arm.body.iter().filter_map(|command| match &command.kind {
-                Kind::Simple(simple) => simple.assignments.first().filter(|it| !it.append),
-                _ => None,
-            });
-            simple.map(|assignment| self.source(&assignment.name)).collect()
-        };
+    /// The variables that mean nothing unless an arm matches: what every arm of a `case` on the
+    /// machine assigns, and what every arm of any other completes with the value of a flag.
+    fn settled_by_arms(self, subject: &Word, arms: &[CaseArm]) -> Vec<&'a str> {
         let is_machine =
             ["uname", "OSTYPE"].iter().any(|it| self.source(&subject.range).contains(it));
+        let settles = |command: &Command| {
+            let Kind::Simple(simple) = &command.kind else { return None };
+            let assignment = simple.assignments.first()?;
+            let value = self.source(&command.range).split_once('=')?.1;
+            let counts = if assignment.append { is_bare_value(value) } else { is_machine };
+            counts.then(|| self.source(&assignment.name))
+        };
+        let assigned =
+            |arm: &CaseArm| -> Vec<&'a str> { arm.body.iter().filter_map(settles).collect() };
         let [first, others @ ..] = arms else { return Vec::new() };
-        let mut names = if is_machine && !others.is_empty() { assigned(first) } else { Vec::new() };
-        names.retain(|name| others.iter().all(|arm| assigned(arm).contains(name)));
+        let mut names = assigned(first);
+        names.retain(|name| {
+            !others.is_empty() && others.iter().all(|arm| assigned(arm).contains(name))
+        });
         names
     }
 

@@ -202,7 +202,7 @@ fn equals(one: &Operand, other: &Operand, way: Way) -> Split {
     }
 }
 
-fn order(one: &Operand, test: &str, other: &Operand, way: Way) -> Split {
+fn order(one: &Operand, test: &str, other: &Operand, mut way: Way) -> Split {
     let numbers = one.value.trim().parse::<i64>().ok().zip(other.value.trim().parse::<i64>().ok());
     let outcome = match (test, numbers) {
         ("-lt", Some((one, other))) => Some(one < other),
@@ -215,6 +215,10 @@ fn order(one: &Operand, test: &str, other: &Operand, way: Way) -> Split {
     match outcome {
         Some(outcome) if one.is_certain() && other.is_certain() => Split::decided(way, outcome),
         _ => {
+            // A known value fits only one arm, and nobody can tell which.
+            if matches!(test, "=~" | "<" | ">") && one.is_certain() && other.is_certain() {
+                way.forget(&one.subject);
+            }
             let claim =
                 Claim::Holds(format!("{test} {}", other.value.known().unwrap_or(&other.subject)));
             way.split_preferring(&one.subject, claim, outcome.unwrap_or(false))
@@ -223,7 +227,7 @@ fn order(one: &Operand, test: &str, other: &Operand, way: Way) -> Split {
 }
 
 /// The expression has lost its quotes and escapes, so only a match is trusted where they matter.
-fn search(expression: &str, value: &str) -> Option<bool> {
+pub(in crate::hosts::script) fn search(expression: &str, value: &str) -> Option<bool> {
     if expression.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_ =".contains(&byte)) {
         return Some(value.contains(expression));
     }

@@ -28,6 +28,7 @@ use crate::project::Project;
 use crate::source::{Origin, SourceFile, Span, Text, path};
 use crate::syntax::shell::{self, Command, Kind, Range, Script};
 
+pub(super) use conditions::search;
 pub use expansion::as_code;
 pub(super) use expansion::split_words;
 pub use faults::names_build_tool;

@@ -181,6 +181,17 @@ impl Interpreter<'_> {
             Test::Other(range) if text(range).to_lowercase().trim_start().starts_with("exist") => {
                 Split::undecided(way).on_file()
             }
+            Test::Other(range)
+                if let [left, operator, right] = scope
+                    .expand(&text(range), &way)
+                    .to_lowercase()
+                    .split_whitespace()
+                    .collect::<Vec<_>>()[..]
+                    && !text(range).to_lowercase().contains("errorlevel")
+                    && let Some(outcome) = super::order_holds(left, operator, right) =>
+            {
+                Split::decided(way, outcome)
+            }
             Test::Other(range) => way.split(text(range).trim(), Claim::Holds(String::new())),
         }
     }

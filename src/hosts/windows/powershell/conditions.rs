@@ -3,6 +3,7 @@
 use super::Interpreter;
 use super::value::{self, Value};
 use crate::hosts::script::{Claim, Split, Way, merge};
+use crate::hosts::windows::order_holds;
 use crate::source::has_unknown;
 use crate::syntax::powershell::{Kind, Node};
 
@@ -19,6 +20,13 @@ impl Interpreter<'_> {
             {
                 self.test(&arguments[0], way).negated()
             }
+            Kind::Member(target, method, Some(arguments))
+                if let [argument] = &arguments[..]
+                    && matches!(method.as_str(), "contains" | "startswith" | "endswith") =>
+            {
+                let outcome = self.search(target, method, argument, &way);
+                self.relation(target, &format!(".{method}"), argument, outcome, way)
+            }
             Kind::Binary(left, operator, right) => match operator.as_str() {
                 "-and" => both(self.test(left, way), |way| self.test(right, way)),
                 "-or" => {
@@ -32,10 +40,8 @@ impl Interpreter<'_> {
                         Some(rest) => (rest, true),
                         None => (&operator[1..], false),
                     };
-                    let split = match self.compare(left, positive, right, &way) {
-                        Some(outcome) => Split::decided(way, outcome),
-                        None => self.assume(left, positive, right, way),
-                    };
+                    let outcome = self.compare(left, positive, right, &way);
+                    let split = self.relation(left, positive, right, outcome, way);
                     if negated { split.negated() } else { split }
                 }
             },
@@ -103,6 +109,7 @@ impl Interpreter<'_> {
         let (left, right) = (known(left)?, known(right)?);
         match (operator, left.as_slice(), right.as_slice()) {
             ("in", [item], list) | ("contains", list, [item]) => Some(list.contains(item)),
+            ("gt" | "ge" | "lt" | "le", [left], [right]) => order_holds(left, operator, right),
             ("like", [text], [pattern]) => {
                 Some(globset::Glob::new(pattern).ok()?.compile_matcher().is_match(text))
             }
@@ -111,6 +118,44 @@ impl Interpreter<'_> {
                 Some(regex::Regex::new(pattern).ok()?.is_match(text))
             }
             _ => None,
+        }
+    }
+
+    /// The outcome of `.Contains()` and its like on known values. They mind the case.
+    fn search(&self, target: &Node, method: &str, argument: &Node, way: &Way) -> Option<bool> {
+        let wanted = self.text(argument, way);
+        let wanted = wanted.known()?;
+        match (self.value(target, way), method) {
+            (Value::Scalar(text), "contains") => {
+                text.contains(wanted).then_some(true).or(text.known().map(|_| false))
+            }
+            (Value::Scalar(text), "startswith") => Some(text.known()?.starts_with(wanted)),
+            (Value::Scalar(text), _) => Some(text.known()?.ends_with(wanted)),
+            _ => None,
+        }
+    }
+
+    /// Splits on a test of two operands, given its outcome for their present values.
+    fn relation(
+        &self,
+        left: &Node,
+        test: &str,
+        right: &Node,
+        outcome: Option<bool>,
+        mut way: Way,
+    ) -> Split {
+        let variable = settable(unwrapped(left)).map(|name| value::subject(&way, name));
+        match (outcome, variable) {
+            (Some(outcome), Some(variable)) => {
+                way.split_on_value(&variable, format!("{test} {}", self.subject(right)), outcome)
+            }
+            (Some(outcome), None) => Split::decided(way, outcome),
+            (None, variable) => {
+                // A known value fits only one arm, and nobody can tell which.
+                let is_settled = [left, right].iter().all(|it| !has_unknown(&self.text(it, &way)));
+                variable.iter().filter(|_| is_settled).for_each(|variable| way.forget(variable));
+                self.assume(left, test, right, way)
+            }
         }
     }
 

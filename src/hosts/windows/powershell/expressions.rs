@@ -42,6 +42,9 @@ impl Interpreter<'_> {
                 Value::Table(entries.iter().flat_map(entry).collect())
             }
             Kind::Unary(operator, operand) => match operator.as_str() {
+                "-" if matches!(operand.kind, Kind::Literal) => {
+                    Value::Scalar(self.script.slice(node.range.clone()))
+                }
                 "[string]" => Value::Scalar(self.text(operand, way)),
                 "-split" => split(&self.text(operand, way), " "),
                 list if list == ","

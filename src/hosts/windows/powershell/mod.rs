@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use super::{advance, group, span_in};
 use crate::hosts::script::{Arm, Flow, Split, Way, merge, sparingly};
+use crate::hosts::texts::is_bare_value;
 use crate::project::Project;
 use crate::source::{Origin, Span, Text};
 use crate::syntax::powershell::{Body, Jump, Kind, Node};
@@ -178,9 +179,30 @@ impl Interpreter<'_> {
     ) -> Vec<Way> {
         let arms = clauses.iter().filter_map(|(pattern, arm)| Some((pattern.as_ref()?, arm)));
         let otherwise = clauses.iter().find(|(pattern, _)| pattern.is_none()).map(|(_, arm)| arm);
-        leave_loop(self.choose(choice, arms, otherwise, ways, |pattern, way| {
+        let test = |pattern: &Node, way| {
             if is_plain { self.equals(subject, pattern, way) } else { Split::undecided(way) }
-        }))
+        };
+        let mut ways = leave_loop(self.choose(choice, arms, otherwise, ways, test));
+        if let Some(name) = self.completed_by(clauses).filter(|_| otherwise.is_none()) {
+            ways.iter_mut()
+                .filter(|way| !way.has_chosen(choice))
+                .for_each(|way| value::forget(way, name));
+        }
+        ways
+    }
+
+    /// The variable to which every arm adds the value of a flag. Its author counts on one arm matching.
+    fn completed_by<'n>(&self, clauses: &'n [(Option<Node>, Node)]) -> Option<&'n str> {
+        let completed = |(_, arm): &'n (Option<Node>, Node)| {
+            let Kind::Block(statements) = &arm.kind else { return None };
+            let Kind::Assign { target, operator: '+', value } = &statements.first()?.kind else {
+                return None;
+            };
+            let Kind::Variable(name) = &target.kind else { return None };
+            is_bare_value(&self.script[value.range.clone()]).then_some(name.as_str())
+        };
+        let first = completed(clauses.first()?)?;
+        clauses.iter().all(|clause| completed(clause) == Some(first)).then_some(first)
     }
 
     fn repeat(&self, variable: &str, items: Vec<Text>, body: &[Node], ways: Vec<Way>) -> Vec<Way> {
