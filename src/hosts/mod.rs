@@ -7,7 +7,7 @@ mod script;
 mod texts;
 mod windows;
 
-use crate::model::{Job, Step};
+use crate::model::Job;
 use crate::project::Project;
 use crate::source::ReadError;
 
@@ -20,9 +20,7 @@ type Reading = Option<Result<Vec<Job>, ReadError>>;
 /// The ways through the file at a tree path.
 pub fn jobs(project: &Project, path: &str) -> Reading {
     let by_lines = || {
-        let reading = documents::jobs(project, path)
-            .or_else(|| windows::jobs(project, path))
-            .or_else(|| script::jobs(project, path))?;
+        let reading = documents::jobs(project, path).or_else(|| script::jobs(project, path))?;
         Some(reading.map(|jobs| without_line_feeds(project, path).map_or(jobs, |job| vec![job])))
     };
     ci::jobs(project, path)
@@ -36,7 +34,6 @@ fn without_line_feeds(project: &Project, path: &str) -> Option<Job> {
     let text = file.text.trim_end();
     let end = text.find('\r').filter(|_| !text.contains('\n'))?;
     let reason = "its lines end in carriage returns alone, which make it one line to a shell; save it with LF line ends";
-    let steps = vec![Step::Unchecked { span: file.span(end..end), reason: reason.into() }];
     script::mentions_build(project, &text.replace('\r', "\n"))
-        .then(|| Job { name: String::new(), steps })
+        .then(|| script::unchecked_job(file.span(end..end), reason))
 }

@@ -2,7 +2,10 @@
 
 use regex::{Captures, Regex};
 
-use crate::source::{Span, Text};
+use crate::source::{SourceFile, Span, Text};
+
+/// A text that outgrows this becomes unknown, so that doubling it again and again is harmless.
+pub const LONGEST_VALUE: usize = 1 << 18;
 
 /// Replaces each match for which `replacement` gives a text. It also gets the match's place.
 pub fn substitute(
@@ -54,4 +57,39 @@ pub fn hide_placeholders(script: &Text) -> Text {
 /// Whether text that a script appends to its flags starts with a value, and not with a flag.
 pub fn is_bare_value(written: &str) -> bool {
     written.trim_start_matches(['"', '\'', '(', ' ']).starts_with(char::is_alphanumeric)
+}
+
+/// Changes the case piece by piece, so that origins stay.
+pub fn change_case(text: &Text, change: fn(&str) -> String) -> Text {
+    let mut changed = Text::default();
+    for (piece, origin) in text.pieces() {
+        changed.push_str(&change(piece), origin);
+    }
+    changed
+}
+
+/// The parts with the separator between each two.
+pub fn join(parts: impl IntoIterator<Item = Text>, separator: &Text) -> Text {
+    let mut joined = separator.slice(0..0);
+    for (index, part) in parts.into_iter().enumerate() {
+        if index > 0 {
+            joined.push(separator);
+        }
+        joined.push(&part);
+        if joined.len() > LONGEST_VALUE {
+            return joined.span().map(Text::unknown_words).unwrap_or_default();
+        }
+    }
+    joined
+}
+
+pub fn concatenate(parts: impl IntoIterator<Item = Text>) -> Text {
+    let mut joined = Text::default();
+    parts.into_iter().for_each(|part| joined.push(&part));
+    joined
+}
+
+/// A file's text without its carriage returns.
+pub fn without_returns(file: &SourceFile) -> Text {
+    substitute(&Text::whole_file(file), pattern!("\r"), |_, _| Some(Text::default()))
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::values;
 use crate::hosts::script::{Claim, Way};
-use crate::model::Step;
+use crate::hosts::texts;
 use crate::source::{Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS};
 use crate::syntax::yaml::Node;
 
@@ -71,7 +71,7 @@ impl Guesses {
             self.detours.push_back(detour);
         } else if self.tried.len() == MOST_DETOURS + 1 {
             let reason = format!("it has more than the limit of {MOST_DETOURS} open conditions");
-            self.way.push(Step::Unchecked { span, reason: reason.into() });
+            self.way.give_up(span, reason);
         }
     }
 
@@ -123,7 +123,7 @@ impl Guesses {
         if values::is_unknown(&other.value) {
             return self.passes("==", open, other, site);
         }
-        let wanted = values::change_case(&values::text_of(&other.value), str::to_ascii_lowercase);
+        let wanted = texts::change_case(&values::text_of(&other.value), str::to_ascii_lowercase);
         let start = open.value.as_str().split(is_marker).next().unwrap_or_default();
         match wanted.as_str() {
             "" | "false" => !self.is_set(open, site),

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use super::repeats::{Repeats, Settings};
 use crate::hosts::script::{self, Way};
-use crate::model::{Job, Step};
+use crate::model::Job;
 use crate::source::{Span, printable};
 use crate::syntax::yaml::Node;
 
@@ -99,8 +99,7 @@ impl Jobs {
     }
 
     pub fn refuse(&mut self, span: Span, reason: String) {
-        let steps = vec![Step::Unchecked { span, reason: reason.into() }];
-        self.jobs.push(Job { name: String::new(), steps });
+        self.jobs.push(script::unchecked_job(span, reason));
     }
 
     pub fn add(&mut self, ways: Vec<Way>, name: &str) {

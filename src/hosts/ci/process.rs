@@ -110,7 +110,7 @@ pub fn advance(ways: Vec<Way>, span: Span, mut step: impl FnMut(Way) -> Vec<Way>
     for mut way in ways {
         if way.is_running() && way.step_count() > MOST_STEPS {
             let reason = format!("the job has more than the limit of {MOST_STEPS} commands");
-            way.push(Step::Unchecked { span, reason: reason.into() });
+            way.give_up(span, reason);
             way.flow = Flow::Failed;
         }
         if way.is_running() && way.spend(span) {

@@ -46,7 +46,6 @@ const PRINTERS: [&str; 3] = ["cat ", "echo ", "printf "];
 const PREPARING_PROGRAMS: [&str; 9] =
     ["clone", "clean", "del", "move", "mv", "rd", "remove-item", "rm", "rmdir"];
 const NATIVE_BUILDERS: [&str; 5] = ["gmake", "make", "mingw32-make", "ninja", "nmake"];
-const SCRIPT_EXTENSIONS: [&str; 5] = ["bash", "bat", "cmd", "ps1", "sh"];
 
 /// What is looked for, beside build commands.
 #[derive(Clone, Copy, Default)]
@@ -245,7 +244,7 @@ impl Summary {
             || (word.contains('/') && (previous.is_empty() || word.starts_with("./")));
         let may_be_script =
             || name.contains("build") || project.sources.is_file(&path::normalise(word));
-        if SCRIPT_EXTENSIONS.contains(&extension)
+        if script::Dialect::of_extension(name).is_some()
             || (extension.is_empty() && is_called && !word.starts_with('/') && may_be_script())
         {
             self.scripts.push(locate_script(project, &word.replace('\\', "/")));

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::legs::MOST_LEGS;
 use crate::hosts::script::{self, Way};
 use crate::hosts::texts::pattern;
 use crate::model::{Job, Word};
@@ -50,7 +51,7 @@ impl Repeats {
             way.all_variables().filter(|(name, value)| is_for_tools(name, value)).collect();
         let runs = self.0.entry(FxBuildHasher.hash_one((job, way.state(), for_tools))).or_default();
         let is_same = |run: &&mut Run| run.settings.among(&run.read).eq(settings.among(&run.read));
-        if let Some(earlier) = runs.iter_mut().find(is_same) {
+        if let Some(earlier) = runs.iter_mut().rev().take(MOST_LEGS).find(is_same) {
             let is_new = earlier.names.insert(name.to_owned());
             let renamed = |job: &Job| Job { name: name.to_owned(), steps: job.steps.clone() };
             return earlier.jobs.iter().filter(|_| is_new).map(renamed).collect();

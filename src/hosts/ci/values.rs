@@ -3,12 +3,11 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use crate::hosts::texts::LONGEST_VALUE;
 use crate::source::{Hop, Origin, Passage, Span, Text, has_unknown};
 use crate::syntax::yaml::{Node, Type};
 
-/// A text that outgrows this becomes unknown, so that doubling it again and again is harmless.
-const LONGEST_VALUE: usize = 1 << 18;
-/// The same for a list or map.
+/// A list or map with more becomes unknown, so that doubling it again and again is harmless.
 const MOST_SCALARS: usize = 1 << 14;
 
 pub fn string(text: Text, span: Span) -> Node {
@@ -162,27 +161,4 @@ pub fn format(template: &Text, arguments: &[Text]) -> Text {
             argument.unwrap_or_else(|| Text::unknown_words(origin.span))
         }
     })
-}
-
-pub fn join(parts: impl IntoIterator<Item = Text>, separator: &Text) -> Text {
-    let mut joined = separator.slice(0..0);
-    for (index, part) in parts.into_iter().enumerate() {
-        if index > 0 {
-            joined.push(separator);
-        }
-        joined.push(&part);
-        if joined.len() > LONGEST_VALUE {
-            return joined.span().map(Text::unknown_words).unwrap_or_default();
-        }
-    }
-    joined
-}
-
-/// Changes the case of ASCII letters, piece by piece, so that origins stay.
-pub fn change_case(text: &Text, change: fn(&str) -> String) -> Text {
-    let mut changed = Text::default();
-    for (piece, origin) in text.pieces() {
-        changed.push_str(&change(piece), origin);
-    }
-    changed
 }

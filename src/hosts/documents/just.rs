@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{dialect_of, run_process, way_beside};
 use crate::hosts::script::{self, Dialect, Way};
-use crate::hosts::texts::{pattern, substitute};
+use crate::hosts::texts::{pattern, substitute, without_returns};
 use crate::model::{Job, Step};
 use crate::project::Project;
 use crate::source::{Hop, Passage, SourceFile, Text};
@@ -15,7 +15,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) {
         return Vec::new();
     }
-    let text = substitute(&Text::whole_file(file), pattern!("\r"), |_, _| Some(Text::default()));
+    let text = without_returns(file);
     let mut start = way_beside(file);
     let mut variables = Variables::default();
     let mut shell = Dialect::Shell;

@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{run_process, way_beside};
 use crate::hosts::script::{self, Dialect, Way};
-use crate::hosts::texts::{pattern, substitute};
+use crate::hosts::texts::{concatenate, pattern, substitute};
 use crate::model::{Job, Os, Word};
 use crate::project::Project;
 use crate::source::{Author, Origin, SourceFile, Text};
@@ -55,7 +55,8 @@ impl Settings<'_> {
         };
         let span = self.file.span(first.span());
         let fixed = |text: &str| Text::new(text, Origin::new(span, Author::Fixed));
-        let definition = |name: Text, value: Text| joined([fixed("-D"), name, fixed("="), value]);
+        let definition =
+            |name: Text, value: Text| concatenate([fixed("-D"), name, fixed("="), value]);
         let setting = |key| at(own, key).or_else(|| at(base, key));
         let source = setting("cmake.source-dir").map_or(fixed("."), |folder| self.text(folder));
         // The backend adds definitions of its own, and those in CMAKE_ARGS.
@@ -73,7 +74,7 @@ impl Settings<'_> {
                 items(Some(value)).flat_map(|item| [fixed(";"), self.text(item)]).skip(1).collect();
             definitions.push(definition(
                 name,
-                if items.is_empty() { self.text(value) } else { joined(items) },
+                if items.is_empty() { self.text(value) } else { concatenate(items) },
             ));
         }
         definitions.extend(items(setting("cmake.args")).map(|argument| self.text(argument)));
@@ -104,12 +105,13 @@ impl Settings<'_> {
         for (name, value) in self.entries(setting("environment")) {
             exports.extend([name, fixed("=\""), self.text(value), fixed("\" ")]);
         }
-        let exports = substitute(&joined(exports), pattern!(r"[\r\n]"), |_, _| Some(fixed(" ")));
+        let exports =
+            substitute(&concatenate(exports), pattern!(r"[\r\n]"), |_, _| Some(fixed(" ")));
         let mut ways = script::run(self.project, Dialect::Shell, &exports, vec![way]);
         let dialect = if os == Some(Os::Windows) { Dialect::Batch } else { Dialect::Shell };
         for hook in ["before-all", "before-build"].into_iter().filter_map(setting) {
             let lines = items(Some(hook)).flat_map(|line| [self.text(line), fixed("\n")]);
-            let script = if hook.get_ref().is_str() { self.text(hook) } else { joined(lines) };
+            let script = if hook.get_ref().is_str() { self.text(hook) } else { concatenate(lines) };
             let script = substitute(&script, pattern!(r"\{(?:project|package)\}"), |_, _| {
                 Some(folder.clone())
             });
@@ -118,11 +120,9 @@ impl Settings<'_> {
         let mut words = ["pip", "wheel", "."].map(fixed).to_vec();
         for (name, value) in self.entries(setting("config-settings")) {
             let values = items(Some(value)).chain(value.get_ref().is_str().then_some(value));
-            words.extend(
-                values.flat_map(|it| {
-                    [fixed("-C"), joined([name.clone(), fixed("="), self.text(it)])]
-                }),
-            );
+            words.extend(values.flat_map(|it| {
+                [fixed("-C"), concatenate([name.clone(), fixed("="), self.text(it)])]
+            }));
         }
         ways.into_iter()
             .flat_map(|way| script::run_command(self.project, words.clone(), span, way))
@@ -166,10 +166,4 @@ fn at<'v, 'i>(table: &'v Value<'i>, key: &str) -> Option<&'v Value<'i>> {
 
 fn items<'v, 'i>(array: Option<&'v Value<'i>>) -> impl Iterator<Item = &'v Value<'i>> {
     array.and_then(|array| array.get_ref().as_array()).into_iter().flatten()
-}
-
-fn joined(parts: impl IntoIterator<Item = Text>) -> Text {
-    let mut joined = Text::default();
-    parts.into_iter().for_each(|part| joined.push(&part));
-    joined
 }

@@ -5,7 +5,6 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Way;
-use crate::model::Step;
 use crate::source::Span;
 
 pub const MOST_COMMANDS: usize = 200_000;
@@ -87,8 +86,7 @@ pub fn refuses(script: &str, span: Option<Span>, ways: &mut [Way]) -> bool {
     let is_too_long = script.len() > MOST_MARKS && marks.nth(MOST_MARKS).is_some();
     if let Some(span) = span.filter(|_| is_too_long) {
         let reason = format!("the script has more than the limit of {MOST_MARKS} blanks and signs");
-        ways.iter_mut()
-            .for_each(|way| way.push(Step::Unchecked { span, reason: reason.as_str().into() }));
+        ways.iter_mut().for_each(|way| way.give_up(span, reason.as_str()));
     }
     is_too_long
 }

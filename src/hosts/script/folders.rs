@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Way, reach};
+use crate::hosts::texts::LONGEST_VALUE;
 use crate::model::{Context, Medium, Mount, Place, WrittenFile};
 use crate::project::Project;
 use crate::source::{
@@ -10,13 +11,19 @@ use crate::source::{
 };
 
 /// A folder that holds one of these is a place to build from.
-const PROJECT_FILES: [&str; 4] = ["CMakeLists.txt", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
+pub const PROJECT_FILES: [&str; 4] =
+    ["CMakeLists.txt", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
+/// Where a way keeps the lines that a script prints for its CI runner.
+pub const RUNNER_COMMANDS: &str = "/dev/stdout";
 const LONGEST_PATH: usize = 4096;
-/// A written file that outgrows this becomes unknown.
-const LONGEST_WRITTEN_FILE: usize = 1 << 18;
 
 pub fn is_project_folder(project: &Project, tree_path: &str) -> bool {
     PROJECT_FILES.iter().any(|name| project.sources.is_file(&path::join(tree_path, name)))
+}
+
+/// A tree path and the folders around it, up to the root.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| path::parent(folder)))
 }
 
 impl Way {
@@ -146,7 +153,7 @@ impl Way {
             return self.written_text(file);
         }
         let file = project.sources.load(&self.find_file(project, file)?).ok()?;
-        (file.text.len() < LONGEST_WRITTEN_FILE).then(|| Text::whole_file(&file))
+        (file.text.len() < LONGEST_VALUE).then(|| Text::whole_file(&file))
     }
 
     pub(super) fn written_text(&self, file: &str) -> Option<Text> {
@@ -178,7 +185,7 @@ impl Way {
                 *file = WrittenFile { text: Text::default(), appended: false };
             }
             file.text.push(text);
-            if file.text.len() > LONGEST_WRITTEN_FILE {
+            if file.text.len() > LONGEST_VALUE {
                 file.text = file.text.span().map(Text::unknown_words).unwrap_or_default();
             }
         }
@@ -235,7 +242,7 @@ fn name_build_folders(folder: &str) -> String {
 /// How many more of a script's paths exist from its own folder than from the root.
 fn signs_of_folder(project: &Project, file: &SourceFile) -> isize {
     const MOST_PATHS: usize = 48;
-    let text = &file.text[..file.text.floor_char_boundary(LONGEST_WRITTEN_FILE)];
+    let text = &file.text[..file.text.floor_char_boundary(LONGEST_VALUE)];
     let text = text.replace("$(pwd)", "$PWD").replace("`pwd`", "$PWD").replace(['{', '}', '"'], "");
     let names = text.lines().filter_map(|line| line.trim().strip_suffix("=$PWD"));
     let starts: Vec<_> = names.take(4).chain(["PWD"]).map(|name| format!("${name}/")).collect();

@@ -1,4 +1,4 @@
-//! Shell scripts, and what all script dialects share.
+//! Scripts: what all their dialects share, and the shell.
 //!
 //! A script is run on a set of [`Way`]s. A condition that cannot be decided splits a way, and
 //! [`merge`] keeps as few as cover every branch.
@@ -9,6 +9,7 @@ mod assumptions;
 mod budget;
 mod commands;
 mod folders;
+mod history;
 mod images;
 mod merge;
 mod patterns;
@@ -18,7 +19,7 @@ mod variables;
 mod way;
 
 use super::{Reading, windows};
-use crate::model::{Context, Job, Medium, Word};
+use crate::model::{Context, Job, Medium, Os, Word};
 use crate::project::Project;
 use crate::source::{Span, Text, path};
 
@@ -26,12 +27,13 @@ pub use arms::{Arm, with_setting};
 pub use artifacts::need;
 pub use assumptions::{Claim, Split};
 pub use commands::{enter_call, is_driver_module, is_own_name, run_command, run_logged};
-pub use folders::is_project_folder;
+pub use folders::{PROJECT_FILES, RUNNER_COMMANDS, ancestors, is_project_folder};
+pub use history::{too_deep, unchecked_job};
 pub use images::apply_image;
 pub use merge::{into_jobs, merge, sparingly};
 pub use reach::{mentions_build, reaches_build};
 pub use shell::{as_code, names_build_tool};
-pub use way::{Flow, Way, too_deep};
+pub use way::{Flow, Way};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -55,15 +57,20 @@ impl Dialect {
         dialects.into_iter().find(|(name, _)| command.contains(name)).map(|(_, dialect)| dialect)
     }
 
-    /// The dialect of the script at a tree path, by its extension or its `#!` line.
-    fn of_file(project: &Project, path: &str) -> Option<Self> {
+    pub fn of_extension(path: &str) -> Option<Self> {
         match path::extension(path).to_ascii_lowercase().as_str() {
             "sh" | "bash" => Some(Self::Shell),
             "ps1" => Some(Self::PowerShell),
             "bat" | "cmd" => Some(Self::Batch),
-            "" => starts_like_shell(&project.sources.files.head(path)).then_some(Self::Shell),
             _ => None,
         }
+    }
+
+    /// The dialect of the script at a tree path, by its extension or its `#!` line.
+    fn of_file(project: &Project, path: &str) -> Option<Self> {
+        let is_shell = path::extension(path).is_empty()
+            && starts_like_shell(&project.sources.files.head(path));
+        Self::of_extension(path).or(is_shell.then_some(Self::Shell))
     }
 }
 
@@ -76,15 +83,18 @@ fn starts_like_shell(head: &str) -> bool {
 }
 
 pub fn jobs(project: &Project, path: &str) -> Reading {
-    Dialect::of_file(project, path).filter(|dialect| *dialect == Dialect::Shell)?;
+    let dialect = Dialect::of_file(project, path)?;
     Some(project.sources.load(path).map(|file| {
         if !reaches_build(project, &file) {
             return Vec::new();
         }
-        into_jobs(
-            shell::run_uncalled(project, &file, Way::for_file(project, &file, Medium::Script)),
-            "",
-        )
+        let mut way = Way::for_file(project, &file, Medium::Script);
+        way.context.os = (dialect == Dialect::Batch).then_some(Os::Windows);
+        let ways = match dialect {
+            Dialect::Shell => shell::run_uncalled(project, &file, way),
+            _ => run(project, dialect, &Text::whole_file(&file), vec![way]),
+        };
+        into_jobs(ways, "")
     }))
 }
 

@@ -84,7 +84,7 @@ fn search(
 }
 
 fn has_extension(name: &str) -> bool {
-    matches!(path::extension(name), "sh" | "bash" | "bat" | "cmd" | "ps1" | "psm1")
+    Dialect::of_extension(name).is_some() || name.ends_with(".psm1")
 }
 
 #[derive(PartialEq, Eq, Hash)]

@@ -5,11 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Way;
+use crate::hosts::texts::LONGEST_VALUE;
 use crate::model::Word;
 use crate::source::{Hop, Passage, Span, Text};
-
-/// A value that outgrows this becomes unknown, so that doubling it in a loop is harmless.
-const LONGEST_VALUE: usize = 1 << 18;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Variables(pub Rc<BTreeMap<Rc<str>, Rc<Variable>>>);

@@ -11,14 +11,13 @@ use super::arms::Arm;
 use super::assumptions::Assumption;
 use super::budget::{Budget, MOST_COMMANDS};
 use super::commands::Container;
+use super::history::Taken;
 use super::merge;
 use super::shell::{Functions, Relevance};
 use super::variables::Variables;
-use crate::model::{Artifact, Context, Finding, Job, Output, Presence, Product, Step, Word};
-use crate::source::{MAX_NESTING, Span, Text, UNKNOWN_WORDS};
-
-/// Captured output that outgrows this becomes unknown.
-const LONGEST_OUTPUT: usize = 1 << 18;
+use crate::hosts::texts::LONGEST_VALUE;
+use crate::model::{Context, Step, Word};
+use crate::source::{Span, Text, UNKNOWN_WORDS};
 
 /// Cloning is cheap: steps and variables are shared until one of the clones changes them.
 #[derive(Clone, Debug)]
@@ -105,35 +104,6 @@ pub(super) enum Status {
     Aborted,
 }
 
-/// A step, linked to those before it.
-#[derive(Debug)]
-pub(super) struct Taken {
-    pub step: Step,
-    pub earlier: Option<Rc<Taken>>,
-    /// The same for ways whose steps so far are the same, apart from opaque ones.
-    pub fingerprint: u64,
-    /// What tells the step from others.
-    pub features: Vec<u64>,
-    /// How many of the steps so far are build commands.
-    pub builds: usize,
-    pub count: usize,
-}
-
-impl Drop for Taken {
-    /// Unlinks the steps in a loop, since a long way would overflow the stack.
-    fn drop(&mut self) {
-        while let Some(mut earlier) = self.earlier.take().and_then(Rc::into_inner) {
-            self.earlier = earlier.earlier.take();
-        }
-    }
-}
-
-/// Says that a script was not read beyond `span`.
-pub fn too_deep(span: Span) -> Step {
-    let reason = format!("the script is nested deeper than the limit of {MAX_NESTING} levels");
-    Step::Unchecked { span, reason: reason.into() }
-}
-
 impl Way {
     /// A way with no arguments, whose variables are those of the context's environment.
     pub fn new(context: Context) -> Self {
@@ -197,20 +167,6 @@ impl Way {
         self.flow == Flow::Running
     }
 
-    pub fn begin_step(&mut self) {
-        self.detours_before_step = (self.builds() > 0).then_some(self.detours);
-    }
-
-    /// Notes that tests are about to run. If the step only comes to them by supposing a setting
-    /// that its job does not give, whoever gave it would have built them too.
-    pub(super) fn begin_tests(&mut self) {
-        if self.detours_before_step.is_some_and(|before| self.detours > before) {
-            let products =
-                [Product { artifact: Artifact::Tests, presence: Presence::Maybe }].into();
-            self.push(Step::Makes(Output { folder: None, products }));
-        }
-    }
-
     /// Lets the way go on after a step that may fail.
     pub fn forgive(&mut self) {
         if !self.is_retired {
@@ -252,6 +208,16 @@ impl Way {
         merge(ways)
     }
 
+    /// Runs `callee` on behalf of the step or call at `span`.
+    pub fn calling(mut self, span: Span, callee: impl FnOnce(Self) -> Vec<Self>) -> Vec<Self> {
+        self.callers.push(span);
+        let mut ways = callee(self);
+        for way in &mut ways {
+            way.callers.pop();
+        }
+        ways
+    }
+
     /// Ends the way if a child process failed and nothing asked about it.
     pub(super) fn heed_failure(&mut self) {
         if self.status == Status::Aborted {
@@ -265,46 +231,9 @@ impl Way {
             return;
         }
         output.push(text);
-        if output.len() > LONGEST_OUTPUT {
+        if output.len() > LONGEST_VALUE {
             *output = output.span().map(Text::unknown_words).unwrap_or_default();
         }
-    }
-
-    pub fn push(&mut self, step: Step) {
-        if step == Step::Opaque {
-            self.context.after_opaque_step = true;
-            if self.steps().next() == Some(&Step::Opaque) {
-                return;
-            }
-        }
-        let fingerprint = merge::fingerprint(self.fingerprint(), &step);
-        let builds = self.builds() + usize::from(matches!(step, Step::Run(_)));
-        let features = merge::features(&step);
-        let count = self.step_count() + 1;
-        let earlier = self.last_step.take();
-        self.last_step =
-            Some(Rc::new(Taken { step, earlier, fingerprint, features, builds, count }));
-    }
-
-    pub(super) fn fingerprint(&self) -> u64 {
-        self.last_step.as_ref().map_or(0, |taken| taken.fingerprint)
-    }
-
-    pub fn step_count(&self) -> usize {
-        self.last_step.as_ref().map_or(0, |taken| taken.count)
-    }
-
-    /// How many build commands the way has run.
-    pub fn builds(&self) -> usize {
-        self.last_step.as_ref().map_or(0, |taken| taken.builds)
-    }
-
-    /// Whether the code at `span` has run a build command, itself or through a call.
-    pub fn has_built_within(&self, span: Span) -> bool {
-        self.steps().any(|step| match step {
-            Step::Run(run) => run.callers.iter().chain([&run.span]).any(|at| span.contains(*at)),
-            _ => false,
-        })
     }
 
     pub(super) fn retire(&mut self) {
@@ -330,16 +259,12 @@ impl Way {
         self.budget = Rc::default();
     }
 
-    pub fn report(&mut self, fault: Finding) {
-        self.push(Step::Fault(Arc::new(fault)));
-    }
-
     /// Pays for one command at `span`. Once the budget is used up the way ends, and says so.
     pub fn spend(&mut self, span: Span) -> bool {
         let can_pay = self.budget.spend();
         if !can_pay {
             let reason = format!("the script runs more than the limit of {MOST_COMMANDS} commands");
-            self.push(Step::Unchecked { span, reason: reason.into() });
+            self.give_up(span, reason);
             self.retire();
         }
         can_pay
@@ -352,18 +277,6 @@ impl Way {
             return false;
         }
         self.spend(span)
-    }
-
-    /// The steps so far, the latest first.
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        std::iter::successors(self.last_step.as_deref(), |taken| taken.earlier.as_deref())
-            .map(|taken| &taken.step)
-    }
-
-    pub fn into_job(self, name: String) -> Job {
-        let mut steps: Vec<_> = self.steps().cloned().collect();
-        steps.reverse();
-        Job { name, steps }
     }
 
     /// Gives the way arguments that nobody knows. `span` stands for them.

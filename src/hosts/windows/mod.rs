@@ -6,36 +6,12 @@ mod powershell;
 
 use std::ops::Range;
 
-use super::Reading;
-use super::script::{self, Dialect, Flow, Way};
-use crate::model::{Medium, Os};
-use crate::project::Project;
-use crate::source::{Span, Text, path};
+use super::script::{self, Flow, Way};
+
+use crate::source::{Span, Text};
 
 pub use batch::run as run_batch;
 pub use powershell::run as run_powershell;
-
-pub fn jobs(project: &Project, path: &str) -> Reading {
-    let (dialect, os) = if is_batch_file(path) {
-        (Dialect::Batch, Some(Os::Windows))
-    } else if path::extension(path).eq_ignore_ascii_case("ps1") {
-        (Dialect::PowerShell, None)
-    } else {
-        return None;
-    };
-    Some(project.sources.load(path).map(|file| {
-        if !script::reaches_build(project, &file) {
-            return Vec::new();
-        }
-        let mut way = Way::for_file(project, &file, Medium::Script);
-        way.context.os = os;
-        script::into_jobs(script::run(project, dialect, &Text::whole_file(&file), vec![way]), "")
-    }))
-}
-
-fn is_batch_file(path: &str) -> bool {
-    ["bat", "cmd"].iter().any(|wanted| path::extension(path).eq_ignore_ascii_case(wanted))
-}
 
 /// The name under which a way holds an environment variable. Windows ignores the case.
 fn environment_name(way: &Way, name: &str) -> String {

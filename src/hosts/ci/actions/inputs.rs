@@ -3,6 +3,7 @@
 use super::Call;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::values;
+use crate::hosts::texts;
 use crate::model::{Finding, Rule, Severity, quoted_list};
 use crate::schema::action::{Action, Input};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
@@ -39,25 +40,24 @@ impl Call<'_> {
 
     fn transform(&self, mut value: Text, input: &Input) -> Text {
         if input.lowercase {
-            value = values::change_case(&value, str::to_ascii_lowercase);
+            value = texts::change_case(&value, str::to_ascii_lowercase);
         }
         if input.is_list {
             let items = value.split(['\'', '`']).skip(1).step_by(2);
             let is_plain =
                 value.known().is_some_and(|it| it.contains('\'') && !it.contains(['$', '"']));
-            let words = items.map(|it| {
-                values::join([self.fixed("\""), value.part(it), self.fixed("\"")], &Text::default())
-            });
+            let words = items
+                .map(|it| texts::concatenate([self.fixed("\""), value.part(it), self.fixed("\"")]));
             return match value.span().filter(|_| !is_plain) {
                 Some(span) => Text::unknown_words(span),
-                None => values::join(words, &self.fixed(" ")),
+                None => texts::join(words, &self.fixed(" ")),
             };
         }
         if input.is_path
             && !path::is_absolute(&value)
             && value.starts_with(|it: char| it.is_ascii())
         {
-            value = values::join([self.fixed(path::ROOT), value], &self.fixed("/"));
+            value = texts::join([self.fixed(path::ROOT), value], &self.fixed("/"));
         }
         let Some(prefix) = &input.prefix else { return value };
         let lines = value.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -74,12 +74,12 @@ impl Call<'_> {
             let mut flag = self.fixed(prefix);
             flag.push(&word);
             if flag.contains(' ') || (input.by_line && flag.known().is_none()) {
-                values::join([self.fixed("\""), flag, self.fixed("\"")], &Text::default())
+                texts::concatenate([self.fixed("\""), flag, self.fixed("\"")])
             } else {
                 flag
             }
         });
-        values::join(words, &self.fixed(" "))
+        texts::join(words, &self.fixed(" "))
     }
 
     pub(super) fn check_inputs(&self, given: &Given, guesses: &mut Guesses) {

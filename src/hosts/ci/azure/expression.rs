@@ -5,6 +5,7 @@ use super::variables;
 use crate::hosts::ci::guesses::{Guesses, Operand};
 use crate::hosts::ci::values;
 use crate::hosts::script::Claim;
+use crate::hosts::texts;
 use crate::source::{MAX_NESTING, Origin, Passage, Span, Text};
 use crate::syntax::yaml::{Node, Type};
 
@@ -213,16 +214,16 @@ impl Evaluation<'_> {
                 let rest: Vec<_> = rest.iter().map(|argument| self.text(argument)).collect();
                 values::format(&self.text(template), &rest)
             }
-            ("join", [separator, list]) => values::join(
+            ("join", [separator, list]) => texts::join(
                 self.value(list).one_or_many().iter().map(values::text_of),
                 &self.text(separator),
             ),
             ("replace", [text, old, new]) => {
                 let (text, old) = (self.text(text), self.known(old).filter(|old| !old.is_empty())?);
-                values::join(text.split(&old).map(|part| text.part(part)), &self.text(new))
+                texts::join(text.split(&old).map(|part| text.part(part)), &self.text(new))
             }
-            ("lower", [text]) => values::change_case(&self.text(text), str::to_ascii_lowercase),
-            ("upper", [text]) => values::change_case(&self.text(text), str::to_ascii_uppercase),
+            ("lower", [text]) => texts::change_case(&self.text(text), str::to_ascii_lowercase),
+            ("upper", [text]) => texts::change_case(&self.text(text), str::to_ascii_uppercase),
             ("trim", [text]) => values::trimmed(&self.text(text)),
             _ => return None,
         };

@@ -8,7 +8,6 @@ use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::sequence::Sequence;
 use crate::hosts::ci::{actions, values};
 use crate::hosts::script::{Dialect, Way};
-use crate::model::Step;
 use crate::project::Project;
 use crate::source::{Text, path};
 use crate::syntax::yaml::Node;
@@ -119,29 +118,23 @@ fn expand(step: &Placed, guesses: &mut Guesses) -> Node {
     Node::map(entries.collect(), process::heading(&step.node))
 }
 
-fn include(project: &Project, call: &Placed, builds_later: bool, mut way: Way) -> Vec<Way> {
+fn include(project: &Project, call: &Placed, builds_later: bool, way: Way) -> Vec<Way> {
     let span = process::heading(&call.node);
-    way.callers.push(span);
-    let mut ways = Vec::new();
-    for (mut way, called) in fork(way, |guesses| call.scope.call(project, &call.node, guesses)) {
-        match called {
-            Ok(Some(called)) => match called.node.get("steps") {
-                Some(steps) => {
-                    ways.extend(run(project, steps, &called.scope, builds_later, vec![way]))
-                }
-                None => ways.push(way),
-            },
-            Ok(None) => ways.push(process::opaque(way)),
-            Err(reason) => {
-                way.push(Step::Unchecked { span, reason: reason.into() });
-                ways.push(way);
-            }
+    let enter = |(mut way, called): (Way, Result<Option<Placed>, String>)| match called {
+        Ok(Some(called)) => match called.node.get("steps") {
+            Some(steps) => run(project, steps, &called.scope, builds_later, vec![way]),
+            None => vec![way],
+        },
+        Ok(None) => vec![process::opaque(way)],
+        Err(reason) => {
+            way.give_up(span, reason);
+            vec![way]
         }
-    }
-    for way in &mut ways {
-        way.callers.pop();
-    }
-    ways
+    };
+    way.calling(span, |way| {
+        let outcomes = fork(way, |guesses| call.scope.call(project, &call.node, guesses));
+        outcomes.into_iter().flat_map(enter).collect()
+    })
 }
 
 fn run_expanded(project: &Project, step: &Node, mut way: Way) -> Vec<Way> {

@@ -6,7 +6,7 @@ use super::template::Scope;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::machine::TEMPORARY_FOLDER;
 use crate::hosts::ci::values;
-use crate::hosts::script::Way;
+use crate::hosts::script::{RUNNER_COMMANDS, Way};
 use crate::model::Os;
 use crate::project::Project;
 use crate::source::{Author, Origin, Span, Text, has_unknown, path};
@@ -33,8 +33,6 @@ const PREDEFINED_FAMILIES: [&str; 4] = ["build.", "system.", "agent.", "common."
 const SHELL_COMMANDS: [&str; 3] = ["pwd", "nproc", "uname"];
 /// How many macros one text may lead to, which ends cycles.
 const MOST_MACROS: usize = 1000;
-/// Where the shell leaves the logging commands that a script prints.
-const PRINTED: &str = "/dev/stdout";
 
 pub fn predefine(way: &mut Way, span: Span) {
     for (name, value) in PREDEFINED {
@@ -148,7 +146,7 @@ fn macros(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Applies each `##vso[task.setvariable variable=NAME]value` that a step printed.
 pub fn collect_printed(way: &mut Way) {
-    let printed = way.take_written(PRINTED).unwrap_or_default();
+    let printed = way.take_written(RUNNER_COMMANDS).unwrap_or_default();
     for line in printed.lines() {
         let command =
             line.split_once("##vso[task.setvariable").and_then(|(_, it)| it.split_once(']'));

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Evaluation, order, render};
 use crate::hosts::ci::values;
 use crate::hosts::script::Claim;
+use crate::hosts::texts;
 use crate::source::{Origin, Span, Text};
 use crate::syntax::yaml::{Node, Type};
 
@@ -28,10 +29,7 @@ impl Evaluation<'_> {
                 let list = self.value(list);
                 let separator = separator.first().map(|separator| self.text(separator));
                 let separator = separator.unwrap_or_else(|| Text::new(",", site.clone()));
-                values::string(
-                    values::join(list.one_or_many().iter().map(render), &separator),
-                    span,
-                )
+                values::string(texts::join(list.one_or_many().iter().map(render), &separator), span)
             }
             (Function::FromJSON, [text]) => {
                 from_json(&self.text(text), site).unwrap_or_else(|| values::unknown(site.span))

@@ -11,7 +11,7 @@ use super::machine::{self, TEMPORARY_FOLDER};
 use super::relevance::{self, Interest};
 use super::{actions, load, process, values};
 use crate::hosts::script::{self, Way};
-use crate::model::{Artifact, Job, Output, Place, Presence, Product, Step};
+use crate::model::{Artifact, Job, Place, Presence};
 use crate::project::Project;
 use crate::source::{Author, Origin, Span, Text, UNKNOWN, path};
 use crate::syntax::yaml::{Node, Type};
@@ -233,8 +233,7 @@ fn set_up(project: &Project, workflow: &Node, job: &Node, scope: &Scope, guesses
         let os = machine::os_of(labels.one_or_many().iter().map(Node::as_str));
         guesses.way.context.os = os.filter(|_| !guesses.has_guessed);
         if is_hosted(labels) && job.at(&["container", "volumes"]).is_none() {
-            let product = Product { artifact: Artifact::BuildFolder, presence: Presence::Absent };
-            guesses.way.push(Step::Makes(Output { folder: None, products: [product].into() }));
+            guesses.way.provide(Artifact::BuildFolder, Presence::Absent, None);
         }
     }
     let container = job.get("container").map(|container| scope.value(container, guesses));

@@ -9,6 +9,7 @@ use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::sequence::Sequence;
 use crate::hosts::ci::{actions, load, slips, values};
 use crate::hosts::script::{Dialect, Way};
+use crate::hosts::texts;
 use crate::model::Step;
 use crate::project::Project;
 use crate::source::{Author, Origin, Text, has_unknown, path};
@@ -176,7 +177,7 @@ impl<'a> Steps<'a> {
         let span = process::heading(step);
         if self.depth == DEEPEST_CALL || way.callers.contains(&span) {
             let reason = format!("the calls go deeper than the limit of {DEEPEST_CALL} actions");
-            way.push(Step::Unchecked { span, reason: reason.into() });
+            way.give_up(span, reason);
             return vec![way];
         }
         way.callers.push(span);
@@ -289,7 +290,7 @@ fn assignments(file: &Text) -> Vec<(&str, Text)> {
                 let body =
                     lines.by_ref().take_while(|line| *line != end).map(|line| file.part(line));
                 let separator = file.part(line).origin().map(|origin| Text::new("\n", origin));
-                values::join(body, &separator.unwrap_or_default())
+                texts::join(body, &separator.unwrap_or_default())
             }
             None => file.part(&line[sign + 1..]),
         };

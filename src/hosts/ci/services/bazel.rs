@@ -6,6 +6,7 @@ use crate::hosts::ci::machine::{self, Shell};
 use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::values;
 use crate::hosts::script::{self, Dialect, Way};
+use crate::hosts::texts;
 use crate::model::{Job, Os, Pin, Version};
 use crate::project::Project;
 use crate::source::{Author, Origin, Passage, Text, path};
@@ -91,7 +92,7 @@ fn run_task(project: &Project, module: &Node, name: &Node, task: &Node, mut way:
     };
     if let Some(lines) = task.get(key) {
         let line_end = Text::new("\n", Origin::new(lines.span(), Author::Fixed));
-        let text = values::join(lines.one_or_many().iter().map(values::text_of), &line_end);
+        let text = texts::join(lines.one_or_many().iter().map(values::text_of), &line_end);
         let process = Process { span: lines.span(), environment: Vec::new(), directory: None };
         ways = process::advance(ways, lines.span(), |way| {
             process.run(way, |way| process::run_script(project, Shell::Script(dialect), &text, way))

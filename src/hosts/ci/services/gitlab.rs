@@ -14,6 +14,7 @@ const MOST_BASES: usize = 64;
 const MOST_INCLUDES: usize = 150;
 /// The jobs whose artifacts are handed on. Each is compared with every other job.
 const MOST_SENDERS: usize = 256;
+const MOST_RECEIVED: usize = 64;
 
 pub(super) fn plans(project: &Project, root: &Node) -> Vec<Plan> {
     let own = with_includes(project, root);
@@ -32,15 +33,11 @@ pub(super) fn plans(project: &Project, root: &Node) -> Vec<Plan> {
         layers.splice(0..0, globals.clone().cloned());
         Plan { name: name.as_str().to_owned(), layers, ..Plan::default() }
     };
-    let senders = files.iter().flat_map(job_names).map(plan_of);
-    let senders: Vec<_> =
-        senders.filter(|job| job.get("artifacts").is_some()).take(MOST_SENDERS).collect();
+    let senders = files.iter().flat_map(job_names).filter_map(|name| Sender::of(&plan_of(name)));
+    let senders: Vec<_> = senders.take(MOST_SENDERS).collect();
     let plans = own.iter().filter(is_read_here).flat_map(job_names).flat_map(|name| {
         let mut plan = plan_of(name);
-        let earlier = senders.iter().filter(|sender| receives_from(&plan, sender));
-        let paths =
-            earlier.flat_map(|sender| sender.get("artifacts")).flat_map(|it| it.items_of("paths"));
-        plan.received = paths.cloned().collect();
+        plan.received = received(&plan, &senders);
         let matrix = plan.get("parallel").map_or(&[][..], |it| it.items_of("matrix"));
         let mut legs: Vec<_> = matrix.iter().flat_map(|axes| product(axes.entries())).collect();
         legs.resize_with(legs.len().max(1), Vec::new);
@@ -61,20 +58,46 @@ fn job_names(file: &Node) -> impl Iterator<Item = &Node> {
     file.entries().iter().filter(is_job).map(|(name, _)| name)
 }
 
-/// A job gets the artifacts of the jobs that it names, or else those of all earlier stages.
-fn receives_from(job: &Plan, sender: &Plan) -> bool {
-    if let Some(named) = job.get("dependencies").or(job.get("needs")) {
-        return named.items().iter().any(|it| {
-            it.get("job").unwrap_or(it).as_str() == sender.name && it.str_of("artifacts") != "false"
-        });
+/// A job with artifacts.
+struct Sender {
+    name: String,
+    stage: String,
+    paths: Vec<Node>,
+}
+
+impl Sender {
+    fn of(job: &Plan) -> Option<Self> {
+        let paths = job.get("artifacts")?.items_of("paths").to_vec();
+        Some(Self { name: job.name.clone(), stage: stage(job).to_owned(), paths })
     }
+}
+
+fn stage(job: &Plan) -> &str {
+    job.get("stage").map_or("test", Node::as_str)
+}
+
+/// A job gets the artifacts of the jobs that it names, or else those of all earlier stages.
+fn received(job: &Plan, senders: &[Sender]) -> Vec<Node> {
+    let named = job.get("dependencies").or(job.get("needs"));
     let declared =
         job.get("stages").map(|stages| stages.items().iter().map(Node::as_str).collect());
     let stages: Vec<_> = declared.unwrap_or_else(|| vec!["build", "test", "deploy"]);
-    let [own, other] = [job, sender].map(|plan| plan.get("stage").map_or("test", Node::as_str));
-    let position = |stage| stages.iter().position(|it| *it == stage);
     // Stages that another repository declares may come in any order.
-    own != other && position(other).zip(position(own)).is_none_or(|(other, own)| other < own)
+    let own = stage(job);
+    let not_earlier = stages.iter().position(|it| *it == own).map_or(&[][..], |at| &stages[at..]);
+    let sends = |sender: &&Sender| match named {
+        Some(named) => named.items().iter().any(|it| {
+            it.get("job").unwrap_or(it).as_str() == sender.name && it.str_of("artifacts") != "false"
+        }),
+        None => sender.stage != own && !not_earlier.contains(&sender.stage.as_str()),
+    };
+    senders
+        .iter()
+        .filter(sends)
+        .flat_map(|sender| &sender.paths)
+        .take(MOST_RECEIVED)
+        .cloned()
+        .collect()
 }
 
 /// The file and those that it includes, the strongest last.

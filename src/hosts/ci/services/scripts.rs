@@ -109,7 +109,7 @@ impl Scripts<'_> {
     }
 
     /// A list of steps that the file defines under a name, with parameters.
-    fn run_command(&self, command: &Node, given: &Node, mut way: Way) -> Vec<Way> {
+    fn run_command(&self, command: &Node, given: &Node, way: Way) -> Vec<Way> {
         let mut parameters = defaults(command);
         let filled = |(key, value): &(Node, Node)| {
             (key.clone(), values::string(self.fill(value), value.span()))
@@ -120,12 +120,7 @@ impl Scripts<'_> {
         let Some(steps) = command.get("steps").filter(|_| !is_recursive) else {
             return vec![process::opaque(way)];
         };
-        way.callers.push(given.span());
-        let mut ways = inner.run_list(steps, vec![way]);
-        for way in &mut ways {
-            way.callers.pop();
-        }
-        ways
+        way.calling(given.span(), |way| inner.run_list(steps, vec![way]))
     }
 
     /// A condition that is not a plain value is taken both ways.

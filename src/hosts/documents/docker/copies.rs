@@ -5,7 +5,6 @@ use crate::hosts::script::{self, Way};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, has_unknown, path};
 
-const PROJECT_FILES: [&str; 4] = ["CMakeLists.txt", "MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
 /// What a base image already holds, also after a copy into its root.
 const SYSTEM_FOLDERS: [&str; 8] = ["bin", "etc", "home", "opt", "root", "tmp", "usr", "var"];
 
@@ -37,9 +36,8 @@ impl BuildContext {
         let is_project =
             |folder: &str| folder.is_empty() || script::is_project_folder(project, folder);
         let own = path::parent(&file.path);
-        let around =
-            std::iter::successors(Some(own), |it| (!it.is_empty()).then(|| path::parent(it)));
-        let best = around.max_by_key(|folder| (evidence(folder), is_project(folder), folder.len()));
+        let best = script::ancestors(own)
+            .max_by_key(|folder| (evidence(folder), is_project(folder), folder.len()));
         let folder = best.unwrap_or_default();
         Self { folder: folder.to_owned(), is_guess: !own.is_empty() && evidence(folder) == 0 }
     }
@@ -66,7 +64,7 @@ pub fn copy(project: &Project, source: &str, target: &str, way: &mut Way) {
         (target.to_owned(), source)
     } else if !project.sources.is_file(source) {
         return;
-    } else if PROJECT_FILES.contains(&name) {
+    } else if script::PROJECT_FILES.contains(&name) {
         // The project's other files follow one by one.
         (
             if is_into_folder { target } else { path::parent(target) }.to_owned(),

@@ -6,6 +6,9 @@ pub const MOST_CELLS: usize = 256;
 /// The most combinations that are looked at in search of those that are not excluded.
 const MOST_COMBINATIONS: usize = 1 << 12;
 
+/// A matrix whose settings have more is read once, with unknown values.
+const MOST_TOKENS: usize = 1 << 10;
+
 /// The string tokens of each axis's name and of its value.
 type Cell<'a> = Vec<(&'a str, &'a str)>;
 
@@ -25,6 +28,12 @@ pub fn length_of_block(statements: &[&[&str]]) -> usize {
 /// Stops one cell past the limit. An axis that a condition reads is left out, since Groovy is not
 /// evaluated and some of its values may never reach a step.
 pub fn cells<'a>(tokens: &[&'a str]) -> Vec<Cell<'a>> {
+    if ["axes", "excludes", "when"]
+        .iter()
+        .any(|it| blocks(tokens, it).flatten().nth(MOST_TOKENS).is_some())
+    {
+        return vec![Cell::new()];
+    }
     let excludes: Vec<_> = blocks(tokens, "exclude").map(axes).collect();
     let is_excluded =
         |cell: &Cell| excludes.iter().any(|axes| axes.iter().all(|it| it.matches(cell)));
@@ -35,10 +44,12 @@ pub fn cells<'a>(tokens: &[&'a str]) -> Vec<Cell<'a>> {
         };
         cells = cells.iter().flat_map(with_each).take(MOST_COMBINATIONS).collect();
     }
-    let tested = tested(tokens);
+    let conditions = tested(tokens).concat();
+    let names = cells.iter().take(1).flatten().map(|(name, _)| *name);
+    let tested: Vec<_> = names.filter(|name| conditions.contains(content(name))).collect();
     let mut kept = Vec::new();
     for mut cell in cells.into_iter().filter(|cell| !is_excluded(cell)) {
-        cell.retain(|(name, _)| !tested.iter().any(|token| token.contains(content(name))));
+        cell.retain(|(name, _)| !tested.contains(name));
         if kept.len() <= MOST_CELLS && !kept.contains(&cell) {
             kept.push(cell);
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{dialect_of, run_process};
 use crate::hosts::script::{self, Dialect, Way};
-use crate::hosts::texts::{pattern, substitute};
+use crate::hosts::texts::{pattern, substitute, without_returns};
 use crate::model::{Context, Job, Medium, Os, Step};
 use crate::project::Project;
 use crate::source::{Hop, Origin, Passage, SourceFile, Span, Text, path};
@@ -21,7 +21,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) {
         return Vec::new();
     }
-    let text = substitute(&Text::whole_file(file), pattern!("\r"), |_, _| Some(Text::default()));
+    let text = without_returns(file);
     let token = pattern!(
         r#"(?sx) //[^\n]* | /\*.*?\*/
            | '''(?:\\.|[^\\])*?''' | """(?:\\.|[^\\])*?"""
@@ -86,8 +86,7 @@ impl<'a> Pipeline<'a> {
             cells.pop();
             let reason =
                 format!("the matrix has more than the limit of {} cells", matrix::MOST_CELLS);
-            let steps = vec![Step::Unchecked { span: self.span(header[0]), reason: reason.into() }];
-            self.jobs.push(Job { name: String::new(), steps });
+            self.jobs.push(script::unchecked_job(self.span(header[0]), reason));
         }
         for cell in cells {
             self.statement(header);

@@ -1,6 +1,6 @@
 //! Reads a Makefile into assignments, conditionals and recipe lines.
 
-use crate::hosts::texts::{pattern, substitute};
+use crate::hosts::texts::{pattern, substitute, without_returns};
 use crate::source::{Origin, SourceFile, Text};
 
 pub enum Line {
@@ -39,8 +39,7 @@ pub struct Condition {
 }
 
 pub fn read(file: &SourceFile) -> Vec<Line> {
-    let whole = Text::whole_file(file);
-    let text = substitute(&whole, pattern!("\r"), |_, _| Some(Text::default()));
+    let text = without_returns(file);
     let mut lines = Vec::new();
     let mut physical = logical_lines(&text);
     let mut in_rule = false;

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::{run_process, way_beside};
 use crate::hosts::script::{self, Claim, Dialect, Split, Way};
-use crate::hosts::texts::{pattern, substitute};
+use crate::hosts::texts::{concatenate, pattern, substitute};
 use crate::model::{Job, Medium, Step};
 use crate::project::Project;
 use crate::source::{MAX_NESTING, Origin, SourceFile, Span, Text, has_unknown, path};
@@ -51,8 +51,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     }
     let reason =
         format!("the Makefile has more than the limit of {MOST_CONDITIONALS} conditionals");
-    let steps = vec![Step::Unchecked { span: file.span(0..0), reason: reason.into() }];
-    jobs.push(Job { name: String::new(), steps });
+    jobs.push(script::unchecked_job(file.span(0..0), reason));
     jobs
 }
 
@@ -312,10 +311,7 @@ impl<'a> Makefile<'a> {
             return vec![way];
         }
         if self.rules.iter().any(|rule| rule.targets.as_str() == ".ONESHELL") {
-            commands = vec![commands.iter().fold(Text::default(), |mut all, command| {
-                all.push(command);
-                all
-            })];
+            commands = vec![concatenate(commands)];
         }
         for name in &self.exported {
             if let Some(value) = way.variable(&key(name)) {

@@ -1,6 +1,7 @@
 //! Where the reader of a page may be when a block starts.
 
 use crate::hosts::script;
+use crate::hosts::script::ancestors;
 use crate::model::{Context, Place};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, path};
@@ -153,9 +154,4 @@ fn is_move(word: &str) -> bool {
 fn is_build_folder(name: &str) -> bool {
     let name = name.to_lowercase();
     ["build", "bld", "out", "debug", "release"].iter().any(|usual| name.contains(usual))
-}
-
-/// A tree path and the folders around it, up to the root.
-fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| path::parent(folder)))
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::Call;
 use super::options::Options;
 use super::wrappers::export_setting;
-use super::{Call, files};
 use crate::hosts::script::shell::{self, as_code, split_words};
 use crate::hosts::script::{self, Dialect, Way, artifacts};
-use crate::model::{Artifact, Os, Place, Step, Tool, Word};
+use crate::model::{Artifact, Os, Place, Presence, Step, Tool, Word};
 use crate::project::Project;
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, path};
 
@@ -80,7 +80,7 @@ pub(super) fn setup_script(call: Call, way: &mut Way) {
 }
 
 pub(super) fn make_wheel(folder: &str, way: &mut Way) {
-    files::make(Artifact::Wheel, artifacts::folder_of(way, folder), way);
+    way.provide(Artifact::Wheel, Presence::Made, artifacts::folder_of(way, folder));
 }
 
 /// Builds with the environment that `CIBW_ENVIRONMENT` gives, on each system that it may run on.

@@ -81,9 +81,7 @@ pub(super) fn run(call: Call, mut way: Way) -> Vec<Way> {
 
 /// What the builds after the first `earlier` made outside the volumes ends with the container.
 fn discard_folders(options: &Options, earlier: usize, way: &mut Way) {
-    let volumes = options.values("-v --volume").filter_map(|volume| split_volume(volume));
-    let bound = options.values("--mount").filter_map(|mount| split_mount(mount));
-    let kept: Vec<_> = volumes.chain(bound).map(|(_, inside)| path::normalise(inside)).collect();
+    let kept: Vec<_> = volumes(options).map(|(_, inside)| path::normalise(inside)).collect();
     let folder_of = |step: &Step| {
         let Step::Run(run) = step else { return None };
         let options = Options::anywhere(&run.words, "-B --build_dir");
@@ -111,10 +109,8 @@ fn split_at_image(words: &[Word]) -> (Options<'_>, &[Word]) {
 }
 
 fn start(image: &Word, options: &Options, way: &mut Way) {
-    let volumes = options.values("-v --volume").filter_map(|volume| split_volume(volume));
-    let bound = options.values("--mount").filter_map(|mount| split_mount(mount));
     let mounts: Vec<_> =
-        volumes.chain(bound).flat_map(|(host, inside)| mounts_for(host, inside, way)).collect();
+        volumes(options).flat_map(|(host, inside)| mounts_for(host, inside, way)).collect();
     Arc::make_mut(&mut way.context.mounts).extend(mounts);
     apply_image(way, image);
     way.context.directories.clear();
@@ -156,6 +152,12 @@ fn apply_options(options: &Options, variables: Variables, way: &mut Way) {
     if let Some(folder) = options.value("-w --workdir") {
         way.change_directory(folder);
     }
+}
+
+/// Each folder of the host that the container gets, with its place inside.
+fn volumes<'a>(options: &'a Options) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let bound = options.values("--mount").filter_map(|mount| split_mount(mount));
+    options.values("-v --volume").filter_map(|volume| split_volume(volume)).chain(bound)
 }
 
 /// `host:inside[:options]`, where the host's path may start with a drive.

@@ -6,9 +6,7 @@ use super::options::Options;
 use super::{Call, is_among};
 use crate::hosts::script::Way;
 use crate::hosts::script::artifacts::{self, artifact_named};
-use crate::model::{
-    Artifact, Medium, Need, Output, Pin, Place, Presence, Product, Severity, Step, Version, Word,
-};
+use crate::model::{Artifact, Medium, Need, Pin, Place, Severity, Step, Version, Word};
 use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
 
 pub(super) fn run(call: Call, way: &mut Way) -> bool {
@@ -77,13 +75,6 @@ pub(super) fn use_all(words: &[Word], verb: &'static str, way: &mut Way) {
             way.push(Step::Needs(Arc::new(need)));
         }
     }
-}
-
-pub(super) fn make(artifact: Artifact, folder: Option<String>, way: &mut Way) {
-    way.push(Step::Makes(Output {
-        folder,
-        products: Arc::new([Product { artifact, presence: Presence::Made }]),
-    }));
 }
 
 /// What `cmake -E` does to files.

@@ -79,7 +79,7 @@ pub fn enter_call(way: &mut Way, span: Span) -> bool {
         way.push(Step::Opaque);
     } else if way.callers.len() >= DEEPEST_CALL {
         let reason = format!("calls are nested deeper than the limit of {DEEPEST_CALL} levels");
-        way.push(Step::Unchecked { span, reason: reason.into() });
+        way.give_up(span, reason);
     } else {
         way.callers.push(span);
         return true;
@@ -171,14 +171,20 @@ impl Call<'_> {
         if printing::run(self, way) {
             return;
         }
-        if python::run_script(self, way)
-            || files::run(self, way)
-            || repositories::run(self, way)
-            || packages::run(self, way)
-        {
-        } else if is_among(self.name, QUESTIONS)
-            || has_unknown(self.name) && self.arguments.is_empty()
-        {
+        let known = [python::run_script, files::run, repositories::run, packages::run];
+        if !known.iter().any(|run| run(self, way)) {
+            self.run_unknown(way);
+        }
+        if has_unknown(self.name) {
+            way.push(Step::Opaque);
+        }
+        if !is_among(self.name, SILENT) {
+            way.print(&Text::unknown_words(self.span));
+        }
+    }
+
+    fn run_unknown(self, way: &mut Way) {
+        if is_among(self.name, QUESTIONS) || has_unknown(self.name) && self.arguments.is_empty() {
             way.status = match way.input.as_ref().and_then(|input| filters::finds(self, input)) {
                 Some(true) => Status::Success,
                 Some(false) => Status::Failure,
@@ -189,12 +195,6 @@ impl Call<'_> {
         } else if !is_among(self.name, HARMLESS) && !self.only_asks() {
             files::run_built(self, way);
             way.push(Step::Opaque);
-        }
-        if has_unknown(self.name) {
-            way.push(Step::Opaque);
-        }
-        if !is_among(self.name, SILENT) {
-            way.print(&Text::unknown_words(self.span));
         }
     }
 

@@ -3,7 +3,8 @@
 use super::options::Options;
 use super::{Call, filters, join};
 use crate::hosts::script::way::Status;
-use crate::hosts::script::{Way, shell};
+use crate::hosts::script::{RUNNER_COMMANDS, Way, shell};
+use crate::hosts::texts::concatenate;
 use crate::model::{Os, Place, Word};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 
@@ -11,7 +12,7 @@ use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 pub(super) const PRINTERS: &str = "arch basename cat command dirname echo getconf mktemp nproc \
     printf pwd readlink realpath sed tr uname which";
 /// Azure Pipelines reads such a line as a command.
-const RUNNER_COMMAND: &str = "##vso[";
+const AZURE_COMMAND: &str = "##vso[";
 
 /// Runs the program if it does nothing but print.
 pub(super) fn run(call: Call, way: &mut Way) -> bool {
@@ -28,8 +29,8 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
         "echo" | "printf" | "cat" | "tee" | "tr" => {
             let text =
                 stream(call, &options, way).unwrap_or_else(|| Text::unknown_words(call.span));
-            if text.starts_with(RUNNER_COMMAND) && way.output.is_none() {
-                way.write_file("/dev/stdout", &text, true);
+            if text.starts_with(AZURE_COMMAND) && way.output.is_none() {
+                way.write_file(RUNNER_COMMANDS, &text, true);
             }
             way.print(&text);
             way.status = Status::Success;
@@ -90,10 +91,7 @@ fn stream(call: Call, options: &Options, way: &mut Way) -> Option<Text> {
             way.output.as_ref()?;
             let texts: Option<Vec<_>> =
                 options.operands.iter().map(|file| way.read_file(call.project, file)).collect();
-            texts?.into_iter().reduce(|mut all, text| {
-                all.push(&text);
-                all
-            })
+            texts.map(concatenate)
         }
         "tee" => {
             let text = input.unwrap_or_else(|| Text::unknown_words(call.span));

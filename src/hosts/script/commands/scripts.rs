@@ -15,7 +15,7 @@ pub(in crate::hosts::script) const SHELLS: [&str; 6] = ["bash", "sh", "dash", "z
 /// Whether the program is a script that can be followed.
 pub(super) fn is_script(call: Call, way: &Way) -> bool {
     let has_folder = call.program.contains(['/', '\\']);
-    let may_be_script = is_among(path::extension(call.name), "sh bash bat cmd ps1")
+    let may_be_script = Dialect::of_extension(call.name).is_some()
         || (has_folder && path::extension(call.name).is_empty());
     may_be_script
         && (way.written_text(call.program).is_some()

@@ -133,12 +133,7 @@ impl Shell<'_> {
     fn binary(self, left: &Word, test: &str, right: &Word, extended: bool, mut way: Way) -> Split {
         let (one, other) = (self.operand(left, &mut way), self.operand(right, &mut way));
         let split = match test {
-            "=" | "==" | "!=" if extended && other.is_certain() && !one.is_certain() => {
-                self.matches(&one, right, way)
-            }
-            "=" | "==" | "!=" if extended && one.is_certain() && other.is_certain() => {
-                self.matches(&one, right, way)
-            }
+            "=" | "==" | "!=" if extended && other.is_certain() => self.matches(&one, right, way),
             "=" | "==" | "!=" | "-eq" | "-ne" => equals(&one, &other, way),
             // `"${list[*]}" =~ "$item"`.
             "=~" if one.is_certain()

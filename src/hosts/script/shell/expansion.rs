@@ -65,20 +65,18 @@ impl Shell<'_> {
     pub(super) fn pattern(self, word: &Word, way: &mut Way) -> (Text, String) {
         let (mut joined, mut pattern) = (self.computed("", &word.range), String::new());
         for segment in self.segments(word, way) {
-            match &segment {
+            let text = match segment {
                 Segment::Quoted(text) | Segment::Element(text) => {
-                    pattern += &patterns::escape(text)
+                    pattern += &patterns::escape(&text);
+                    text
                 }
-                Segment::Bare(text) | Segment::Loose(text) => pattern += text,
+                Segment::Bare(text) | Segment::Loose(text) => {
+                    pattern += &text;
+                    text
+                }
                 Segment::Gap => continue,
-            }
-            if let Segment::Quoted(text)
-            | Segment::Bare(text)
-            | Segment::Loose(text)
-            | Segment::Element(text) = &segment
-            {
-                joined.push(text);
-            }
+            };
+            joined.push(&text);
         }
         (joined, pattern)
     }

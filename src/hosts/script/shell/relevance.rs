@@ -3,6 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::hosts::script::Dialect;
 use crate::hosts::script::commands::{is_among, tool_of_name};
 use crate::hosts::texts::pattern;
 use crate::source::path;
@@ -65,7 +66,10 @@ struct Graph<'a> {
     exports: Vec<usize>,
     calls_scripts: bool,
     sources_scripts: bool,
+    /// It uses `eval` or `${!name}`.
     reads_indirectly: bool,
+    /// Those that `computed_names` has dealt with.
+    name_parts: FxHashSet<&'a str>,
 }
 
 impl<'a> Graph<'a> {
@@ -98,7 +102,7 @@ impl<'a> Graph<'a> {
             let Node { source, guard, function } = self.nodes[index];
             pending.extend(guard);
             pending.extend(function.and_then(|it| self.callers.remove(it)).into_iter().flatten());
-            let computed: Vec<_> = self.computed_names(source).collect();
+            let computed = self.computed_names(source);
             for name in names(source).chain(function).chain(computed) {
                 relevant.insert(name);
                 pending.extend(self.givers.remove(name).into_iter().flatten());
@@ -108,17 +112,21 @@ impl<'a> Graph<'a> {
     }
 
     /// The variables whose names a text may put together, as `SKIP_$1` and `${kind}_FLAGS` do.
-    fn computed_names(&self, source: &'a str) -> impl Iterator<Item = &'a str> {
-        let parts = pattern!(r"(?-u)(\w+)\$|\}(\w+)");
-        let found =
-            self.reads_indirectly.then(|| parts.captures_iter(source)).into_iter().flatten();
-        found.flat_map(|found| {
-            let fits = move |name: &&str| match found.get(1) {
-                Some(start) => name.starts_with(start.as_str()),
-                None => name.ends_with(&found[2]),
-            };
-            self.givers.keys().copied().filter(fits)
-        })
+    fn computed_names(&mut self, source: &'a str) -> Vec<&'a str> {
+        /// Each is compared with every variable.
+        const MOST_NAME_PARTS: usize = 256;
+        let parts = self.reads_indirectly.then(|| pattern!(r"(?-u)\w+\$|\}\w+").find_iter(source));
+        let mut found = Vec::new();
+        for part in parts.into_iter().flatten().map(|part| part.as_str()) {
+            if self.name_parts.len() < MOST_NAME_PARTS && self.name_parts.insert(part) {
+                let fits = |name: &&&str| match part.strip_suffix('$') {
+                    Some(start) => name.starts_with(start),
+                    None => name.ends_with(&part[1..]),
+                };
+                found.extend(self.givers.keys().filter(fits));
+            }
+        }
+        found
     }
 
     fn add_all(
@@ -230,9 +238,7 @@ impl<'a> Graph<'a> {
             "exit" => matters = words.get(1).is_none_or(|code| *code == "0"),
             "set" => matters = words.contains(&"--"),
             _ => {
-                let calls_script = words
-                    .iter()
-                    .any(|word| matches!(path::extension(word), "sh" | "bash" | "bat" | "ps1"))
+                let calls_script = words.iter().any(|word| Dialect::of_extension(word).is_some())
                     || (program.contains('/') && path::extension(program).is_empty());
                 self.sources_scripts |= matches!(program, "source" | ".");
                 self.calls_scripts |= calls_script || program == "docker";

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::expansion::Scope;
-use crate::hosts::script::{Flow, Way};
-use crate::hosts::windows::{advance, environment_name, group, in_call, is_batch_file, native};
+use crate::hosts::script::{Dialect, Flow, RUNNER_COMMANDS, Way};
+use crate::hosts::windows::{advance, environment_name, group, in_call, native};
 use crate::model::{Finding, Word};
 use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, path};
 use crate::syntax::batch;
@@ -89,7 +89,7 @@ impl Interpreter<'_> {
             let appends = command.parts.iter().any(|part| self.script[part.clone()].contains(">>"));
             way.write_file(file, &printed(), appends);
         } else if is_echo && command.rest.starts_with("##") {
-            way.write_file("/dev/stdout", &printed(), true);
+            way.write_file(RUNNER_COMMANDS, &printed(), true);
         }
     }
 
@@ -98,7 +98,7 @@ impl Interpreter<'_> {
         let words = batch::words(&command.rest);
         let found = words.first().and_then(|program| way.find_file(self.project, program));
         let file = found
-            .filter(|found| is_batch_file(found))
+            .filter(|found| Dialect::of_extension(found) == Some(Dialect::Batch))
             .and_then(|found| self.project.sources.load(&found).ok());
         let Some(file) = file.filter(|file| {
             command.parts.len() == 1 && !file.text.to_ascii_lowercase().contains("setlocal")

@@ -1,21 +1,21 @@
 //! `%NAME%`, `!NAME!`, arguments and loop variables.
 
-use std::sync::LazyLock;
-
 use regex::{Captures, Regex};
 
 use crate::hosts::script::Way;
+use crate::hosts::texts::pattern;
 use crate::hosts::windows::environment_name;
 use crate::source::{Hop, Origin, Passage, Span, Text, UNKNOWN_WORDS, has_unknown, path};
 
-static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x-u)
+fn references() -> &'static Regex {
+    pattern!(
+        r"(?x-u)
           %%(?<loop_modifiers>~[a-z]*)?(?<loop>[A-Za-z])?
         | %(?<modifiers>~[a-zA-Z]*)?(?<argument>[0-9*])
         | %(?<early>[A-Za-z_][\w().\#$-]*)(?<early_edit>:(?u:[^%\n])*)?%
-        | !(?<late>[A-Za-z_][\w().\#$%-]*)(?<late_edit>:(?u:[^!\n])*)?!";
-    Regex::new(pattern).expect("the pattern is valid")
-});
+        | !(?<late>[A-Za-z_][\w().\#$%-]*)(?<late_edit>:(?u:[^!\n])*)?!"
+    )
+}
 
 /// What the references in one line or block stand for.
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Scope<'_> {
     pub fn expand(&self, text: &Text, way: &Way) -> Text {
         let mut expanded = Text::default();
         let mut done = 0;
-        for reference in REFERENCE.captures_iter(text) {
+        for reference in references().captures_iter(text) {
             let range = reference.get_match().range();
             let Some(origin) = text.origin_of(range.clone()) else { continue };
             expanded.push_slice(text, done..range.start);
@@ -70,7 +70,7 @@ impl Scope<'_> {
 
 /// For `"%X%"` and `"value"`: the subject that stands for `X`, and `value`.
 pub fn equation(side: &Text, other: &Text, way: &Way) -> Option<(String, Text)> {
-    let reference = REFERENCE.captures(side)?;
+    let reference = references().captures(side)?;
     let range = reference.get_match().range();
     let value =
         other.known()?.strip_prefix(&side[..range.start])?.strip_suffix(&side[range.end..])?;

@@ -7,8 +7,12 @@ use super::Session;
 use crate::hosts::texts::pattern;
 
 impl Session<'_> {
-    /// Whether a function, with those that it calls, only does work that may fail, and tells no more than how that went.
     pub(super) fn is_chore(&self, name: &str) -> bool {
+        *self.chores.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.only_tries(name))
+    }
+
+    /// Whether a function, with those that it calls, only does work that may fail, and tells no more than how that went.
+    fn only_tries(&self, name: &str) -> bool {
         let functions = self.functions.borrow();
         let (mut pending, mut seen, mut may_fail) =
             (vec![name.to_owned()], FxHashSet::default(), false);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::calls::Passed;
 use super::value::Value;
 use super::{Interpreter, faults};
-use crate::hosts::script::{Way, as_code};
+use crate::hosts::script::{RUNNER_COMMANDS, Way, as_code};
 use crate::hosts::windows::{advance, group, in_call, native};
 use crate::model::{Step, Tool, Word};
 use crate::source::{Origin, Span, Text, has_unknown, path};
@@ -336,6 +336,6 @@ fn lines(value: Value, span: Span) -> Text {
 /// Only a command to the CI runner is worth keeping.
 fn print(text: &Text, way: &mut Way) {
     if text.starts_with("##") {
-        way.write_file("/dev/stdout", text, true);
+        way.write_file(RUNNER_COMMANDS, text, true);
     }
 }

@@ -3,6 +3,7 @@
 use super::Interpreter;
 use super::value::{self, Value};
 use crate::hosts::script::Way;
+use crate::hosts::texts::change_case;
 use crate::model::Os;
 use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
 use crate::syntax::powershell::{Kind, Node};
@@ -116,18 +117,14 @@ impl Interpreter<'_> {
             Value::Scalar(text) => text,
             other => return Some(Value::from_items(vec![other.get(name)?])),
         };
-        let map = |change: fn(&str) -> String| {
-            let mut changed = Text::default();
-            text.pieces().for_each(|(piece, origin)| changed.push_str(&change(piece), origin));
-            changed
-        };
+
         Some(Value::Scalar(match (name, arguments.as_slice()) {
             ("split", []) => return Some(split(&text, " ")),
             ("split", [separator, ..]) if separator.len() == 1 => {
                 return Some(split(&text, separator));
             }
-            ("tolower" | "tolowerinvariant", []) => map(str::to_lowercase),
-            ("toupper" | "toupperinvariant", []) => map(str::to_uppercase),
+            ("tolower" | "tolowerinvariant", []) => change_case(&text, str::to_lowercase),
+            ("toupper" | "toupperinvariant", []) => change_case(&text, str::to_uppercase),
             ("trim", []) => text.part(text.trim()),
             ("path" | "source" | "fullname" | "tostring", []) => text,
             ("replace", _) if turns_slashes(&arguments) => text,

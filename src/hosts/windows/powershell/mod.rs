@@ -28,7 +28,8 @@ use value::Value;
 pub fn run(project: &Project, script: &Text, ways: Vec<Way>) -> Vec<Way> {
     let Some(whole) = script.span() else { return ways };
     let start = ways.first().cloned();
-    let session = Session { project, functions: RefCell::default(), locals: RefCell::default() };
+    let (functions, chores, locals) = Default::default();
+    let session = Session { project, functions, chores, locals };
     let script = Rc::new(script.clone());
     let interpreter = Interpreter { session: &session, script, whole, captures: false, outputs: 0 };
     let mut ways =
@@ -51,6 +52,8 @@ struct Session<'a> {
     project: &'a Project,
     /// Also script blocks, by the variable that holds them.
     functions: RefCell<FxHashMap<String, Function>>,
+    /// Whether each function that was called since the last definition is a chore.
+    chores: RefCell<FxHashMap<String, bool>>,
     /// For each running function, the variables that it has assigned.
     locals: RefCell<Vec<BTreeSet<String>>>,
 }
@@ -288,6 +291,7 @@ impl Interpreter<'_> {
     fn define(&self, name: &str, body: &Arc<Body>) {
         let function = (self.script.clone(), body.clone());
         self.session.functions.borrow_mut().insert(name.to_owned(), function);
+        self.session.chores.borrow_mut().clear();
     }
 
     fn span(&self, node: &Node) -> Span {
