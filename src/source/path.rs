@@ -25,6 +25,9 @@ pub fn join(folder: &str, path: &str) -> String {
 
 /// Turns backslashes into slashes and resolves `.` and `..`, without looking at any disk.
 pub fn normalise(path: &str) -> String {
+    if is_normal(path.as_bytes()) {
+        return path.to_owned();
+    }
     let rooted = path.starts_with(['/', '\\']);
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']) {
@@ -39,6 +42,12 @@ pub fn normalise(path: &str) -> String {
         }
     }
     format!("{}{}", if rooted { "/" } else { "" }, parts.join("/"))
+}
+
+/// A quick test that most paths pass. It also fails for some that are normal.
+fn is_normal(path: &[u8]) -> bool {
+    let is_odd = |pair: &[u8]| matches!(pair, [b'/', b'/' | b'.'] | [b'\\', _]);
+    !matches!(path, [b'.', ..] | [.., b'/' | b'\\']) && !path.windows(2).any(is_odd)
 }
 
 pub fn parent(path: &str) -> &str {

@@ -114,9 +114,8 @@ pub fn context_of(command: &Command, caller: &Context) -> Context {
     let mut context = caller.clone();
     context.directories = command.directory.known().map(str::to_owned).into_iter().collect();
     context.after_opaque_step |= command.after_opaque_step;
-    if !command.changed_variables.is_empty() {
-        Arc::make_mut(&mut context.environment)
-            .retain(|name, _| !command.changed_variables.contains(name));
+    if !context.environment.keys().all(|name| command.inheritance.keeps(name)) {
+        Arc::make_mut(&mut context.environment).retain(|name, _| command.inheritance.keeps(name));
     }
     context
 }

@@ -1,12 +1,14 @@
 //! Finds a command's script in the tree, and runs it once for all equal commands.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::parser::Grammar;
-use super::python::{Goal, Interpreter, Launch, Outcome};
+use super::python::{Goal, Interpreter, Launch, Mentions, Outcome, named_variables};
 use crate::model::{Context, Invocation, Medium, Mount, Os, Place, Versions};
 use crate::project::Project;
-use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+use crate::source::{FileId, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 
 pub struct Script {
     pub tree_path: String,
@@ -81,27 +83,47 @@ impl Script {
     }
 
     pub fn run_for(&self, project: &Project, words: Vec<String>, goal: Goal) -> Arc<Outcome> {
-        let launch = launch(&self.absolute, words, &self.context, goal);
-        project.learnt.get(launch.clone(), || match project.learn_from(&self.tree_path) {
-            Ok(file) => {
-                Interpreter::new(project, &launch, file.span(0..0)).run_script(&self.tree_path)
+        let mut modules = match project.learn_from(&self.tree_path) {
+            Ok(file) => vec![file.id],
+            Err(cause) => {
+                let given_up = Some(format!("{} cannot be read: {cause}", self.tree_path));
+                return Arc::new(Outcome { given_up, ..Outcome::default() });
             }
-            Err(cause) => Outcome {
-                given_up: Some(format!("{} cannot be read: {cause}", self.tree_path)),
-                ..Outcome::default()
-            },
+        };
+        let start = project.sources.get(modules[0]).span(0..0);
+        let mut launch = launch(&self.absolute, words, &self.context, goal);
+        launch.environment = self.variables_named_in(project, &modules);
+        // Only a run shows which modules it imports, and they may name further variables.
+        loop {
+            let outcome = project.learnt.get(launch.clone(), || {
+                Interpreter::new(project, &launch, start).run_script(&self.tree_path)
+            });
+            modules.extend(&outcome.modules);
+            let environment = self.variables_named_in(project, &modules);
+            if environment.len() == launch.environment.len() {
+                return outcome;
+            }
+            launch.environment = environment;
+        }
+    }
+
+    fn variables_named_in(
+        &self,
+        project: &Project,
+        modules: &[FileId],
+    ) -> BTreeMap<String, String> {
+        let of_module =
+            |id: &FileId| project.parsed.get(*id, || Mentions::of(&project.sources.get(*id).text));
+        let mentions = LazyCell::new(|| modules.iter().map(of_module).collect::<Vec<_>>());
+        named_variables(&self.context.environment, |name| {
+            mentions.iter().any(|it| it.includes(name))
         })
     }
 }
 
-/// Leaves out of the context whatever a run does not read.
+/// Leaves out of the context the environment, and whatever a run does not read.
 pub fn launch(script: &str, words: Vec<String>, context: &Context, goal: Goal) -> Launch {
     let names_a_file = words.iter().any(|word| word.starts_with('@'));
-    let environment = context
-        .environment
-        .iter()
-        .map(|(name, text)| (name.clone(), text.as_str().to_owned()))
-        .collect();
     let context = Context {
         versions: Versions::default(),
         environment: Arc::default(),
@@ -110,9 +132,12 @@ pub fn launch(script: &str, words: Vec<String>, context: &Context, goal: Goal) -
         after_opaque_step: context.after_opaque_step
             && (names_a_file || context.medium == Medium::Typed),
         expected_to_fail: false,
+        directory_is_guess: false,
+        shared_with_other_projects: false,
+        directories: context.directories.iter().take(1).cloned().collect(),
         ..context.clone()
     };
-    Launch { script: script.to_owned(), words, environment, context, goal }
+    Launch { script: script.to_owned(), words, environment: BTreeMap::new(), context, goal }
 }
 
 /// A driver's options on one system, or else on any.

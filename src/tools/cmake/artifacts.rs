@@ -164,7 +164,12 @@ pub fn remedy(
         let mut changed = request.clone();
         match changed.cache.iter_mut().find(|entry| entry.name == name) {
             Some(entry) => entry.value = value,
-            None => changed.cache.push(Entry { name: name.to_owned(), cache_type: None, value }),
+            None => changed.cache.push(Entry {
+                name: name.to_owned(),
+                cache_type: None,
+                value,
+                is_asked: false,
+            }),
         }
         let outcome = language::evaluate(project, &learnt.inventory, &changed);
         let flag = flag_for(name, Some(is_on));

@@ -82,8 +82,7 @@ impl Interpreter<'_> {
             names.iter().map(|name| name.value.known_text().map(str::to_owned)).collect()
         });
         argument.names = names.unwrap_or_else(|| argument.names.clone());
-        let mut keywords: Vec<_> =
-            self.record(&action).into_iter().flat_map(|record| record.members.clone()).collect();
+        let mut keywords = self.members(&action);
         if !self.is_external_instance(&action, "argparse.Action") {
             keywords.push(("nargs".into(), Value::UNKNOWN));
         }

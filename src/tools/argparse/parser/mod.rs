@@ -22,7 +22,7 @@ use crate::model;
 use crate::source::Text;
 
 /// What all the parses of one run share.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Parsing {
     pub occurrences: Vec<Occurrence>,
     pub file_lines: Vec<Text>,

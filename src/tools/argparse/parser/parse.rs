@@ -232,7 +232,9 @@ impl Interpreter<'_> {
         for (dest, value, _) in
             grammar.defaults.iter().rev().filter(|(dest, ..)| &**dest != SUPPRESS)
         {
-            record.members.entry(dest.clone()).or_insert_with(|| value.clone());
+            if !record.members.contains_key(dest) {
+                record.members.insert(dest.clone(), value.clone());
+            }
         }
         if let Some(stored) = self.record_mut(namespace) {
             std::mem::swap(stored, record);
@@ -305,9 +307,10 @@ impl Interpreter<'_> {
         if let Some(record) = self.record_mut(namespace) {
             let with_cause =
                 |value: Value| if value.causes.is_empty() { value.because(&chosen) } else { value };
+            let members = inner.members.iter();
             record
                 .members
-                .extend(inner.members.into_iter().map(|(dest, value)| (dest, with_cause(value))));
+                .extend(members.map(|(dest, value)| (dest.clone(), with_cause(value.clone()))));
             record.doubtful.extend(inner.doubtful);
             record.open |= inner.open;
         }

@@ -24,6 +24,12 @@ impl Interpreter<'_> {
         self.record(owner)?.members.get(name)
     }
 
+    /// A copy of all that the object itself holds.
+    pub fn members(&self, owner: &Value) -> Vec<(Name, Value)> {
+        let members = self.record(owner).into_iter().flat_map(|record| record.members.iter());
+        members.map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
     pub fn items(&self, value: &Value) -> Option<&[Item]> {
         self.state.heap.items(value.id()?)
     }
@@ -156,7 +162,7 @@ impl Interpreter<'_> {
     /// Any attribute may have been set.
     pub(super) fn forget_members(&mut self, owner: &Value) {
         if let Some(record) = owner.id().and_then(|id| self.record_mut(id)) {
-            record.members.values_mut().for_each(|member| *member = Value::UNKNOWN);
+            record.members.iter_mut().for_each(|(_, member)| *member = Value::UNKNOWN);
             record.open = true;
         }
     }

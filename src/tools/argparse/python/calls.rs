@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use super::ast::{Call, Expr, Function, Shape};
-use super::heap::{Dict, Id, Object, Role, Table};
+use super::heap::{Dict, Id, Object, Role};
 use super::library;
 use super::paths::{Flow, Way};
+use super::table::Table;
 use super::value::{Binding, Closure, Data, Item, Name, Value};
 use crate::source::{MAX_NESTING, Span};
 
@@ -135,6 +136,9 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn evaluate_call(&mut self, call: &Call, is_status: bool) -> Flow {
+        if let Some(declared) = self.declare_again(call) {
+            return Ok(declared);
+        }
         let callee = self.evaluate(&call.callee)?;
         match (callee.external_name(), call.positional.as_slice()) {
             (Some(name), _) if library::is_chatter(name) => return Ok(Value::NONE),
@@ -164,6 +168,18 @@ impl Interpreter<'_> {
         };
         self.at = outer;
         result
+    }
+
+    /// A short way for `parser.add_argument(...)`, which a large driver has hundreds of.
+    fn declare_again(&mut self, call: &Call) -> Option<Value> {
+        let argument = call.declares.as_ref()?.get()?;
+        let Expr::Attribute(owner, method) = &call.callee else { return None };
+        let Expr::Name(owner) = &**owner else { return None };
+        let parser = self.variable(owner);
+        let is_plain = self.record(&parser)?.class()?.external_name().is_some()
+            && self.member(&parser, method).is_none()
+            && self.is_parser_method(&parser, method);
+        is_plain.then(|| self.declare(&parser, argument.clone()))
     }
 
     fn evaluate_arguments(&mut self, call: &Call) -> Flow<Arguments> {
@@ -263,8 +279,7 @@ impl Interpreter<'_> {
 
     fn bind_parameters(&mut self, closure: &Closure, arguments: &Arguments) -> Table {
         let function = &closure.function;
-        let mut variables =
-            Table::with_capacity_and_hasher(function.parameters.len(), Default::default());
+        let mut variables = Table::default();
         for (index, parameter) in function.parameters.iter().enumerate() {
             let by_position = arguments.at(index).filter(|_| index < function.positional);
             let default =

@@ -4,8 +4,9 @@ use super::Interpreter;
 use super::ast::{Class, Shape};
 use super::calls::Arguments;
 use super::exceptions::{external_derives, is_exception_name};
-use super::heap::{Object, Record, Role, Table};
+use super::heap::{Object, Record, Role};
 use super::paths::Flow;
+use super::table::Table;
 use super::value::{Data, Item, Value};
 
 /// More classes than any real hierarchy has.

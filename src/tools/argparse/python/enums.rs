@@ -17,9 +17,7 @@ impl Interpreter<'_> {
         let is_counted = matches!(self.external_base(&class), Some("enum.Enum" | "enum.IntEnum"))
             && self.inherited(&class, "_generate_next_value_", 0).is_none();
         let mut members = Vec::new();
-        for (name, value) in
-            self.record(&class).map(|record| record.members.clone()).unwrap_or_default()
-        {
+        for (name, value) in self.members(&class) {
             let value = match value.external_name() {
                 _ if name.starts_with('_')
                     || name.contains(' ')

@@ -3,9 +3,10 @@
 use super::Interpreter;
 use super::ast::{Clause, CmpOp, Comprehension, Expr, Field, Shape};
 use super::causes::Causes;
-use super::heap::{Dict, Id, Object, Table};
+use super::heap::{Dict, Id, Object};
 use super::paths::Flow;
 use super::string::{Str, StrBuilder};
+use super::table::Table;
 use super::value::{Data, Item, Value, Verdict};
 
 impl Interpreter<'_> {

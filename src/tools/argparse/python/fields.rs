@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::Interpreter;
 use super::ast::{Class, Shape};
 use super::calls::Arguments;
-use super::heap::{Dict, Id, Object, Record, Role, Table};
+use super::heap::{Dict, Id, Object, Record, Role};
 use super::paths::Flow;
+use super::table::Table;
 use super::value::{Item, Name, Value};
 
 impl Interpreter<'_> {

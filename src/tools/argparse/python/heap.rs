@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::ast::Shape;
+use super::table::Table;
 use super::value::{Item, Name, Value};
 
 /// The objects in a chunk, and the chunks in a page.
@@ -15,8 +13,6 @@ const PAGE: usize = WIDTH * WIDTH;
 /// Ids rise over a whole run, so two paths never give the same one to different objects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Id(pub usize);
-
-pub type Table = IndexMap<Name, Value, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
 pub enum Object {

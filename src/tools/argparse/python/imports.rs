@@ -5,16 +5,16 @@ use std::sync::Arc;
 use super::Interpreter;
 use super::ast::{Block, Import};
 use super::calls::Frame;
-use super::heap::Table;
 use super::library;
 use super::lower;
 use super::paths::Flow;
+use super::table::Table;
 use super::value::{Data, Name, Value};
 use crate::model::Place;
 use crate::source::{FileId, path};
 
-struct Module {
-    body: Result<Block, String>,
+pub struct Module {
+    pub body: Result<Block, String>,
     can_make_wheel: bool,
 }
 
@@ -31,18 +31,11 @@ enum Found {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn run_main(&mut self, tree_path: &str) -> Flow {
-        let file = self.launch.script.clone();
-        self.run_module(&tree_path.into(), "__main__", &file, None)
-    }
-
     pub(super) fn run_import(&mut self, import: &Import) -> Flow {
         let (first, module) = self.import_module(&import.module, import.level)?;
         match (&import.member, &import.alias) {
             (Some(member), _) if &**member == "*" => {
-                for (name, value) in
-                    self.record(&module).map(|module| module.members.clone()).unwrap_or_default()
-                {
+                for (name, value) in self.members(&module) {
                     if !name.starts_with('_') {
                         self.set_variable(&name, value);
                     }
@@ -146,7 +139,7 @@ impl Interpreter<'_> {
         module.map(Some)
     }
 
-    fn new_module(
+    pub(super) fn new_module(
         &mut self,
         tree_path: &Arc<str>,
         name: &str,
@@ -163,7 +156,26 @@ impl Interpreter<'_> {
         scope
     }
 
-    /// An imported module that cannot be read is unknown. The script itself ends the run.
+    pub(super) fn read_module(&mut self, tree_path: &str) -> Arc<Module> {
+        let source = match self.project.learn_from(tree_path) {
+            Ok(source) => source,
+            Err(cause) => {
+                let body = Err(format!("{tree_path} cannot be read: {cause}"));
+                return Arc::new(Module { body, can_make_wheel: false });
+            }
+        };
+        let module = self.project.parsed.get::<FileId, Module>(source.id, || Module {
+            body: lower::module(&source),
+            can_make_wheel: library::mentions_making_a_wheel(&source.text),
+        });
+        self.world.can_make_wheel |= module.can_make_wheel && module.body.is_ok();
+        if !self.world.modules.contains(&source.id) {
+            self.world.modules.push(source.id);
+        }
+        module
+    }
+
+    /// A module that cannot be read is unknown.
     fn run_module(
         &mut self,
         tree_path: &Arc<str>,
@@ -171,22 +183,8 @@ impl Interpreter<'_> {
         file: &str,
         package: Option<&str>,
     ) -> Flow {
-        let module = match self.project.learn_from(tree_path) {
-            Ok(source) => self.project.parsed.get::<FileId, Module>(source.id, || Module {
-                body: lower::module(&source),
-                can_make_wheel: library::mentions_making_a_wheel(&source.text),
-            }),
-            Err(cause) => Arc::new(Module {
-                body: Err(format!("{tree_path} cannot be read: {cause}")),
-                can_make_wheel: false,
-            }),
-        };
-        let body = match &module.body {
-            Ok(body) => body,
-            Err(reason) if name == "__main__" => return Err(self.give_up(reason.clone())),
-            Err(_) => return Ok(Value::UNKNOWN),
-        };
-        self.world.can_make_wheel |= module.can_make_wheel;
+        let module = self.read_module(tree_path);
+        let Ok(body) = &module.body else { return Ok(Value::UNKNOWN) };
         let scope = self.new_module(tree_path, name, file, package);
         let (outer, site) =
             (std::mem::replace(&mut self.frame, Frame { scope, ..Frame::default() }), self.at);

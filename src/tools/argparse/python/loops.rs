@@ -127,7 +127,7 @@ impl Interpreter<'_> {
         let Some((now, then)) = self.state.heap.record_mut(scope).zip(earlier.record(scope)) else {
             return;
         };
-        for (name, value) in &mut now.members {
+        for (name, value) in now.members.iter_mut() {
             if !then.members.get(name).is_some_and(|old| old.is_same(value)) {
                 *value = Value::UNKNOWN;
             }

@@ -150,36 +150,26 @@ impl Merger<'_, '_> {
             _ if self.depth == 0 => {}
             _ => return None,
         }
-        self.interpreter.charge(left.members.len() / 8);
         let mut merged = left.clone();
         merged.open |= right.open;
-        for (index, (name, theirs)) in right.members.iter().enumerate() {
-            let aligned =
-                left.members.get_index(index).is_some_and(|(own, _)| Arc::ptr_eq(own, name));
-            match if aligned { Some(index) } else { left.members.get_index_of(name) } {
-                Some(index) if left.members[index].is_same(theirs) => {}
-                Some(index) => merged.members[index] = self.values(&left.members[index], theirs),
-                None => {
-                    merged.members.insert(name.clone(), theirs.clone());
+        let mut doubtful = right.doubtful.clone();
+        let mut compared = 0;
+        left.members.compare(&right.members, |name, own, theirs| {
+            compared += 1;
+            let value = match (own, theirs) {
+                (Some(own), Some(theirs)) if own.is_same(theirs) => return,
+                (Some(own), Some(theirs)) => Some(self.values(own, theirs)),
+                _ => {
+                    // A variable that one path lacks would stop that path, but an attribute can
+                    // be asked for.
+                    doubtful.extend(left.class().map(|_| name.clone()));
+                    theirs.cloned()
                 }
-            }
-        }
-        // A variable that one path lacks would stop that path, but an attribute can be asked for.
-        if left.class().is_some() {
-            let is_doubtful = |name| {
-                !left.members.contains_key(name)
-                    || !right.members.contains_key(name)
-                    || right.doubtful.contains(name)
             };
-            let all_shared = merged.members.len() == left.members.len().min(right.members.len());
-            if !all_shared || left.doubtful != right.doubtful {
-                let added = merged
-                    .members
-                    .keys()
-                    .filter(|name| is_doubtful(name) && !left.doubtful.contains(name));
-                merged.doubtful.extend(added.cloned());
-            }
-        }
+            merged.members.extend(value.map(|value| (name.clone(), value)));
+        });
+        self.interpreter.charge(compared / 8);
+        merged.doubtful.extend(doubtful.into_iter().filter(|name| !left.doubtful.contains(name)));
         Some(merged)
     }
 }

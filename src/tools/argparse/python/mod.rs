@@ -9,6 +9,7 @@ mod classes;
 mod comparisons;
 mod containers;
 mod enums;
+mod environment;
 mod exceptions;
 mod expressions;
 mod fields;
@@ -24,11 +25,14 @@ mod merge;
 mod operators;
 mod outcome;
 mod paths;
+mod prelude;
 mod skimming;
 mod statements;
 mod string;
+mod table;
 mod value;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -37,12 +41,14 @@ use rustc_hash::FxHashMap;
 pub use ast::Shape;
 pub use calls::Arguments;
 pub use causes::{Cause, Causes, Root};
+pub use environment::{Mentions, named_variables};
 pub use exceptions::Failure;
-pub use heap::{Id, Record, Table};
+pub use heap::{Id, Record};
 pub use library::shell_words;
 pub use outcome::{Assignment, Blame, Command, Dest, Event, Notice, Outcome};
 pub use paths::{Ended, Flow};
 pub use string::{Source, Str, StrBuilder};
+pub use table::Table;
 pub use value::{Data, Item, Name, Value};
 
 use super::parser::Parsing;
@@ -110,6 +116,8 @@ pub struct Interpreter<'a> {
     /// An enclosing loop of unknown length will come round once more.
     will_repeat: bool,
     skim: Option<skimming::Skim>,
+    /// `None` unless this run only looks for the end of the prelude.
+    is_past_prelude: Option<Cell<bool>>,
     steps: usize,
     depth: usize,
     /// Why the run was given up.
@@ -144,6 +152,7 @@ impl<'a> Interpreter<'a> {
             world: library::World::default(),
             will_repeat: false,
             skim: None,
+            is_past_prelude: None,
             steps: 0,
             depth: 0,
             given_up: None,
@@ -154,7 +163,10 @@ impl<'a> Interpreter<'a> {
 
     /// Runs the file at a tree path as `__main__`.
     pub fn run_script(mut self, tree_path: &str) -> Outcome {
-        let ending = self.run_main(tree_path);
+        let ending = match &self.read_module(tree_path).body {
+            Ok(body) => self.run_main(&tree_path.into(), body),
+            Err(reason) => Err(self.give_up(reason.clone())),
+        };
         self.finish(ending)
     }
 
@@ -203,7 +215,7 @@ impl<'a> Interpreter<'a> {
                 self.give_up(format!("the driver ran past the limit of {STEP_BUDGET} steps"))
             );
         }
-        if self.leaves_skimmed_call() {
+        if self.leaves_skimmed_call() || self.leaves_prelude() {
             return Err(Ended);
         }
         if self.depth > DEEPEST_EVALUATION {

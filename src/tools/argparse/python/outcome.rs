@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::Interpreter;
 use super::causes::Causes;
+use super::environment::Inheritance;
 use super::exceptions::Failure;
 use super::heap::{Id, Object};
 use super::paths::{Ended, Flow, Way};
 use super::string::Str;
 use super::value::{Data, Item, Name, Value};
 use crate::model::{self, Tool};
-use crate::source::{Span, Text};
+use crate::source::{FileId, Span, Text};
 use crate::tools::argparse::parser::{Occurrence, Parse};
 
 #[derive(Default)]
@@ -26,6 +27,8 @@ pub struct Outcome {
     pub file_lines: Vec<Text>,
     /// The values in force at the end.
     pub dests: Vec<Dest>,
+    /// The files whose code has run.
+    pub modules: Vec<FileId>,
     /// The driver has code that makes a wheel.
     pub can_make_wheel: bool,
     /// Some calls were not followed to their end, so the events may not be all.
@@ -76,8 +79,7 @@ pub struct Command {
     /// After the program's own word.
     pub words: Vec<(Str, bool)>,
     pub directory: Str,
-    /// The caller's variables that the driver changed.
-    pub changed_variables: Vec<String>,
+    pub inheritance: Inheritance,
     /// The absolute path and the text of each file that the driver has written.
     pub files: Vec<(String, Str)>,
     /// It has written or run more than those.
@@ -151,6 +153,7 @@ impl Interpreter<'_> {
             occurrences: self.parsing.occurrences,
             file_lines: self.parsing.file_lines,
             dests,
+            modules: self.world.modules,
             can_make_wheel: self.world.can_make_wheel,
             has_left_calls: self.world.has_left_calls,
             given_up: self.given_up,
@@ -161,7 +164,7 @@ impl Interpreter<'_> {
     fn export_dests(&self, namespace: Id, dests: &mut Vec<Dest>) {
         let later = dests.len();
         for (name, value) in
-            self.state.heap.record(namespace).iter().flat_map(|record| &record.members)
+            self.state.heap.record(namespace).iter().flat_map(|record| record.members.iter())
         {
             if !dests[..later].iter().any(|dest| dest.name == *name) {
                 let (value, causes) = (self.export(value), self.causes_of(value));

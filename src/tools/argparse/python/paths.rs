@@ -25,11 +25,13 @@ pub struct Ended;
 
 pub type Flow<Output = Value> = Result<Output, Ended>;
 
+#[derive(Clone)]
 pub struct Exit {
     pub way: Way,
     pub state: State,
 }
 
+#[derive(Clone)]
 pub enum Way {
     Return(Value),
     Break,

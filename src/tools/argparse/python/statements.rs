@@ -138,7 +138,7 @@ impl Interpreter<'_> {
             Expr::Attribute(owner, name) => {
                 let owner = self.evaluate(owner)?;
                 if let Some(record) = owner.id().and_then(|id| self.state.heap.record_mut(id)) {
-                    record.members.shift_remove(name);
+                    record.members.remove(name);
                 }
                 Ok(Value::NONE)
             }

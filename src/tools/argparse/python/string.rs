@@ -15,7 +15,7 @@ pub const MARKERS: [char; 2] = [UNKNOWN, UNKNOWN_WORDS];
 #[derive(Clone, Debug, Default)]
 pub struct Str(Arc<StrBuilder>);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct StrBuilder {
     text: String,
     pieces: Vec<Piece>,
@@ -61,6 +61,11 @@ impl Str {
         let mut builder = StrBuilder::default();
         parts.into_iter().for_each(|part| builder.push(part));
         builder.finish()
+    }
+
+    /// Copies nothing unless another path shares the text.
+    pub fn append(&mut self, more: &Self) {
+        Arc::make_mut(&mut self.0).push(more);
     }
 
     /// Other text that is worked out from this one.

@@ -75,6 +75,7 @@ impl Definition {
             name: self.name.as_str().to_owned(),
             cache_type: self.cache_type.clone(),
             value: self.value.as_str().to_owned(),
+            is_asked: self.flag.causes().is_none_or(|causes| causes.iter().any(Flag::is_users)),
         }
     }
 

@@ -70,12 +70,12 @@ fn run_with(project: &Project, request: &Request, slice: Option<&Slice>) -> (Out
     machine.slice = slice;
     let has_ended = machine.include_file(&top, false) == Flow::Next && machine.exhausted.is_none();
     let is_open = !machine.world.openings.is_empty() || !has_ended;
+    let asked = || (0..request.cache.len()).filter(|entry| request.cache[*entry].is_asked);
     let unread =
-        machine.inputs.given.iter().enumerate().filter(|(_, input)| !input.is_touched && !is_open);
-    let unread = unread.map(|(position, _)| position).collect();
+        asked().filter(|entry| !machine.inputs.given[*entry].is_touched && !is_open).collect();
     let exhausted = machine.exhausted;
     let values = values(&mut machine);
-    let overrides = (0..request.cache.len()).filter_map(|entry| find_override(&mut machine, entry));
+    let overrides = asked().filter_map(|entry| find_override(&mut machine, entry));
     // A run that stops early might have put a value back later, but not a dependent option's.
     let is_final = |found: &Override| {
         has_ended || found.kind == OverrideKind::Dependent && exhausted.is_none()

@@ -33,6 +33,8 @@ pub struct Entry {
     pub cache_type: Option<String>,
     /// May hold unknown pieces.
     pub value: String,
+    /// The user is behind it. Nobody needs to know whether any other entry has an effect.
+    pub is_asked: bool,
 }
 
 #[derive(Debug, Default)]

@@ -32,7 +32,9 @@ pub fn is_false(text: &str) -> bool {
 }
 
 pub fn unknown() -> Arc<str> {
-    UNKNOWN_TEXT.into()
+    // One for all threads would make them wait for its counter.
+    thread_local!(static SHARED: Arc<str> = UNKNOWN_TEXT.into());
+    SHARED.with(Arc::clone)
 }
 
 pub fn known(text: &str) -> Option<&str> {

@@ -151,8 +151,7 @@ impl Interpreter<'_> {
     /// Settings that `exec` reads from a file may change any plain variable, parser or option.
     fn run_unknown_code(&mut self) -> Value {
         let scope = self.frame.scope;
-        let variables = self.record(&scope.into()).map(|scope| scope.members.clone());
-        for (name, value) in variables.unwrap_or_default() {
+        for (name, value) in self.members(&scope.into()) {
             match self.record(&value) {
                 Some(record) if record.holds_options => self.forget_members(&value),
                 Some(_) => self.open_parser(&value),

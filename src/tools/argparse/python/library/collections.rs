@@ -235,7 +235,7 @@ impl Interpreter<'_> {
                 dict.entries.iter_mut().map(|(_, item)| &mut item.value).collect()
             }
             Object::Record(record) if record.class().is_some() => {
-                record.members.values_mut().collect()
+                record.members.iter_mut().map(|(_, member)| member).collect()
             }
             Object::Record(_) => return value.clone(),
         };

@@ -71,7 +71,7 @@ impl Interpreter<'_> {
         normalise(&if is_absolute(path).is_none() {
             path.clone()
         } else {
-            join(&self.state.directory, path)
+            join(self.directory(), path)
         })
     }
 
@@ -235,9 +235,11 @@ impl Interpreter<'_> {
             .into_iter()
             .flat_map(|files| &mut files.entries);
         if let Some((_, item)) = files.find(|(other, _)| other.is_same(&path)) {
-            let text = Str::concat([&item.value.as_text().unwrap_or_else(Str::unknown), added]);
-            item.value = text.clone().into();
-            self.charge(text.pieces().len() / 4);
+            let mut text = std::mem::take(&mut item.value).as_text().unwrap_or_else(Str::unknown);
+            text.append(added);
+            let pieces = text.pieces().len();
+            item.value = text.into();
+            self.charge(pieces / 4);
         }
     }
 }

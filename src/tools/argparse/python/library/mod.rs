@@ -25,10 +25,10 @@ use super::heap::{Dict, Id, Object};
 use super::paths::Flow;
 use super::string::Str;
 use super::value::{Data, Item, Value};
-use crate::source::path;
+use crate::source::{FileId, path};
 
 /// The process's own state. What paths can change lies in the heap.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct World {
     pub argv: Value,
     pub search_path: Value,
@@ -47,6 +47,8 @@ pub struct World {
     /// What a generator yielded last, and the working directory at that moment.
     pub last_yield: Option<(Value, Str)>,
     pub can_make_wheel: bool,
+    /// The files whose code has run.
+    pub modules: Vec<FileId>,
 }
 
 /// Modules that come with Python, so that importing them cannot fail.
@@ -133,11 +135,10 @@ impl Interpreter<'_> {
         if !self.is_external_instance(callee, "functools.partial") {
             return Ok(self.call_unknown(arguments));
         }
-        let members = self.record(callee).map(|record| record.members.clone()).unwrap_or_default();
-        let fixed = members.get("args").and_then(|fixed| self.items(fixed)).unwrap_or_default();
+        let fixed = self.member(callee, "args").and_then(|it| self.items(it)).unwrap_or_default();
         let mut all = arguments.clone();
         all.positional.splice(0..0, fixed.iter().cloned());
-        all.keywords.extend(members.into_iter().filter(|(name, _)| &**name != "args"));
+        all.keywords.extend(self.members(callee).into_iter().filter(|(name, _)| &**name != "args"));
         self.call(&all.required(0), &all.without_first())
     }
 

@@ -59,7 +59,7 @@ impl Interpreter<'_> {
         let mut directory = match arguments.named("cwd").filter(|folder| !folder.is_none()) {
             Some(folder) => self.absolute(&self.plain_text(folder)),
             None if arguments.open => Str::unknown(),
-            None => self.state.directory.clone(),
+            None => self.directory().clone(),
         };
         let is_line = command.as_text().is_some();
         for words in words.split(|(word, _)| is_line && matches!(&**word, "&&" | ";" | "||" | "|"))
@@ -132,7 +132,7 @@ impl Interpreter<'_> {
             script,
             words: words.to_vec(),
             directory: directory.clone(),
-            changed_variables: self.changed_variables(environment),
+            inheritance: self.inheritance(environment),
             files,
             after_opaque_step: self.world.has_unseen_files,
             causes: self.blame().map_or(Causes::NONE, |blame| blame.flags),
@@ -172,20 +172,6 @@ impl Interpreter<'_> {
         };
         tool_by_words(words)
             .or_else(|| (defines && !is_compiler && folders.any(is_project)).then_some(Tool::Cmake))
-    }
-
-    fn changed_variables(&mut self, environment: Option<&Value>) -> Vec<String> {
-        let dict = environment
-            .filter(|dict| !dict.is_none())
-            .map_or(Some(self.world.environment), Value::id);
-        let launch = self.launch;
-        let changed = launch.environment.iter().filter(|(name, text)| {
-            let entry = dict.and_then(|dict| self.entry(dict, &Value::text(name)));
-            !entry.is_some_and(|item| {
-                !item.optional && item.value.as_text().is_some_and(|now| *now == ***text)
-            })
-        });
-        changed.map(|(name, _)| name.clone()).collect()
     }
 
     /// `setup(...)` may run each of its commands, and scikit-build's runs CMake.

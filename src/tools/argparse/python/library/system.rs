@@ -13,6 +13,9 @@ pub fn is_chatter(name: &str) -> bool {
 
 impl Interpreter<'_> {
     pub fn external_attribute(&self, owner: &str, name: &str) -> Value {
+        if matches!((owner, name), ("sys", "argv") | ("os", "environ")) {
+            self.note_look_at_launch();
+        }
         match (owner, name) {
             ("sys", "argv") => self.world.argv.clone(),
             ("sys", "path") => self.world.search_path.clone(),
@@ -36,6 +39,11 @@ impl Interpreter<'_> {
         }
     }
 
+    pub(super) fn directory(&self) -> &Str {
+        self.note_look_at_launch();
+        &self.state.directory
+    }
+
     fn by_system(&self, [linux, macos, windows]: [&str; 3]) -> Value {
         match self.launch.context.os {
             Some(Os::Linux) => Value::text(linux),
@@ -46,12 +54,15 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn call_system(&mut self, name: &str, arguments: &Arguments) -> Flow<Option<Value>> {
+        if matches!(name, "os.getenv" | "os.chdir" | "contextlib.chdir") {
+            self.note_look_at_launch();
+        }
         let first = arguments.required(0);
         Ok(Some(match name {
             "platform.system" => self.by_system(["Linux", "Darwin", "Windows"]),
             "os.getenv" => self.call_dict_method(self.world.environment, "get", arguments)?,
-            "os.getcwd" => self.state.directory.clone().into(),
-            "pathlib.Path.cwd" => Data::Path(self.state.directory.clone()).into(),
+            "os.getcwd" => self.directory().clone().into(),
+            "pathlib.Path.cwd" => Data::Path(self.directory().clone()).into(),
             "os.fspath" => self.plain_text(&first).into(),
             "os.chdir" | "contextlib.chdir" => {
                 let directory = self.absolute(&self.plain_text(&first));

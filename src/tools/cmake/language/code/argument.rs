@@ -12,6 +12,8 @@ pub struct Argument {
     pub pieces: Box<[Piece]>,
     /// Quoted or in brackets: it stays one argument, and a condition takes it as text.
     pub is_quoted: bool,
+    /// Whatever the variables hold, it is neither split nor dropped.
+    pub is_one_word: bool,
     pub span: Span,
 }
 
@@ -42,7 +44,9 @@ impl Argument {
             Quoting::Bracket => Box::new([Piece::Text(Name::new(text.replace("\r\n", "\n")))]),
             _ => pieces(&mut { text }, 0),
         };
-        Self { pieces, is_quoted: quoting != Quoting::Unquoted, span }
+        let is_quoted = quoting != Quoting::Unquoted;
+        let is_one_word = is_quoted || is_plain && !text.is_empty() && !text.contains(';');
+        Self { pieces, is_quoted, is_one_word, span }
     }
 
     pub fn literal(&self) -> Option<&Name> {

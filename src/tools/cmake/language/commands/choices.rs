@@ -7,6 +7,9 @@ use crate::tools::cmake::language::{GuardKind, text};
 impl Machine<'_> {
     /// Whether an input chooses an entry of a folder which is kept by hand, and that is not there.
     pub fn is_missing_choice(&mut self, absolute: &str, causes: Causes) -> bool {
+        if causes.is_empty() || self.entry_kind(absolute).is_some() {
+            return false;
+        }
         let mut is_chosen = false;
         let name = path::file_name(absolute);
         self.blame.visit(causes, true, |node, _| {

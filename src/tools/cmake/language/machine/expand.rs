@@ -71,8 +71,8 @@ impl Machine<'_> {
         let mut words = Vec::with_capacity(arguments.len());
         for argument in arguments {
             let word = self.interpolate(&argument.pieces);
-            if argument.is_quoted {
-                words.push(Word { is_quoted: true, ..word });
+            if argument.is_one_word {
+                words.push(Word { is_quoted: argument.is_quoted, ..word });
             } else {
                 split(word, &mut words);
             }
