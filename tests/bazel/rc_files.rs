@@ -187,3 +187,13 @@ fn a_page_may_have_its_reader_write_an_optional_file() {
     assert_eq!(page("Generate fuzz.bazelrc, and then:"), CLEAN);
     assert_eq!(page("Run:"), ["README.md:4 warning undefined-config --config"]);
 }
+
+#[test]
+fn an_absent_submodule_may_define_a_config() {
+    let findings = |modules| {
+        let rc_file = "try-import %workspace%/core/.bazelrc\nbuild:ship --config=small\n";
+        workspace(&[(".bazelrc", rc_file), (".gitmodules", modules)]).findings(&[])
+    };
+    assert_eq!(findings("[submodule \"core\"]\n  path = core\n"), CLEAN);
+    assert_eq!(findings(""), [".bazelrc:2 warning undefined-config --config"]);
+}

@@ -16,7 +16,7 @@ fn the_pinned_release_decides() {
 fn an_upgrade_names_what_breaks_and_its_replacement() {
     let tree = with_rc("build --local_ram_resources=99\nsync -k\n");
     let report = report(&tree, &["--bazel-version", "9"]);
-    for part in ["use `--local_resources=memory=`", "`sync` is not a command of Bazel 9; Bazel 7"] {
+    for part in ["use `--local_resources=memory=`", "`sync` is not a command of Bazel 9; Bazel 8"] {
         assert!(report.contains(part), "{report}");
     }
 }
@@ -73,4 +73,28 @@ fn a_page_may_mention_a_command_of_another_release() {
         ("a.sh", "bazel sync\n"),
     ];
     assert_eq!(workspace(&files).findings(&[]), ["a.sh:1 error unknown-option sync"]);
+}
+
+#[test]
+fn release_8_has_a_table() {
+    let rc_file = "try-import-if-bazel-version >=8.0.0 %workspace%/new.rc\n";
+    let tree = workspace(&[(".bazelversion", "8.7.0"), (".bazelrc", rc_file)]);
+    assert_eq!(check(&tree, "build --experimental_remote_cache_chunking"), CLEAN);
+    assert_eq!(check(&tree, "build --brand_new"), ["error unknown-option --brand_new"]);
+}
+
+#[test]
+fn beyond_the_tables_a_flag_that_may_be_real_is_a_note() {
+    let findings = |version, flag| {
+        check(&workspace(&[(".bazelversion", version)]), &format!("build {flag}")).join("")
+    };
+    for (version, flag, severity) in [
+        ("3.7.2", "--long_forgotten", "note"),
+        ("3.7.2", "--keep_goign", "warning"),
+        ("9.4.0", "--experimental_brand_new", "note"),
+        ("9.4.0", "--experimental_remote_cache_chunking", "note"),
+        ("9.4.0", "--brand_new", "warning"),
+    ] {
+        assert_eq!(findings(version, flag), format!("{severity} unknown-option {flag}"));
+    }
 }

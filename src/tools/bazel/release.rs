@@ -97,6 +97,17 @@ impl Release {
         ))
     }
 
+    /// Whether a name that no table has is as likely a flag of the pinned release as a mistake.
+    /// Beyond the tables, trial flags come and go; before them, any flag may have gone since.
+    pub fn may_have_unlisted(&self, name: &str) -> bool {
+        let Some(version) = self.version().filter(|_| !self.is_exact) else { return false };
+        let is_trial = ["experimental_", "incompatible_"]
+            .iter()
+            .any(|start| name.trim_start_matches("no").starts_with(start));
+        tables().iter().all(|table| table.version.major() > version.major())
+            || is_trial && tables().iter().all(|table| table.version < *version)
+    }
+
     /// Names the newest release that has a command.
     pub fn where_command_is(name: &str) -> Option<String> {
         let table = tables().iter().rfind(|table| table.lineage(name).next().is_some())?;

@@ -71,15 +71,23 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
     }
     let elsewhere =
         names().map(|name| release.other_readings(stage, name)).find(|it| !it.is_empty());
+    // A flag that one table alone has was carried back to that release from a later one.
+    let elsewhere = elsewhere.filter(|it| it.len() > 1 || !release.may_have_unlisted(name));
     let help = elsewhere.and_then(|readings| other_release(release, stage, &readings));
     let suggestion =
         (help.is_none() && judge.may_suggest()).then(|| suggest(judge, stage, name)).flatten();
+    let is_doubtful = help.is_none() && suggestion.is_none() && release.may_have_unlisted(name);
     let is_for_program =
         !is_startup && judge.expansion.scope.command() == "run" && judge.section(applied).is_none();
     let advice = is_for_program.then(|| "put `--` before the arguments of the program".to_owned());
     let help =
         help.or_else(|| advice.or_else(|| release.caveat()).filter(|_| suggestion.is_none()));
     let is_alias_possible = judge.expansion.files.may_hide_names() && !is_startup;
+    let severity = match (is_doubtful, is_alias_possible) {
+        (true, _) => Severity::Note,
+        (false, true) => Severity::Warning,
+        (false, false) => release.severity(),
+    };
     Some(Fact::UnknownName(UnknownName {
         flag: argument.flag(),
         name: argument.name_text(),
@@ -87,7 +95,7 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
         suggestion,
         declared: None,
         help,
-        severity: if is_alias_possible { Severity::Warning } else { release.severity() },
+        severity,
     }))
 }
 

@@ -9,9 +9,9 @@ use crate::source::{MAX_NESTING, Span, has_unknown, path};
 use crate::syntax::bazelrc::Line;
 
 const CONDITIONAL: &str = "try-import-if-bazel-version";
-/// The first major release that has conditional imports, and that no longer lets a `try-import`
-/// hide a failed `import` below it.
-const STRICT_RELEASE: u32 = 9;
+/// The first major release whose table, of 8.7, has conditional imports, and no longer lets a
+/// `try-import` hide a failed `import` below it.
+const STRICT_RELEASE: u32 = 8;
 /// Files that import each other twice over would otherwise double at each level.
 const MOST_FILES: usize = 1000;
 
@@ -76,6 +76,11 @@ impl Loader<'_> {
         }
         let (path, texts) = match self.content_of(target) {
             Content::Found(path, texts) => (path, texts),
+            // The submodule is there whenever the project is built.
+            Content::Missing(path) if self.project.config.is_in_submodule(&path) => {
+                self.files.lacks_generated_file = true;
+                return Ok(());
+            }
             Content::Missing(_) | Content::Unseen if is_optional => {
                 self.files.faults.extend(misspelt_workspace(target, span));
                 self.files.absent.push(target.clone());
@@ -187,7 +192,7 @@ impl Loader<'_> {
             format!("`{CONDITIONAL}` is not known to {release}, which imports nothing here");
         Finding::new(Rule::UnsupportedVersion, Severity::Warning, span, message)
             .flag(CONDITIONAL)
-            .help(format!("use `try-import`, or move to Bazel {STRICT_RELEASE}"))
+            .help("use `try-import`, or move to Bazel 8.7 or later")
     }
 }
 
