@@ -11,6 +11,7 @@ use crate::model::Job;
 use crate::project::Project;
 use crate::source::ReadError;
 
+pub use ci::name_runner_folders;
 pub use log::jobs as log_jobs;
 pub use script::typed_jobs;
 

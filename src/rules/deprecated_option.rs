@@ -1,7 +1,8 @@
 //! The rule `deprecated-option`.
 
 use super::wording;
-use crate::model::{Finding, Guard, Rule, Severity, spelt};
+use crate::model::{Finding, Guard, Invocation, Rule, Severity, spelt};
+use crate::project::Project;
 use crate::source::Flag;
 
 pub const DOCUMENTATION: &str = r#"The option is deprecated or renamed in the version in use.
@@ -50,4 +51,17 @@ pub(super) fn finding(flag: &Flag, severity: Severity) -> Option<Finding> {
             .flag(&flag.name)
             .label(state),
     )
+}
+
+/// Whether the script goes on to search the output for the warning: it tests the old names.
+pub(super) fn is_awaited(project: &Project, command: &Invocation) -> bool {
+    const REACH_IN_LINES: usize = 50;
+    let file = project.sources.get(command.span.file);
+    let rest = file.text.get(command.span.end as usize..).unwrap_or_default();
+    rest.lines().take(REACH_IN_LINES).any(|line| {
+        let line = line.trim_start().trim_start_matches("if ! ");
+        line.starts_with("grep ")
+            && !line.contains(" -v")
+            && line.to_lowercase().contains("deprecat")
+    })
 }

@@ -89,13 +89,9 @@ fn not_made(
     let (given, absent): (Vec<&Flag>, Vec<&Flag>) =
         flags.iter().partition(|flag| flag.origin.is_some());
     let culprit = given.iter().find(|flag| flag.is_users());
-    // One leg may opt out of the tests by a flag of its own, since the shared step then passes.
-    let is_legs_own = |flag: &&Flag| {
-        flag.origin.iter().flat_map(Origin::hops).any(|hop| hop.passage == Passage::Matrix)
-    };
     if need.artifact == Artifact::Tests
         && need.severity < Severity::Error
-        && culprit.is_some_and(is_legs_own)
+        && culprit.is_some_and(|flag| opts_out(flag))
     {
         return None;
     }
@@ -130,6 +126,16 @@ fn not_made(
         finding = finding.help(format!("change `{}`, or drop this step", spelt(flag)));
     }
     Some(blame::label_all(finding, given).related(maker.invocation.program.span(), "the build"))
+}
+
+/// One leg or branch may turn the tests off for itself, since the shared step then passes.
+fn opts_out(flag: &Flag) -> bool {
+    let passes = |origin: &Option<Origin>, passage| {
+        origin.iter().flat_map(Origin::hops).any(|hop| hop.passage == passage)
+    };
+    passes(&flag.origin, Passage::Matrix)
+        || passes(&flag.origin, Passage::Branch)
+        || passes(&flag.value_origin, Passage::Branch)
 }
 
 fn elsewhere(need: &Need, folder: &str, maker: &Resolved) -> Finding {

@@ -32,6 +32,7 @@ mod wording;
 
 pub use reliance::Reliance;
 
+use crate::hosts;
 use crate::model::{Fact, Finding, Invocation, Job, Medium, Resolution, Resolved, Rule, Step};
 use crate::project::Project;
 use crate::source::path;
@@ -72,6 +73,9 @@ pub fn check_command(project: &Project, commands: &[Resolved]) -> Vec<Finding> {
             findings.push(finding);
         }
     }
+    findings.retain(|finding| {
+        finding.rule != Rule::DeprecatedOption || !deprecated_option::is_awaited(project, written)
+    });
     findings.into_iter().map(|finding| attribute(finding, written)).collect()
 }
 
@@ -144,7 +148,7 @@ fn make_printable(mut finding: Finding) -> Finding {
     for text in
         labels.chain([&mut finding.message]).chain(&mut finding.help).chain(&mut finding.flag)
     {
-        *text = path::display(text);
+        *text = hosts::name_runner_folders(path::display(text));
     }
     finding
 }

@@ -18,6 +18,11 @@ enum Work {
     StandsAlone,
     /// It is stored in a preset or a script, and the project does not undo it.
     TakesEffect,
+    /// It is on a command line, and the project does not undo it.
+    IsKept,
+    /// It is on a command line, and the project undoes it. Other findings of no effect, such as
+    /// those of a later step, stand whatever the project keeps.
+    IsUndone,
 }
 
 impl Reliance {
@@ -30,12 +35,15 @@ impl Reliance {
             self.0.extend(shared.map(|origin| (Work::Wins, origin.span)));
             let is_undone =
                 |fact: &Fact| matches!(fact, Fact::Forced(forced) if forced.flag == last.flag);
-            if last.layer.kind == LayerKind::Stored
-                && resolution.coverage == Coverage::Full
-                && !resolution.facts.iter().any(is_undone)
-            {
-                self.0.extend(blame::place(&last.flag).map(|span| (Work::TakesEffect, span)));
-            }
+            let is_undone = resolution.facts.iter().any(is_undone);
+            let work = match (last.layer.kind, is_undone) {
+                (LayerKind::CommandLine, true) => Work::IsUndone,
+                (_, false) if resolution.coverage != Coverage::Full => continue,
+                (LayerKind::Stored, false) => Work::TakesEffect,
+                (LayerKind::CommandLine, false) => Work::IsKept,
+                _ => continue,
+            };
+            self.0.extend(blame::place(&last.flag).map(|span| (work, span)));
         }
     }
 
@@ -49,6 +57,7 @@ impl Reliance {
         match finding.rule {
             Rule::OverriddenOption if does(Work::Wins) => None,
             Rule::IneffectiveOption if does(Work::TakesEffect) => None,
+            Rule::IneffectiveOption if does(Work::IsKept) && does(Work::IsUndone) => None,
             Rule::DuplicateOption
                 if does(Work::StandsAlone)
                     && let Some(other) = finding.other_copy.clone() =>

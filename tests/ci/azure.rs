@@ -99,3 +99,27 @@ steps:
     let tree = assert_marks(&[(PIPELINE, pipeline), ("ci/set.yml", template)]);
     assert_eq!(commands(&tree), [".: cmake .. -DTERN_CDUA=ON"]);
 }
+
+#[test]
+fn a_batch_variable_tells_the_shell_where_the_system_is_not_known() {
+    let pipeline = r"variables: { OUT: 'c:\out' }
+steps:
+  - script: |
+      cmake -B %OUT% ^
+        -DTERN_CUDA=ON
+  - script: cmake --build %OUT%";
+    let tree = assert_marks(&[(PIPELINE, pipeline)]);
+    assert!(commands(&tree)[1].contains("c:"), "{:?}", commands(&tree));
+}
+
+#[test]
+fn a_message_names_the_folders_of_the_agent_as_the_user_does() {
+    let pipeline = "pool: { vmImage: ubuntu-latest }
+steps:
+  - script: cmake -B $(Build.BinariesDirectory)/x && cmake --build $(Pipeline.Workspace)/bin  @missing-artifact";
+    let report = assert_marks(&[(PIPELINE, pipeline)]).json("check", &[]);
+    let message = report["diagnostics"][0]["message"].as_str().unwrap();
+    for folder in ["`$(Pipeline.Workspace)/bin`", "`$(Build.BinariesDirectory)/x`"] {
+        assert!(message.contains(folder), "{message}");
+    }
+}

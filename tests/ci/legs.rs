@@ -88,3 +88,30 @@ fn tests_that_only_a_setting_from_outside_would_run_are_not_expected() {
     assert_job(&job("if [ -n \"$THOROUGH\" ]; then ctest --test-dir build; fi"));
     assert_job(&job("if [ -z \"$SKIP\" ]; then ctest --test-dir build; fi  @missing-artifact"));
 }
+
+#[test]
+fn a_shared_flag_that_works_in_one_leg_is_not_idle() {
+    let findings = |legs: &str| {
+        let code = "option(FAST \"\" OFF)\noption(GPU \"\" OFF)\nif(NOT GPU)\nset(FAST OFF)\nendif()\nadd_definitions(${FAST})\n";
+        let job = format!(
+            "strategy: {{matrix: {{more: [{legs}]}}}}\nsteps:\n- run: cmake -B b -DFAST=ON ${{{{ matrix.more }}}}"
+        );
+        crate::cmake::project(code, &[(super::WORKFLOW, &super::workflow(&job))]).findings(&[])
+    };
+    assert_eq!(findings("'', -DGPU=ON").len(), 0);
+    assert_eq!(findings("'', -DCMAKE_BUILD_TYPE=Debug").len(), 1);
+}
+
+#[test]
+fn the_workflow_of_a_nested_project_may_check_out_the_outer_one() {
+    let workflow = super::workflow(
+        "steps:
+- uses: actions/checkout@v4
+  with: { repository: birds/tern, path: user }
+- run: cmake -S user -B build -DTERN_CUDA=ON",
+    );
+    super::assert_marks(&[
+        ("lib/egg/CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(egg C)"),
+        ("lib/egg/.github/workflows/ci.yml", &workflow),
+    ]);
+}

@@ -117,3 +117,21 @@ fn a_script_may_configure_the_folder() {
     assert_eq!(job("ctest -S ci.cmake"), [""; 0]);
     assert_eq!(job("cmake -P ci.cmake"), [""; 0]);
 }
+
+#[test]
+fn a_custom_command_may_make_a_library_of_the_other_kind() {
+    let findings = |code: &str| {
+        let tree = project(&format!("add_library(core SHARED a.c)\n{code}"), &[]);
+        scripted(&tree, "cmake -B b\ncmake --build b\ncp b/libcore.a /opt\n")
+    };
+    assert_eq!(findings(""), ["ci.sh:3 error missing-artifact"]);
+    assert_eq!(findings("add_custom_command(OUTPUT libcore.a COMMAND ar)"), [""; 0]);
+}
+
+#[test]
+fn a_script_that_searches_for_the_warning_tests_the_old_name() {
+    let tree = project("if(OLD_GPU)\nmessage(DEPRECATION \"OLD_GPU is deprecated\")\nendif()", &[]);
+    let configure = "cmake -B b -DOLD_GPU=ON 2> log\n";
+    assert_eq!(scripted(&tree, configure), ["ci.sh:1 warning deprecated-option -DOLD_GPU"]);
+    assert_eq!(scripted(&tree, &format!("{configure}grep -q deprecated log\n")), [""; 0]);
+}

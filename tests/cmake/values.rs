@@ -136,3 +136,35 @@ fn an_option_that_is_only_compared_holds_a_choice() {
     let rows = [("-DLEVEL=generic", ""), ("-DLEVEL=AVX2", "warning invalid-value -DLEVEL")];
     assert_configures(&tree, &rows);
 }
+
+#[test]
+fn a_check_may_set_a_name_that_is_composed_from_a_header() {
+    let code = r#"option(USE_IO "" OFF)
+include(CheckIncludeFile)
+check_include_file(sys/io.h found_sys/io.h)
+if(USE_IO AND NOT found_sys/io.h)
+  message(FATAL_ERROR "no header")
+endif()
+"#;
+    assert_configures(&project(code, &[]), &[("-DUSE_IO=ON", "")]);
+}
+
+#[test]
+fn nobody_is_asked_for_a_private_variable() {
+    let code = "if(NOT _located)\n  message(FATAL_ERROR \"not found\")\nendif()\n";
+    assert_configures(&project(code, &[]), &[("-DCMAKE_BUILD_TYPE=Debug", "")]);
+}
+
+#[test]
+fn a_generated_file_may_change_what_the_project_has_set() {
+    let code = r#"option(DEMO_API "" OFF)
+set(DEMO_AUDIO OFF)
+include(chosen.cmake)
+if(DEMO_API AND NOT DEMO_AUDIO)
+  message(FATAL_ERROR "needs audio")
+endif()
+"#;
+    assert_configures(&project(code, &[(".gitignore", "chosen.cmake")]), &[("-DDEMO_API=ON", "")]);
+    let empty = project(code, &[("chosen.cmake", "")]);
+    assert_eq!(super::scripted(&empty, "cmake -B b -DDEMO_API=ON").len(), 1);
+}

@@ -121,3 +121,15 @@ fn each_cell_of_a_jenkins_matrix_is_a_job() {
 } } }"#;
     assert_marks(&[("Jenkinsfile", text)]);
 }
+
+#[test]
+fn a_conditional_flag_that_one_recipe_repeats_serves_the_others() {
+    let text = "ifdef TESTS
+FLAGS += -DTERN_TESTS=ON
+endif
+debug:
+\tcmake -B debug $(FLAGS) -DTERN_TESTS=ON
+release:
+\tcmake -B release $(FLAGS)";
+    assert_marks(&[("Makefile", text)]);
+}

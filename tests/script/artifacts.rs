@@ -102,3 +102,18 @@ fn a_native_tool_needs_the_file_of_its_own_generator() {
         ],
     );
 }
+
+#[test]
+fn a_finding_stands_at_the_command_that_a_variable_names() {
+    check_each("ci.sh", &["RUN=ctest\ncmake -B b\ncd b\n$RUN  <- missing-artifact"]);
+}
+
+#[test]
+fn a_branch_may_turn_the_tests_off() {
+    check_each(
+        "ci.sh",
+        &[
+            "T=ON\nif [ -n \"$SHIP\" ]; then T=OFF; fi\ncmake -B b -DDEMO_TESTS=$T\nctest --test-dir b",
+        ],
+    );
+}

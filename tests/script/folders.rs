@@ -90,3 +90,13 @@ fn a_package_is_built_where_an_image_holds_it() {
         ("pyproject.toml", "[build-system]\nbuild-backend = \"scikit_build_core.build\""),
     ]);
 }
+
+#[test]
+fn a_copied_repository_is_the_root_of_its_scripts() {
+    let list = "cmake_minimum_required(VERSION 3.21)\nproject(egg C)\noption(EGG_FAST \"\" OFF)";
+    check(&[
+        ("lib/egg/ci/run.sh", "cmake -B b -DEGG_FAST=ON -DDEMO_CUDA=ON  <- unknown-option"),
+        ("lib/egg/CMakeLists.txt", list),
+        ("lib/egg/LICENSE", ""),
+    ]);
+}

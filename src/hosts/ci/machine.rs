@@ -1,6 +1,7 @@
 //! What a job's settings tell about its machine and its shell.
 
 use crate::hosts::script::Dialect;
+use crate::hosts::texts::pattern;
 use crate::model::Os;
 use crate::source::path;
 
@@ -47,8 +48,13 @@ fn looks_like_windows(script: &str) -> bool {
         !b" \"'\\".contains(before) && first.is_ascii_alphabetic() && second.is_ascii_alphabetic()
     });
     let continues = |mark: &str| script.lines().any(|line| line.trim_end().ends_with(mark));
+    let has_batch_variable = pattern!(r"%[A-Z][A-Z0-9_]{2,}%").is_match(script);
     !continues(" \\")
-        && (has_backslash_path || script.contains("$env:") || continues(" `") || continues(" ^"))
+        && (has_backslash_path
+            || has_batch_variable
+            || script.contains("$env:")
+            || continues(" `")
+            || continues(" ^"))
 }
 
 /// The system that the labels of a runner, pool or image agree on.

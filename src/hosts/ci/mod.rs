@@ -48,6 +48,18 @@ pub fn jobs(project: &Project, path: &str) -> Reading {
     }
 }
 
+/// Puts the variables that users write in place of the imagined folders of a runner.
+pub fn name_runner_folders(mut text: String) -> String {
+    for (name, folder) in azure::PREDEFINED_FOLDERS {
+        let is_whole = |at: &usize| !text[at + folder.len()..].starts_with(char::is_alphanumeric);
+        let places: Vec<_> = text.rmatch_indices(folder).map(|it| it.0).filter(is_whole).collect();
+        for at in places {
+            text.replace_range(at..at + folder.len(), &format!("$({name})"));
+        }
+    }
+    text.replace(machine::TEMPORARY_FOLDER, "$RUNNER_TEMP")
+}
+
 fn read(project: &Project, kind: Kind, root: &Node, way: Way) -> Vec<Job> {
     match kind {
         Kind::Workflow => github::workflow_jobs(project, root, way),

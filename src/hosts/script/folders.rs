@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Way, reach};
+use super::{Way, homes};
 use crate::hosts::texts::LONGEST_VALUE;
 use crate::model::{Context, Medium, Mount, Place, WrittenFile};
 use crate::project::Project;
@@ -27,17 +27,13 @@ pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Way {
-    /// The start of a script or document that nobody calls: in its own folder or in the root,
-    /// with unknown arguments.
+    /// The start of a script or document that nobody calls: in one of its likely folders, with
+    /// unknown arguments.
     pub fn for_file(project: &Project, file: &SourceFile, medium: Medium) -> Self {
-        let folder = path::parent(&file.path);
         let mut context = Context::at_root(medium);
         context.directory_is_guess = true;
-        if !folder.is_empty() {
-            let signs = if medium == Medium::Script { signs_of_folder(project, file) } else { 0 };
-            let is_likelier = signs > 0 || (signs == 0 && is_project_folder(project, folder));
-            context.directories.insert(usize::from(!is_likelier), path::from_tree(folder));
-        }
+        context.directories =
+            homes::candidates(project, file, medium).into_iter().map(path::from_tree).collect();
         let mut way = Self::new(context).with_unknown_arguments(file.span(0..0));
         way.script = Some(path::from_tree(&file.path).into());
         way
@@ -237,28 +233,4 @@ fn name_build_folders(folder: &str) -> String {
         }
         _ => folder.to_owned(),
     }
-}
-
-/// How many more of a script's paths exist from its own folder than from the root.
-fn signs_of_folder(project: &Project, file: &SourceFile) -> isize {
-    const MOST_PATHS: usize = 48;
-    let text = &file.text[..file.text.floor_char_boundary(LONGEST_VALUE)];
-    let text = text.replace("$(pwd)", "$PWD").replace("`pwd`", "$PWD").replace(['{', '}', '"'], "");
-    let names = text.lines().filter_map(|line| line.trim().strip_suffix("=$PWD"));
-    let starts: Vec<_> = names.take(4).chain(["PWD"]).map(|name| format!("${name}/")).collect();
-    let paths = reach::code_lines(&text).flat_map(reach::words).filter_map(|word| {
-        match starts.iter().find_map(|start| word.strip_prefix(start.as_str())) {
-            // What climbs by `..` alone tells nothing, unless it starts from the start.
-            None if word.trim_matches(['.', '/']).is_empty() || !word.contains('/') => None,
-            rest => {
-                Some(rest.unwrap_or(word)).filter(|it| !it.contains('$') && !path::is_absolute(it))
-            }
-        }
-    });
-    let exists = |folder: &str, name: &str| {
-        let found = path::join(folder, name);
-        isize::from(!found.starts_with("..") && project.sources.files.kind(&found).is_some())
-    };
-    let folder = path::parent(&file.path);
-    paths.take(MOST_PATHS).map(|name| exists(folder, name) - exists("", name)).sum()
 }

@@ -10,6 +10,7 @@ mod budget;
 mod commands;
 mod folders;
 mod history;
+mod homes;
 mod images;
 mod merge;
 mod patterns;

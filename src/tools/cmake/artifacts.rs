@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::configure::{Learnt, Setup};
 use super::language::{
     self, Entry, GuardKind, Inventory, NamePattern, Outcome, Target, TargetKind,
 };
-use super::{Command, checks, script};
+use super::{Command, checks, files, script};
 use crate::model::{Artifact, Invocation, Output, Presence, Product, Remedy, Resolved, Value};
 use crate::project::Project;
 use crate::source::{Stance, has_unknown};
@@ -29,6 +30,7 @@ pub(super) fn output(project: &Project, setup: &Setup, learnt: Option<&Learnt>) 
         let mut all = IndexMap::from([(Artifact::BuildFolder, Presence::Made)]);
         if let Some(Learnt { inventory, outcome }) = learnt {
             all.extend(products(inventory, outcome));
+            allow_for_custom_commands(project, inventory, &mut all);
             all.extend(configurations(setup, inventory, outcome));
         }
         let products = all.into_iter().map(|(artifact, presence)| Product { artifact, presence });
@@ -79,6 +81,25 @@ fn products(inventory: &Inventory, outcome: &Outcome) -> IndexMap<Artifact, Pres
         products.insert(Artifact::Tests, tests);
     }
     products
+}
+
+/// A library of a kind that no target has may be put together by a command of the project's.
+fn allow_for_custom_commands(
+    project: &Project,
+    inventory: &Inventory,
+    products: &mut IndexMap<Artifact, Presence>,
+) {
+    let (never, possible): (Vec<_>, Vec<_>) = (inventory.targets.iter().flat_map(artifacts_of))
+        .partition(|(_, presence)| *presence == Presence::Absent);
+    if never.is_empty() || !files::is_spelt_anywhere(project, "add_custom_command") {
+        return;
+    }
+    let possible: FxHashSet<_> = possible.into_iter().map(|(artifact, _)| artifact).collect();
+    for (artifact, _) in never.into_iter().filter(|(it, _)| !possible.contains(it)) {
+        if let Some(presence @ Presence::Absent) = products.get_mut(&artifact) {
+            *presence = Presence::Maybe;
+        }
+    }
 }
 
 /// A library is listed in both kinds, since a flag as a rule chooses between them.

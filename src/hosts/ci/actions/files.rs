@@ -26,11 +26,14 @@ impl Call<'_> {
             && (revision.known().is_some() || self.written(&revision).contains("base"));
         // A namesake under a secret owner is a private fork, with files of its own.
         let owner = self.written(&repository.part(path::parent(&repository)));
-        let is_own = repository.is_empty()
-            || script::is_own_name(self.project, path::file_name(&repository))
-                && !owner.contains("secrets.")
+        let is_named_own = script::is_own_name(self.project, path::file_name(&repository))
+            && !owner.contains("secrets.");
+        let is_workflows = repository.is_empty()
             || OWN_REPOSITORY.iter().any(|it| self.written(&repository).contains(it));
-        let tree_path = repository_root(way).filter(|_| is_own && !is_other_version);
+        // The workflow of a vendored project means the outer one only where it names it.
+        let tree_path =
+            if is_workflows { repository_root(way) } else { is_named_own.then(String::new) };
+        let tree_path = tree_path.filter(|_| !is_other_version);
         way.mount(&folder, tree_path.as_deref());
         way.context.after_opaque_step |= folder.known().is_none();
     }

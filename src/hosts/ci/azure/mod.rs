@@ -16,6 +16,8 @@ use crate::source::{Passage, path};
 use crate::syntax::yaml::Node;
 use template::{Placed, Scope};
 
+pub use variables::PREDEFINED_FOLDERS;
+
 pub use template::locate as locate_template;
 
 pub fn jobs(project: &Project, root: &Node, mut way: Way) -> Vec<Job> {

@@ -15,14 +15,17 @@ use crate::syntax::yaml::Node;
 /// The folder above the sources, in the imagined file system.
 pub const WORKSPACE: &str = "/PIPELINE_WORKSPACE";
 
-const PREDEFINED: [(&str, &str); 10] = [
+/// Those that lie outside the sources, each before any that it lies in.
+pub const PREDEFINED_FOLDERS: [(&str, &str); 3] = [
+    ("Build.BinariesDirectory", "/PIPELINE_WORKSPACE/b"),
+    ("Build.ArtifactStagingDirectory", "/PIPELINE_WORKSPACE/a"),
+    ("Pipeline.Workspace", WORKSPACE),
+];
+const PREDEFINED: [(&str, &str); 7] = [
     ("Build.SourcesDirectory", path::ROOT),
     ("Build.Repository.LocalPath", path::ROOT),
     ("System.DefaultWorkingDirectory", path::ROOT),
-    ("Pipeline.Workspace", WORKSPACE),
     ("Agent.BuildDirectory", WORKSPACE),
-    ("Build.BinariesDirectory", "/PIPELINE_WORKSPACE/b"),
-    ("Build.ArtifactStagingDirectory", "/PIPELINE_WORKSPACE/a"),
     ("Build.StagingDirectory", "/PIPELINE_WORKSPACE/a"),
     ("Agent.TempDirectory", TEMPORARY_FOLDER),
     ("TF_BUILD", "True"),
@@ -35,7 +38,7 @@ const SHELL_COMMANDS: [&str; 3] = ["pwd", "nproc", "uname"];
 const MOST_MACROS: usize = 1000;
 
 pub fn predefine(way: &mut Way, span: Span) {
-    for (name, value) in PREDEFINED {
+    for (name, value) in PREDEFINED.into_iter().chain(PREDEFINED_FOLDERS) {
         set(way, name, Text::new(value, Origin::new(span, Author::Fixed)));
     }
     way.mount(&format!("{WORKSPACE}/s"), Some(""));

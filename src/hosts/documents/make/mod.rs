@@ -7,7 +7,7 @@ mod lines;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{run_process, way_beside};
 use crate::hosts::script::{self, Claim, Dialect, Split, Way};
@@ -37,7 +37,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     let start =
         if is_fragment { Way::for_file(project, file, Medium::Script) } else { way_beside(file) };
     let mut jobs = Vec::new();
-    let mut shown = FxHashSet::default();
+    let mut shown = Shown::default();
     for first in (0..MOST_CONDITIONALS).step_by(CONDITIONALS_A_PASS) {
         let mut makefile = Makefile::new(project, file, is_fragment);
         makefile.explored = first..first + CONDITIONALS_A_PASS;
@@ -108,6 +108,21 @@ struct Makefile<'a> {
     exported: Vec<String>,
 }
 
+/// The rules in which each piece of text has been checked.
+#[derive(Default)]
+struct Shown(FxHashMap<Span, Vec<usize>>);
+
+impl Shown {
+    /// Says whether the piece is worth a job in this rule. A second rule tells whether a flag that
+    /// is a repeat in the first is needed elsewhere.
+    fn add(&mut self, piece: Span, rule: usize) -> bool {
+        let rules = self.0.entry(piece).or_default();
+        let is_new = rules.len() < 2 && !rules.contains(&rule);
+        rules.extend(is_new.then_some(rule));
+        is_new
+    }
+}
+
 /// A conditional that has not ended yet.
 struct Open {
     /// The ways that have taken no arm, and those that have been through one.
@@ -135,22 +150,26 @@ impl<'a> Makefile<'a> {
     }
 
     /// A job for each recipe, on the ways that give it a piece of text that is not yet `shown`.
-    fn jobs(&self, ways: &[Way], shown: &mut FxHashSet<Span>) -> Vec<Job> {
+    fn jobs(&self, ways: &[Way], shown: &mut Shown) -> Vec<Job> {
         let mut jobs = Vec::new();
         for (index, Rule { targets, .. }) in self.rules.iter().enumerate() {
             // A target's own variables also hold in the recipes of its prerequisites.
             let has_variables = self.assignments_for(targets).next().is_some();
             let mut ended = Vec::new();
             for way in ways {
-                let before = shown.len();
+                let mut is_new = false;
                 let recipe = way.elements(&recipe_key(index)).unwrap_or_default();
                 for line in recipe.iter().map(|line| expand(line, way)) {
                     if has_variables || script::mentions_build(self.project, &line) {
-                        shown.extend(line.pieces().map(|(_, origin)| origin.span));
+                        for (_, origin) in line.pieces() {
+                            is_new |= shown.add(origin.span, index);
+                        }
                     }
                 }
-                shown.extend(targets.span().filter(|_| has_variables));
-                if shown.len() == before {
+                if let Some(span) = targets.span().filter(|_| has_variables) {
+                    is_new |= shown.add(span, index);
+                }
+                if !is_new {
                     continue;
                 }
                 let mut way = way.clone();

@@ -238,6 +238,7 @@ impl Call<'_> {
         });
         let span = handed.map_or(self.span, |index| way.callers[index]);
         let callers = &way.callers[..handed.unwrap_or(way.callers.len())];
+        let program = placed_within(program, span);
         let mut invocation = Invocation::new(tool, program, words, span, way.context.clone());
         invocation.callers = callers.iter().copied().filter(|caller| *caller != span).collect();
         invocation.callers.dedup();
@@ -264,6 +265,16 @@ impl Call<'_> {
             Origin::new(self.program.span().unwrap_or(self.span), crate::source::Author::Fixed),
         )
     }
+}
+
+/// A program that a variable holds stands where the command uses it, since findings about the
+/// command point at it.
+fn placed_within(program: Word, command: Span) -> Word {
+    let Some(origin) = program.origin().filter(|origin| !command.contains(origin.span)) else {
+        return program;
+    };
+    let used_at = origin.hops().map(|hop| hop.span).find(|span| command.contains(*span));
+    used_at.map_or(program.clone(), |span| Text::new(program.as_str(), Origin::user(span)))
 }
 
 /// An unknown program is told by the name of its variable: `$CMAKE`, `${PYTHON_EXE}`.

@@ -70,7 +70,12 @@ fn of_guard(setup: &Setup, inventory: &Inventory, guard: &language::Guard) -> Op
         || matches!(setup.context.medium, Medium::Docs | Medium::Stored)
             && given().next().is_none();
     let rests_on_absence = guard.causes.iter().any(|cause| cause.entry.is_none());
+    // A project keeps its own findings under such names, and asks nobody to give them.
+    let is_internal = |cause: &Cause| {
+        cause.entry.is_none() && cause.default.is_none() && cause.name.starts_with('_')
+    };
     if causes().next().is_none()
+        || rests_on_absence && guard.causes.iter().all(is_internal)
         || is_excerpt && rests_on_absence
         || given().any(|it| it.is_malformed)
     {

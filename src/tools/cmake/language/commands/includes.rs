@@ -7,7 +7,7 @@ use crate::source::has_unknown;
 use crate::source::path::{self, ROOT};
 use crate::tools::cmake::language::code::Code;
 use crate::tools::cmake::language::machine::{
-    Binding, Causes, Exit, Flow, Foreign, Machine, Space, Word,
+    Binding, Causes, Exit, Flow, Foreign, Machine, Source, Space, Word,
 };
 use crate::tools::cmake::language::name::Name;
 use crate::tools::cmake::language::survey::Survey;
@@ -50,6 +50,9 @@ impl Machine<'_> {
         }
         if !has(words, "OPTIONAL") {
             self.log_missing_include(name, &file);
+            if self.survey.is_none() && self.is_generated_into_tree(name, &file) {
+                self.forget_own_switches();
+            }
         }
         for file in self.candidates(&file) {
             self.run_when(None, |machine| machine.include_file(&file, has_own_policies));
@@ -61,6 +64,32 @@ impl Machine<'_> {
             if is_generated { OpeningKind::Generated } else { OpeningKind::UnreadCode },
         );
         Flow::Next
+    }
+
+    /// Whether git ignores the file or module, so that a step before the configure writes it.
+    fn is_generated_into_tree(&mut self, name: &str, file: &str) -> bool {
+        let folders = self.peek("CMAKE_MODULE_PATH");
+        let modules = text::elements(&folders).map(|folder| format!("{folder}/{name}.cmake"));
+        modules.chain([file.to_owned()]).any(|file| {
+            let file = path::normalise(&file);
+            let tree_path = text::known(&file).and_then(|file| path::below(file, ROOT));
+            tree_path.is_some_and(|it| self.project.sources.files.is_ignored(it))
+        })
+    }
+
+    /// A generated file of settings is there to change what the project's code has set so far.
+    fn forget_own_switches(&mut self) {
+        let names: Vec<Name> = self.store.names().cloned().collect();
+        self.spend(names.len() / 8);
+        for name in names {
+            let binding = self.resolve(&name);
+            let is_switch = |value: &str| text::is_true(value) || text::is_false(value);
+            if matches!(binding.source, Source::Line(..))
+                && binding.text.as_deref().is_some_and(is_switch)
+            {
+                self.forget(name);
+            }
+        }
     }
 
     /// Includes the files that some of CMake's variables list.

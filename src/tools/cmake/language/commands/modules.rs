@@ -136,7 +136,7 @@ impl Machine<'_> {
     /// Unknown code may read and set every variable that it is told the name of.
     fn forget_named(&mut self, words: &[Word]) {
         self.world.has_modules = true;
-        for name in words.iter().filter(|word| text::is_identifier(word)).map(Word::name) {
+        for name in words.iter().filter(|word| may_name_variable(word)).map(Word::name) {
             if self.read(&name).source != Source::Default {
                 self.forget(name);
             }
@@ -158,4 +158,13 @@ impl Machine<'_> {
             self.assign_unknown(result);
         }
     }
+}
+
+/// A name that is composed from a header or a flag, as `HAVE_sys/io.h` is, keeps their signs.
+fn may_name_variable(word: &str) -> bool {
+    let is_sign = |character: char| "./+-=".contains(character);
+    let stem = word.split(is_sign).next().unwrap_or_default();
+    let is_composed = stem.contains('_')
+        && word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_' || is_sign(it));
+    text::is_identifier(stem) && (stem == word || is_composed)
 }
