@@ -3,18 +3,20 @@
 mod file;
 mod paths;
 
+use std::sync::Arc;
+
 use globset::GlobSet;
 use rustc_hash::FxHashMap;
 
 use crate::model::{Rule, Severity, Version, nearest, quoted_list};
-use crate::source::{ReadError, Sources, Span, path};
+use crate::source::{Files, ReadError, Sources, Span, path};
 pub use paths::Exclusion;
 use paths::Patterns;
 
 pub const FILE_NAME: &str = "flaglint.toml";
 pub const SUBMODULES_FILE: &str = ".gitmodules";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Config {
     /// Beats every pin in the project.
     pub bazel_version: Option<Version>,
@@ -29,6 +31,7 @@ pub struct Config {
     extra_options: GlobSet,
     exclude: Patterns,
     submodules: Vec<String>,
+    files: Option<Arc<dyn Files>>,
     /// `None` turns the rule off.
     levels: FxHashMap<Rule, Option<Severity>>,
     ignores: Vec<(Patterns, Vec<Rule>)>,
@@ -54,7 +57,11 @@ impl Config {
                 return Err(ConfigError { message, span: None, help: None });
             }
         };
-        Ok(Self { submodules: paths::submodules(sources), ..config })
+        Ok(Self {
+            submodules: paths::submodules(sources),
+            files: Some(sources.files.clone()),
+            ..config
+        })
     }
 
     /// Whether the user declared this option's name, given without dashes or `-D`.

@@ -4,7 +4,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{Config, SUBMODULES_FILE};
-use crate::source::{Sources, path};
+use crate::source::{Files, Sources, path};
 
 /// In lower case, and without `-` and `_` between words.
 const VENDORED_FOLDERS: [&str; 11] = [
@@ -40,6 +40,7 @@ impl Config {
         let is_vendored = |ancestor: &str| {
             is_vendored_name(path::file_name(ancestor))
                 || self.submodules.iter().any(|submodule| submodule == ancestor)
+                || self.files.as_deref().is_some_and(|files| is_copy(files, ancestor))
         };
         ancestors(path, folder).skip(1).any(is_vendored).then_some(Exclusion::Vendored)
     }
@@ -99,4 +100,23 @@ fn is_vendored_name(name: &str) -> bool {
         .filter(|(position, byte)| *position == 0 || !matches!(byte, b'-' | b'_'))
         .map(|(_, byte)| byte.to_ascii_lowercase());
     VENDORED_FOLDERS.iter().any(|vendored| letters.clone().eq(vendored.bytes()))
+}
+
+/// Whether a folder holds a copy of another project: it has a licence of its own, and either a
+/// version in its name or workflows, which run only from a repository's root.
+fn is_copy(files: &dyn Files, folder: &str) -> bool {
+    const LICENCES: [&str; 6] =
+        ["LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING", "COPYRIGHT"];
+    let holds = |name: &str| files.kind(&path::join(folder, name)).is_some();
+    (ends_in_version(path::file_name(folder)) || holds(".github"))
+        && LICENCES.into_iter().any(holds)
+}
+
+/// As in `zlib-1.3.1` and `snappy-fef67ac`.
+fn ends_in_version(name: &str) -> bool {
+    const SHORTEST_HASH: usize = 7;
+    let Some((_, end)) = name.rsplit_once('-') else { return false };
+    let numbers = end.trim_start_matches('v');
+    numbers.contains('.') && numbers.split('.').all(|number| number.parse::<u32>().is_ok())
+        || end.len() >= SHORTEST_HASH && end.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -70,6 +70,19 @@ fn vendored_folders_and_submodules_are_left_out_unless_taken_back() {
 }
 
 #[test]
+fn a_licence_beside_a_version_or_workflows_marks_a_copy() {
+    let folders = ["lib/zip-1.3.1", "lib/json-fef67ac", "lib/log", "own", "release-2.0"];
+    let scripts = folders.map(|folder| format!("{folder}/build.sh"));
+    let licences = folders.map(|folder| format!("{folder}/LICENSE"));
+    let mut files = vec![("lib/log/.github/CODEOWNERS", "")];
+    files.extend(scripts.iter().map(|script| (script.as_str(), TYPO)));
+    files.extend(licences[..4].iter().map(|licence| (licence.as_str(), "")));
+    let found = findings_with("", &files);
+    let paths: Vec<_> = found.iter().filter_map(|finding| finding.split(':').next()).collect();
+    assert_eq!(paths, ["own/build.sh", "release-2.0/build.sh"]);
+}
+
+#[test]
 fn a_fault_in_a_vendored_script_that_the_project_calls_is_a_note() {
     let tree = project(&[("vendor/build.sh", TYPO), ("ci.sh", "bash vendor/build.sh\n")]);
     assert_eq!(tree.findings(&[]), ["vendor/build.sh:1 note unknown-option -DUSE_GUP"]);
