@@ -162,3 +162,18 @@ subprocess.run(["bazel", "build", "//..."])
     let tree = with_switches(code, &[("MODULE.bazel", ""), (".bazelrc", "build:fast -c opt\n")]);
     assert_eq!(tree.findings(&["build.py"]), ["build.py:12 error undefined-config --config"]);
 }
+
+#[test]
+fn generators_from_different_arms_never_meet() {
+    let code = r#"
+if args.gpu:
+    extra = ["-G", "Ninja"]
+elif args.tiny:
+    extra = ["-A", "x64", "-G", args.mode]
+else:
+    extra = ["-T", "host=x64", "-A", "x64", "-G", args.mode, "-Wno-dev"]
+subprocess.run(["cmake", "-S", ".", "-B", "out", "-DDEMO_DOSC=ON", *extra])
+"#;
+    let found = with_switches(code, &[PROJECT]).findings(&["build.py"]);
+    assert_eq!(found, ["build.py:17 warning unknown-option -DDEMO_DOSC"]);
+}

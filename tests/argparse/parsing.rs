@@ -199,3 +199,11 @@ fn a_file_to_read_must_be_there() {
         &[("--spec build.py", ""), ("--spec -", ""), ("--spec no.txt", "invalid-value --spec")],
     );
 }
+
+#[test]
+fn a_separator_before_unknown_words_is_not_left_over() {
+    let code = "parser.add_argument('--mode')\nparser.add_argument('rest', nargs='*')\nparser.parse_args()";
+    let script = "python3 build.py --mode fast -- $MORE\npython3 build.py --mood fast -- $MORE\n";
+    let found = driver(code, &[("ci.sh", script)]).findings(&["ci.sh"]);
+    assert_eq!(found, ["ci.sh:2 error unknown-option --mood"]);
+}

@@ -72,16 +72,15 @@ fn invocations_of(command: &Command, context: &Context) -> Vec<Invocation> {
     }
 }
 
-/// A definition with an unknown value may be absent, so it never meets another of its name.
+/// A definition or generator with an unknown value may be absent, so it never meets its like.
 fn configure_words(command: &Command) -> Vec<Str> {
     let words = settle(Tool::Cmake, &command.words);
-    let name = |word: &Str| {
-        word.strip_prefix("-D")
-            .and_then(|rest| rest.split([':', '=']).next())
-            .filter(|name| !name.is_empty())
-            .map(str::to_owned)
+    let name = |index: usize| match words[index].strip_prefix("-D") {
+        Some(rest) => rest.split([':', '=']).next().filter(|name| !name.is_empty()),
+        None if &*words[index] == "-G" => Some("the flag for the generator"),
+        None => (index > 0 && &*words[index - 1] == "-G").then_some("the generator"),
     };
-    let names: Vec<_> = words.iter().map(name).collect();
+    let names: Vec<_> = (0..words.len()).map(name).collect();
     let is_superseded =
         |index: usize| names[index].is_some() && names[index + 1..].contains(&names[index]);
     words

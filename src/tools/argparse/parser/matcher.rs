@@ -224,12 +224,17 @@ impl<'a> Matcher<'a> {
             let is_excused = self.is_adrift
                 || skips && !self.positionals.is_empty()
                 || self.grammar.open
-                || has_unknown(&word);
+                || has_unknown(&word)
+                || self.separates_unknown_words(start);
             let mistake = Mistake::Stray(word.clone(), self.found.occurrences.last().cloned());
             self.found.extras.push((word, (!is_excused).then_some(mistake)));
             self.is_adrift = true;
             self.next += 1;
         }
+    }
+
+    fn separates_unknown_words(&self, position: usize) -> bool {
+        matches!(self.classes[position..], [Class::Separator, Class::Wild, ..])
     }
 
     /// Gives the run of values that comes next to as many positionals as it can satisfy.
