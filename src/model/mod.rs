@@ -20,6 +20,8 @@ pub use option::{Arity, Deprecation, OptionSpec, OptionType, Repeat, Value};
 pub use resolution::{
     Coverage, Detail, Layer, LayerKind, OptionState, Resolution, Resolved, Setting,
 };
-pub use spelling::{LONGEST_NAME, TYPOGRAPHIC_DASHES, is_anagram, nearest, quoted_list, spelt};
+pub use spelling::{
+    LONGEST_NAME, TYPOGRAPHIC_DASHES, is_anagram, may_be_within, nearest, quoted_list, spelt,
+};
 pub use variation::{is_narrower, varying_part};
 pub use version::{Pin, Version, Versions};

@@ -12,6 +12,7 @@ pub const LONGEST_NAME: usize = 120;
 /// The candidate that `typed` most likely means: the same but for case and separators, or a few
 /// edits away. Good for a suggestion; too loose to prove that a name is wrong.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MOST_EDITS: u32 = 3;
     if typed.len() > LONGEST_NAME {
         return None;
     }
@@ -19,7 +20,9 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let folded = fold(typed);
     let scored =
         candidates.into_iter().filter(|candidate| *candidate != typed).filter_map(|candidate| {
-            if candidate.len().abs_diff(typed.len()) > 5 {
+            if candidate.len().abs_diff(typed.len()) > 5
+                || !may_be_within(MOST_EDITS, typed, candidate)
+            {
                 return None;
             }
             let other = fold(candidate);
@@ -30,11 +33,19 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
                 .iter()
                 .rposition(|byte| *byte == b'_')
                 .map_or(0, |at| at + 1);
-            let allowed = ((folded.len().max(other.len()) - stem + 1) / 4).clamp(1, 3);
-            let distance = strsim::osa_distance(&folded, &other);
+            let allowed =
+                ((folded.len().max(other.len()) - stem + 1) / 4).clamp(1, MOST_EDITS as usize);
+            let distance = strsim::osa_distance(&folded[stem..], &other[stem..]);
             (distance <= allowed && distance < folded.len()).then_some((distance, candidate))
         });
     scored.min().map(|(_, candidate)| candidate)
+}
+
+/// A quick test that names pass if so many edits turn one into the other, whatever their case.
+pub fn may_be_within(edits: u32, one: &str, other: &str) -> bool {
+    // A bit for each letter that occurs an odd number of times. One edit changes at most two.
+    let letters = one.bytes().chain(other.bytes()).filter(u8::is_ascii_alphabetic);
+    letters.fold(0_u32, |bits, byte| bits ^ 1 << (byte & 31)).count_ones() <= 2 * edits
 }
 
 pub fn is_anagram(one: &str, other: &str) -> bool {

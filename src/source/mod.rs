@@ -17,7 +17,7 @@ pub use memo::Memo;
 pub use memory::MemoryFiles;
 pub use origin::{Author, Flag, Hop, Origin, Passage, Stance};
 pub use sources::Sources;
-pub use text::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, printable};
+pub use text::{Text, UNKNOWN, UNKNOWN_WORDS, first_unknown, has_unknown, printable};
 
 /// The deepest nesting that any parser or evaluator follows.
 pub const MAX_NESTING: usize = 200;

@@ -19,7 +19,8 @@ pub fn join(folder: &str, path: &str) -> String {
     if is_absolute(path) || folder.is_empty() {
         normalise(path)
     } else {
-        normalise(&format!("{folder}/{path}"))
+        let joined = [folder, "/", path].concat();
+        if is_normal(joined.as_bytes()) { joined } else { normalise(&joined) }
     }
 }
 
@@ -66,7 +67,9 @@ pub fn upwards(tree_path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    path.bytes()
+        .rposition(|byte| matches!(byte, b'/' | b'\\'))
+        .map_or(path, |slash| &path[slash + 1..])
 }
 
 /// What follows the last dot of the file's name, or nothing. A leading dot does not count.

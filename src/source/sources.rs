@@ -45,7 +45,7 @@ impl Sources {
     }
 
     pub fn get(&self, id: FileId) -> Arc<SourceFile> {
-        self.by_id.read().unwrap_or_else(PoisonError::into_inner)[id.0 as usize].clone()
+        self.by_id.read().unwrap_or_else(PoisonError::into_inner)[id.index()].clone()
     }
 
     pub fn is_file(&self, path: &str) -> bool {

@@ -11,7 +11,14 @@ pub const UNKNOWN: char = '\u{FDD0}';
 pub const UNKNOWN_WORDS: char = '\u{FDD1}';
 
 pub fn has_unknown(text: &str) -> bool {
-    !text.is_ascii() && text.contains([UNKNOWN, UNKNOWN_WORDS])
+    !text.is_ascii() && first_unknown(text).is_some()
+}
+
+/// The position of the first marker. The evaluators ask so often that decoding would be too slow.
+pub fn first_unknown(text: &str) -> Option<usize> {
+    const LEADING_BYTE: u8 = 0xEF;
+    memchr::memchr_iter(LEADING_BYTE, text.as_bytes())
+        .find(|start| text[*start..].starts_with([UNKNOWN, UNKNOWN_WORDS]))
 }
 
 /// The text for a message, with an ellipsis for each unknown piece.

@@ -1,6 +1,7 @@
 //! What a driver's own code refuses, warns of and overwrites.
 
 use super::{assert_finds, message, report, with_switches};
+use crate::support::Tree;
 
 #[test]
 fn a_conflict_is_found_in_every_style() {
@@ -169,4 +170,34 @@ except BuildError:
         &with_switches(code, &[]),
         &[("--mode 2", ""), ("--mode two", "invalid-value --mode")],
     );
+}
+
+#[test]
+fn a_last_handler_reports_the_one_failure_that_is_certain() {
+    let code = r#"
+try:
+    if os.getenv("OFFLINE"):
+        raise ValueError("no network")
+    if args.tiny and args.gpu:
+        raise ValueError("a tiny build has no GPU")
+except ValueError as error:
+    logging.error(str(error))
+    sys.exit(1)
+"#;
+    let tree = with_switches(code, &[]);
+    assert_finds(&tree, &[("--tiny", "")]);
+    assert!(report(&tree, "check", "--tiny --gpu").to_string().contains("a tiny build has no GPU"));
+}
+
+#[test]
+fn commands_of_one_driver_keep_their_own_variables() {
+    let head =
+        "import argparse, os, sys\nHERE = os.path.abspath(__file__)\nLEVEL = os.getenv('LEVEL')\n";
+    let rest =
+        "parser = argparse.ArgumentParser()\nparser.add_argument('--gpu', action='store_true')
+if parser.parse_args().gpu and LEVEL == 'low':\n    sys.exit('--gpu needs a high level')\n";
+    let script = "LEVEL=high python3 build.py --gpu\nLEVEL=low python3 build.py --gpu\n";
+    let tree = Tree::new(&[("build.py", [head, rest].concat().as_str()), ("ci.sh", script)]);
+    let found = tree.findings(&["ci.sh"]);
+    assert!(matches!(&found[..], [only] if only.starts_with("ci.sh:2 error")), "{found:?}");
 }

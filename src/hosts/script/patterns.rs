@@ -18,7 +18,12 @@ pub fn escape(text: &str) -> String {
 
 /// Whether a value, which may hold unknown pieces, matches. `None` if that depends on them.
 pub fn decide(pattern: &str, value: &str) -> Option<bool> {
-    let is_extended = pattern.replace("\\(", "").contains('(') || pattern.contains("[:");
+    let is_escaped = |position: usize| pattern[..position].ends_with('\\');
+    let is_extended = pattern.bytes().enumerate().any(|(position, byte)| match byte {
+        b'(' => !is_escaped(position),
+        b':' => pattern[..position].ends_with('['),
+        _ => false,
+    });
     if is_extended || has_unknown(pattern) || pattern.len() * value.len() > MOST_WORK {
         return None;
     }

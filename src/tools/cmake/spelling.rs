@@ -1,6 +1,6 @@
 //! How close two names are, and the `*` patterns of `-U` and the tables.
 
-use crate::model::{LONGEST_NAME, is_anagram};
+use crate::model::{LONGEST_NAME, is_anagram, may_be_within};
 
 /// A name that is a verb and what it switches, such as `WITH_ZLIB`.
 pub struct Switch<'a> {
@@ -23,7 +23,7 @@ pub fn is_slip(typed: &str, meant: &str) -> bool {
     if typed == meant || typed.len() > LONGEST_NAME || typed.len().abs_diff(meant.len()) > 2 {
         return false;
     }
-    if (letters_of(typed) ^ letters_of(meant)).count_ones() > 4 {
+    if !may_be_within(2, typed, meant) {
         return false;
     }
     let (typed, meant) = (typed.to_ascii_uppercase(), meant.to_ascii_uppercase());
@@ -71,11 +71,6 @@ pub fn is_mistyped(typed: &str, meant: &str) -> bool {
 /// The length of a word in upper case, without a start that many share: `OPENCL`, `OPENGL`.
 fn own_length(word: &str) -> usize {
     ["OPEN", "LIB"].iter().find_map(|start| word.strip_prefix(start)).unwrap_or(word).len()
-}
-
-/// A bit for each letter that occurs an odd number of times. One edit changes at most two.
-fn letters_of(name: &str) -> u32 {
-    name.bytes().filter(u8::is_ascii_alphabetic).fold(0, |bits, byte| bits ^ 1 << (byte & 31))
 }
 
 /// The first of `candidates` for which `typed` is a slip, by closeness.

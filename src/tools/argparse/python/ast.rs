@@ -39,6 +39,8 @@ pub struct Handler {
     pub class: Option<Expr>,
     pub name: Option<Name>,
     pub body: Block,
+    /// It only makes calls, and then exits with a failure.
+    pub stops: bool,
 }
 
 #[derive(Debug)]

@@ -228,7 +228,12 @@ impl Interpreter<'_> {
         }
         let (ending, caught) = self.catch(&classes, |this| this.run_block(body));
         let mut ending = ending.and_then(|_| self.run_block(otherwise));
-        for (handler, caught) in handlers.iter().zip(caught) {
+        for (handler, mut caught) in handlers.iter().zip(caught) {
+            // A driver's last handler gathers hundreds of failures, and only one can be reported.
+            if handler.stops && self.catching == 0 {
+                let latest = caught.into_iter().max_by_key(|(raised, _)| raised.serial);
+                caught = latest.into_iter().collect();
+            }
             ending = self.handle(ending, caught, |this, exception| {
                 if let Some(name) = &handler.name {
                     this.set_variable(name, exception);
@@ -258,7 +263,9 @@ impl Interpreter<'_> {
     ) -> (Flow, Vec<Caught>) {
         let (mark, outside_calls, before) =
             (self.exits.len(), self.outside_calls, self.state.clone());
+        self.catching += 1;
         let ending = body(self);
+        self.catching -= 1;
         let after = self.state.clone();
         let mut caught = vec![Vec::new(); classes.len()];
         for exit in self.exits.split_off(mark.min(self.exits.len())) {

@@ -6,7 +6,7 @@ use ruff_python_ast::{self as py, Stmt};
 use ruff_text_size::Ranged;
 
 use super::ast::{
-    Block, Class, Expr, Function, Handler, Import, Kind, Parameter, Statement, Traits,
+    Block, Call, Class, Expr, Function, Handler, Import, Kind, Parameter, Statement, Traits,
 };
 use super::value::{Data, Name, Value};
 use crate::source::{MAX_NESTING, SourceFile, Span};
@@ -178,12 +178,11 @@ impl Lowering<'_> {
     }
 
     fn try_statement(&mut self, node: &py::StmtTry) -> Kind {
-        let handlers =
-            node.handlers.iter().map(|py::ExceptHandler::ExceptHandler(handler)| Handler {
-                class: handler.type_.as_ref().map(|class| self.expr(class)),
-                name: handler.name.as_ref().map(name),
-                body: self.block(&handler.body),
-            });
+        let handlers = node.handlers.iter().map(|py::ExceptHandler::ExceptHandler(handler)| {
+            let class = handler.type_.as_ref().map(|class| self.expr(class));
+            let body = self.block(&handler.body);
+            Handler { class, name: handler.name.as_ref().map(name), stops: stops(&body), body }
+        });
         Kind::Try {
             handlers: handlers.collect(),
             body: self.block(&node.body),
@@ -314,4 +313,15 @@ fn sets_outer_state(statement: &Stmt) -> bool {
         Stmt::AugAssign(node) => is_foreign(&node.target),
         _ => matches!(statement, Stmt::Global(_) | Stmt::Nonlocal(_)),
     }
+}
+
+/// As in [`Handler::stops`].
+fn stops(body: &[Statement]) -> bool {
+    let Some((last, before)) = body.split_last() else { return false };
+    let is_failing_exit = |call: &Call| {
+        matches!(&call.callee, Expr::Name(name) | Expr::Attribute(_, name) if &**name == "exit")
+            && matches!(&call.positional[..], [Expr::Constant(status)] if status.as_int() > Some(0))
+    };
+    before.iter().all(|statement| matches!(statement.kind, Kind::Expr(_)))
+        && matches!(&last.kind, Kind::Expr(Expr::Call(call)) if is_failing_exit(call))
 }

@@ -100,6 +100,8 @@ pub struct Interpreter<'a> {
     events: Vec<(Event, bool)>,
     /// The exceptions whose handlers are running.
     handling: Vec<Arc<Raised>>,
+    /// How many `try` and `with` statements may catch what is raised now.
+    catching: usize,
     /// Counts raises, to tell the latest.
     raises: usize,
     /// Counts calls of the project's own functions.
@@ -143,6 +145,7 @@ impl<'a> Interpreter<'a> {
             exits: Vec::new(),
             events: Vec::new(),
             handling: Vec::new(),
+            catching: 0,
             raises: 0,
             calls_made: 0,
             works: 0,

@@ -31,7 +31,9 @@ impl Table {
     }
 
     pub fn insert(&mut self, name: Name, value: Value) {
-        if let Some((_, recent)) = self.recent.iter_mut().find(|(other, _)| *other == name) {
+        if let Some((_, recent)) =
+            self.recent.iter_mut().find(|(other, _)| is_same_name(other, &name))
+        {
             *recent = value;
         } else if self.recent.len() == MOST_RECENT
             || self.settled.as_ref().is_some_and(|settled| Arc::strong_count(settled) == 1)
@@ -89,7 +91,7 @@ impl Table {
     }
 
     fn get_recent(&self, name: &str) -> Option<&Value> {
-        self.recent.iter().find(|(other, _)| **other == *name).map(|(_, value)| value)
+        self.recent.iter().find(|(other, _)| is_same_name(other, name)).map(|(_, value)| value)
     }
 
     fn settle(&mut self) -> &mut Settled {
@@ -99,6 +101,11 @@ impl Table {
         }
         settled
     }
+}
+
+/// Most lookups miss, which a name's last byte tells faster than a comparison does.
+fn is_same_name(one: &str, other: &str) -> bool {
+    one.as_bytes().last() == other.as_bytes().last() && one == other
 }
 
 impl Extend<(Name, Value)> for Table {

@@ -24,14 +24,14 @@ pub fn run(project: &Project, inventory: &Arc<Inventory>, request: &Request) -> 
         text::is_true(value) && inventory.declarations.contains_key(name.as_str())
     };
     let sliced = slice_for(project, inventory, request)
-        .map(|slice| run_with(project, request, Some(&slice)));
+        .map(|slice| run_with(project, inventory, request, Some(&slice)));
     match sliced {
         Some((outcome, true))
             if outcome.overrides.is_empty() && !outcome.unread.iter().any(is_declared) =>
         {
             outcome
         }
-        _ => run_with(project, request, None).0,
+        _ => run_with(project, inventory, request, None).0,
     }
 }
 
@@ -61,13 +61,21 @@ fn slice_for(
 }
 
 /// Also tells whether the slice held all that the run has read.
-fn run_with(project: &Project, request: &Request, slice: Option<&Slice>) -> (Outcome, bool) {
+fn run_with(
+    project: &Project,
+    inventory: &Inventory,
+    request: &Request,
+    slice: Option<&Slice>,
+) -> (Outcome, bool) {
     let top = path::join(&request.source, "CMakeLists.txt");
     let Some((_, start)) = Code::load(project, &top) else {
         return (Outcome { may_make_more: true, ..Outcome::default() }, true);
     };
     let mut machine = Machine::new(project, request, None, start);
     machine.slice = slice;
+    if inventory.graph.is_none() {
+        machine.expect_vast_project();
+    }
     let has_ended = machine.include_file(&top, false) == Flow::Next && machine.exhausted.is_none();
     let is_open = !machine.world.openings.is_empty() || !has_ended;
     let asked = || (0..request.cache.len()).filter(|entry| request.cache[*entry].is_asked);

@@ -3,6 +3,7 @@
 //! Results hold spans of the project's code but no origins of flags, so equal questions share one
 //! answer. Paths are absolute (see `source::path`) unless they are called tree paths.
 
+mod alternatives;
 mod code;
 mod commands;
 mod evaluation;

@@ -21,7 +21,7 @@ pub struct Vertex(u64);
 pub struct Graph {
     /// What must run, or be right, for each vertex to be so.
     needs: FxHashMap<Vertex, FxHashSet<Vertex>>,
-    statements: FxHashSet<Vertex>,
+    statements: FxHashMap<Vertex, Span>,
     written: FxHashMap<Vertex, Name>,
     /// The statements that read a partly known name, by that name.
     patterns: FxHashMap<String, FxHashSet<Vertex>>,
@@ -37,8 +37,8 @@ pub struct Graph {
 
 #[derive(Debug)]
 pub struct Slice {
-    /// With whether each may set `CMAKE_MATCH_<n>`.
-    skipped: FxHashMap<Vertex, bool>,
+    /// By file and [`slot_of`], with whether each may set `CMAKE_MATCH_<n>`.
+    skipped: Vec<Vec<Option<bool>>>,
     /// The variables that skipped statements may write.
     stale: FxHashSet<Vertex>,
 }
@@ -56,7 +56,7 @@ impl Vertex {
 impl Graph {
     pub fn enter(&mut self, span: Span) {
         let statement = Vertex::statement(span);
-        self.statements.insert(statement);
+        self.statements.insert(statement, span);
         self.link(Some(statement), self.current());
         self.running.push(statement);
     }
@@ -129,10 +129,18 @@ impl Graph {
     /// The slice in which these variables are right too.
     pub fn slice(&self, variables: impl Iterator<Item = Vertex>) -> Slice {
         let needed = self.reach(self.essential.iter().copied().chain(variables), |_| true);
-        let matching = self.reach(self.matchers.iter().copied(), |it| self.statements.contains(it));
-        let skipped = self.statements.difference(&needed);
+        let matching =
+            self.reach(self.matchers.iter().copied(), |it| self.statements.contains_key(it));
+        let mut skipped: Vec<Vec<Option<bool>>> = Vec::new();
+        for (statement, span) in self.statements.iter().filter(|(it, _)| !needed.contains(it)) {
+            let (file, slot) = slot_of(*span);
+            skipped.resize(skipped.len().max(file + 1), Vec::new());
+            let slots = &mut skipped[file];
+            slots.resize(slots.len().max(slot + 1), None);
+            slots[slot] = Some(matching.contains(statement));
+        }
         Slice {
-            skipped: skipped.map(|it| (*it, matching.contains(it))).collect(),
+            skipped,
             stale: self.written.keys().filter(|it| !needed.contains(it)).copied().collect(),
         }
     }
@@ -161,10 +169,17 @@ impl Graph {
 impl Slice {
     /// `None` if the statement has to run, and else whether it may set `CMAKE_MATCH_<n>`.
     pub fn skips(&self, span: Span) -> Option<bool> {
-        self.skipped.get(&Vertex::statement(span)).copied()
+        let (file, slot) = slot_of(span);
+        *self.skipped.get(file)?.get(slot)?
     }
 
     pub fn is_stale(&self, name: &Name) -> bool {
         self.stale.contains(&Vertex::variable(name))
     }
+}
+
+/// A place in a table for each statement, which is found faster than a hash.
+fn slot_of(statement: Span) -> (usize, usize) {
+    const SHORTEST_STATEMENT: usize = "a()".len();
+    (statement.file.index(), statement.start as usize / SHORTEST_STATEMENT)
 }

@@ -7,16 +7,11 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
-use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+use crate::source::{UNKNOWN, UNKNOWN_WORDS, first_unknown, has_unknown, path};
 
 pub const OPTIONAL: char = UNKNOWN_WORDS;
 pub const UNKNOWN_TEXT: &str = "\u{FDD0}";
 const MARKERS: [char; 2] = [UNKNOWN, OPTIONAL];
-/// Where two lists differ in more elements, the difference becomes unknown.
-const MAX_OPTIONAL_ELEMENTS: usize = 100;
-const MAX_MERGED_BYTES: usize = 2048;
 
 /// Whether the text is one of CMake's true constants, numbers aside.
 pub fn is_true(text: &str) -> bool {
@@ -63,10 +58,14 @@ pub fn truth(text: &str) -> Option<bool> {
     if !has_unknown(text) {
         return Some(!is_false(text));
     }
-    let end = known_end(text).to_ascii_uppercase();
-    let constants = ["0", "OFF", "NO", "FALSE", "IGNORE", "N", "-NOTFOUND"];
-    let may_be_false = end.ends_with("-NOTFOUND")
-        || constants.iter().any(|constant| constant.ends_with(end.as_str()));
+    let end = known_end(text).bytes().rev();
+    let shares_end = |constant: &str| {
+        constant.bytes().rev().zip(end.clone()).all(|(one, other)| one.eq_ignore_ascii_case(&other))
+    };
+    let may_be_false = shares_end("-NOTFOUND")
+        || ["0", "OFF", "NO", "FALSE", "IGNORE", "N"]
+            .iter()
+            .any(|constant| end.len() <= constant.len() && shares_end(constant));
     (!may_be_false).then_some(true)
 }
 
@@ -84,13 +83,14 @@ pub fn equal(left: &str, right: &str) -> Option<bool> {
 
 /// A semicolon beside an unknown piece vanishes if that piece is empty.
 fn known_start(text: &str) -> &str {
-    text.split(MARKERS).next().unwrap_or_default().trim_end_matches(';')
+    text[..first_unknown(text).unwrap_or(text.len())].trim_end_matches(';')
 }
 
 fn known_end(text: &str) -> &str {
     let Some((position, marker)) = text.rmatch_indices(MARKERS).next() else { return text };
     let rest = &text[position + marker.len()..];
-    let in_optional = text[..position + marker.len()].rsplit(';').next().is_some_and(has_optional);
+    let start = memchr::memrchr(b';', &text.as_bytes()[..position]).unwrap_or(0);
+    let in_optional = has_optional(&text[start..position + marker.len()]);
     match rest.split_once(';') {
         Some((_, later)) if in_optional => later,
         None if in_optional => "",
@@ -100,6 +100,14 @@ fn known_end(text: &str) -> &str {
 
 /// Whether the whole of `text` fits a pattern whose unknown pieces stand for anything.
 pub fn fits(pattern: &str, text: &str) -> bool {
+    // Most texts are told apart by their ends.
+    let differs = |(one, other): (u8, u8)| one != other;
+    let (forwards, backwards) = (pattern.bytes(), pattern.bytes().rev());
+    if forwards.take_while(u8::is_ascii).zip(text.bytes()).any(differs)
+        || backwards.take_while(u8::is_ascii).zip(text.bytes().rev()).any(differs)
+    {
+        return false;
+    }
     let mut pieces = pattern.split(MARKERS);
     let Some(rest) = text.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
     let Some(last) = pieces.next_back() else { return rest.is_empty() };
@@ -122,8 +130,8 @@ pub fn elements(list: &str) -> impl Iterator<Item = Cow<'_, str>> {
 
 fn end_of_element(bytes: &[u8]) -> (usize, bool) {
     let (mut depth, mut has_escape) = (0, false);
-    for (index, byte) in bytes.iter().enumerate() {
-        match byte {
+    for index in memchr::memchr3_iter(b';', b'[', b']', bytes) {
+        match bytes[index] {
             b'[' => depth += 1,
             b']' => depth -= 1,
             b';' if index > 0 && bytes[index - 1] == b'\\' => has_escape = true,
@@ -153,69 +161,16 @@ pub fn is_source_file(name: &str) -> bool {
         "c", "cc", "cpp", "cxx", "cu", "cuh", "h", "hh", "hpp", "hxx", "inc", "m", "mm", "s",
         "asm", "py", "java", "js", "proto", "md",
     ];
+    const LONGEST_ENDING: usize = ".proto*".len();
+    if !name.bytes().rev().take(LONGEST_ENDING).any(|byte| byte == b'.') {
+        return false;
+    }
     let extension = path::extension(name).trim_end_matches('*');
-    name.contains('/') && EXTENSIONS.iter().any(|source| source.eq_ignore_ascii_case(extension))
+    EXTENSIONS.iter().any(|source| source.eq_ignore_ascii_case(extension)) && name.contains('/')
 }
 
 pub fn optional(element: &str) -> String {
     format!("{OPTIONAL}{}", element.trim_start_matches(OPTIONAL))
-}
-
-/// Text that stands for either: the elements that both start and end with, and the others as
-/// optional ones between them.
-pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
-    if left == right {
-        return left.clone();
-    }
-    // Neither generated code nor a long list of sources decides anything, and each merge copies it.
-    if [left, right].iter().any(|text| text.len() > MAX_MERGED_BYTES || text.contains('\n')) {
-        return unknown();
-    }
-    // An empty list has no elements, and so shares none with `a;`.
-    let has_empty_end = |text: &str| text.starts_with(';') || text.ends_with(';');
-    if left.is_empty() && has_empty_end(right) || right.is_empty() && has_empty_end(left) {
-        return unknown();
-    }
-    // With a semicolon around each element, the common ends are found byte by byte.
-    let [left, right] = [left, right].map(|text| [";", text, ";"].concat());
-    let shared = left.bytes().zip(right.bytes()).take_while(|(one, other)| one == other).count();
-    let start = memchr::memrchr(b';', &left.as_bytes()[..shared]).unwrap_or(0);
-    let tails = left[start..].bytes().rev().zip(right[start..].bytes().rev());
-    let shared = tails.take_while(|(one, other)| one == other).count();
-    let tail = &left.as_bytes()[left.len() - shared..];
-    let end = shared - memchr::memchr(b';', tail).unwrap_or(0);
-    let middle = optional_elements([&left, &right].map(|text| &text[start..text.len() - end]));
-    // One unknown element stands for any number.
-    let is_covered =
-        middle == UNKNOWN_TEXT && left[..start].rsplit(';').next() == Some(UNKNOWN_TEXT);
-    let middle = if is_covered { String::new() } else { [";", &middle].concat() };
-    let merged = [&left[..start], &middle, &left[left.len() - end..]].concat();
-    merged[1..merged.len() - 1].into()
-}
-
-fn optional_elements(middles: [&str; 2]) -> String {
-    let is_long = |middle: &str| middle.matches(';').nth(MAX_OPTIONAL_ELEMENTS).is_some();
-    if middles.iter().any(|middle| is_long(middle) || middle.contains(";;")) {
-        return UNKNOWN_TEXT.to_owned();
-    }
-    let mut seen = FxHashSet::default();
-    let mut merged = String::new();
-    for element in middles.iter().flat_map(|middle| middle.split(';')).filter(|it| !it.is_empty()) {
-        let is_unknown =
-            element == UNKNOWN_TEXT || element.contains(['[', '\\']) || is_source_file(element);
-        let present = (!is_unknown).then(|| element.trim_start_matches(OPTIONAL));
-        if seen.insert(present) {
-            merged.extend((!merged.is_empty()).then_some(';'));
-            merged.push(if is_unknown { UNKNOWN } else { OPTIONAL });
-            merged.push_str(present.unwrap_or_default());
-        }
-    }
-    if merged.is_empty() { UNKNOWN_TEXT.to_owned() } else { merged }
-}
-
-/// The same as [`either`] with nothing, which is most often this very text.
-pub fn or_empty(text: Arc<str>) -> Arc<str> {
-    if may_be_empty(&text) { text } else { either(&text, &Arc::default()) }
 }
 
 /// Compares dotted numbers as `VERSION_LESS` does: the first other character ends a version.

@@ -68,10 +68,10 @@ impl Interpreter<'_> {
     }
 
     pub fn absolute(&self, path: &Str) -> Str {
-        normalise(&if is_absolute(path).is_none() {
-            path.clone()
-        } else {
+        normalise(&if is_absolute(path) == Some(false) {
             join(self.directory(), path)
+        } else {
+            path.clone()
         })
     }
 

@@ -42,6 +42,8 @@ use crate::project::Project;
 use crate::source::Span;
 
 const MAX_STEPS: usize = 2_000_000;
+/// Where the survey did not get through, no command will, and options are decided near the start.
+const MAX_STEPS_IN_A_VAST_PROJECT: usize = 300_000;
 /// A survey runs once for a project, and through all of it.
 const MAX_SURVEY_STEPS: usize = 6_000_000;
 
@@ -175,6 +177,10 @@ impl<'a> Machine<'a> {
                 Flow::Next
             }
         }
+    }
+
+    pub fn expect_vast_project(&mut self) {
+        self.steps_left = MAX_STEPS_IN_A_VAST_PROJECT;
     }
 
     /// Takes from the budget, and says whether any is left.

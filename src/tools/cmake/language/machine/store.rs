@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::blame::{Blame, Causes};
 use crate::source::Span;
 use crate::tools::cmake::language::name::Name;
-use crate::tools::cmake::language::{OverrideKind, text};
+use crate::tools::cmake::language::{OverrideKind, alternatives, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Binding {
@@ -85,14 +85,16 @@ impl Binding {
     /// What `${X}` gives.
     pub fn into_text(self) -> Arc<str> {
         match self.text {
-            Some(text) if self.may_be_unset && *text != *text::UNKNOWN_TEXT => text::or_empty(text),
+            Some(text) if self.may_be_unset && *text != *text::UNKNOWN_TEXT => {
+                alternatives::or_empty(text)
+            }
             text => text.unwrap_or_default(),
         }
     }
 
     pub fn either(&self, other: &Self, blame: &mut Blame) -> Self {
         let text = match (&self.text, &other.text) {
-            (Some(one), Some(other)) => Some(text::either(one, other)),
+            (Some(one), Some(other)) => Some(alternatives::either(one, other)),
             (one, other) => one.clone().or_else(|| other.clone()),
         };
         let source = match (self.source, other.source) {

@@ -203,7 +203,8 @@ impl Machine<'_> {
 /// The package `my-lib` sets `MY_LIB_X`.
 fn has_prefix(name: &str, prefix: &str) -> bool {
     let fold = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
-    !prefix.is_empty() && name.bytes().take(prefix.len()).map(fold).eq(prefix.bytes().map(fold))
+    (1..=name.len()).contains(&prefix.len())
+        && name.bytes().zip(prefix.bytes()).all(|(one, other)| fold(one) == fold(other))
 }
 
 fn is_result(name: &str) -> bool {
