@@ -8,7 +8,8 @@ use crate::source::Flag;
 pub const DOCUMENTATION: &str = r#"The option is deprecated or renamed in the version in use.
 
 Bazel's and CMake's own flags are judged by the pinned version. A project's options are deprecated
-where its code warns or stops with words that say so.
+where its code warns or stops with words that say so. A script that goes on to `grep` for that
+warning tests the old names, and gets no finding.
 
 Given `.bazelversion`:
 

@@ -381,3 +381,18 @@ steps:
         ("ci/build.sh", r#"cmake -S "$(dirname "$0")/.." -B build "$@""#),
     ]);
 }
+
+#[test]
+fn a_script_that_a_script_calls_may_set_the_variables_of_the_job() {
+    let workflow = super::workflow(
+        "env: { GENERATOR: '' }
+steps:
+- run: ci/start.sh
+- run: cmake -B build -G \"$GENERATOR\"",
+    );
+    super::assert_marks(&[
+        (super::WORKFLOW, &workflow),
+        ("ci/start.sh", "export GENERATOR=Ninja\nci/save.sh"),
+        ("ci/save.sh", "printenv | sort >> $GITHUB_ENV"),
+    ]);
+}

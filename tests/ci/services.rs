@@ -176,3 +176,35 @@ fn bazel_ci_tells_its_scripts_the_version() {
     let tree = assert_marks(&[("WORKSPACE", ""), (".bazelci/presubmit.yml", tasks)]);
     assert_eq!(commands(&tree), [".: bazel build -- //b"]);
 }
+
+#[test]
+fn travis_tells_each_job_its_compiler() {
+    let text = r#"jobs:
+  include:
+    - env: FLAGS=-DTERN_CUDA=ON
+    - compiler: hipcc
+script:
+  - if [ "$TRAVIS_COMPILER" = hipcc ]; then FLAGS="$FLAGS -DTERN_ROCM=ON"; fi
+  - cmake -B build $FLAGS"#;
+    let commands = super::commands(&super::assert_marks(&[(".travis.yml", text)]));
+    assert_eq!(commands.len(), 1);
+}
+
+#[test]
+fn a_bsd_is_not_linux() {
+    let code = "if(CMAKE_SYSTEM_NAME STREQUAL Linux AND SNDIO)\nmessage(FATAL_ERROR no)\nendif()";
+    let findings = |system: &str| {
+        let text = format!("os: {system}\nscript: cmake -B build -DSNDIO=ON\n");
+        crate::cmake::project(code, &[(".travis.yml", &text)]).findings(&[]).len()
+    };
+    assert_eq!([findings("linux"), findings("freebsd")], [1, 0]);
+}
+
+#[test]
+fn a_section_may_run_tests_only_with_a_variable_that_nothing_sets() {
+    let text = "build_script:
+  - cmake -B build
+test_script:
+  - ps: if ($Env:RUN_TESTS) { ctest --test-dir build }";
+    super::assert_marks(&[("appveyor.yml", text)]);
+}

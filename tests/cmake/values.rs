@@ -168,3 +168,39 @@ endif()
     let empty = project(code, &[("chosen.cmake", "")]);
     assert_eq!(super::scripted(&empty, "cmake -B b -DDEMO_API=ON").len(), 1);
 }
+
+#[test]
+fn the_result_of_a_check_outlives_a_function() {
+    for probe in ["check_function_exists(poll ${result})", "try_compile(${result} SOURCES a.c)"] {
+        let code = format!(
+            "function(probe result)\n{probe}\nendfunction()\nprobe(DEMO_POLL)
+if(NOT DEMO_POLL)\nmessage(FATAL_ERROR \"no poller\")\nendif()\n"
+        );
+        assert_configures(&project(&code, &[]), &[("-DCMAKE_BUILD_TYPE=Debug", "")]);
+    }
+}
+
+#[test]
+fn a_check_may_leave_its_result_under_a_computed_name() {
+    let code = r#"set(DEMO_CHECKER "" CACHE STRING "")
+string(MAKE_C_IDENTIFIER "works-${DEMO_CHECKER}" result)
+check_c_compiler_flag(-fsanitize=${DEMO_CHECKER} ${result})
+if(DEMO_CHECKER AND NOT ${result})
+  message(FATAL_ERROR "the compiler lacks it")
+endif()
+"#;
+    assert_configures(&project(code, &[]), &[("-DDEMO_CHECKER=thread", "")]);
+}
+
+#[test]
+fn an_unread_file_may_set_what_was_unset() {
+    let code = r#"option(DEMO_TLS "" OFF)
+unset(answer)
+file(WRITE ${CMAKE_BINARY_DIR}/question.cmake "set(answer 1)")
+include(${CMAKE_BINARY_DIR}/question.cmake)
+if(DEMO_TLS AND NOT answer)
+  message(FATAL_ERROR "no TLS")
+endif()
+"#;
+    assert_configures(&project(code, &[]), &[("-DDEMO_TLS=ON", "")]);
+}

@@ -207,3 +207,11 @@ fn alternatives_each_enter_their_folder_from_the_start() {
     assert_eq!(found.last().unwrap(), "demo: cmake -B two");
     assert!(found[1].ends_with("cmake --build build"), "{found:?}");
 }
+
+#[test]
+fn a_number_of_jobs_in_capitals_is_a_placeholder() {
+    assert_marks(&[(
+        "README.md",
+        "```sh\ncmake --build build -j CORES\ncmake --build build -j0  @invalid-value\n```",
+    )]);
+}

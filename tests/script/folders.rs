@@ -100,3 +100,11 @@ fn a_copied_repository_is_the_root_of_its_scripts() {
         ("lib/egg/LICENSE", ""),
     ]);
 }
+
+#[test]
+fn a_guessed_folder_does_not_make_a_project_of_a_subdirectory() {
+    check(&[
+        ("users/bird/run.sh", "cmake -S \"$PWD/source\" -B b -DBIRD_TESTS=ON"),
+        ("source/CMakeLists.txt", "add_library(part part.c)"),
+    ]);
+}

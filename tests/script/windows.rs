@@ -187,3 +187,26 @@ fn a_switch_that_completes_a_flag_is_taken_to_match() {
         "$a = @('-B', 'build', '-G')\nswitch ($env:KIND) { 'a' { $a += 'Ninja' } 'b' { $a += 'Xcode' } }\ncmake @a",
     )]);
 }
+
+#[test]
+fn a_bound_parameter_has_a_value() {
+    let script = "param([string]$Arch)
+$flags = @()
+if ($PSBoundParameters.ContainsKey('Arch')) { $flags = '-A', $Arch, '-DDEMO_CDUA=ON' }  <- unknown-option
+cmake -B build @flags";
+    super::check(&[("ci.ps1", script)]);
+    let script = script.replace("  <- unknown-option", "");
+    super::check(&[("all.ps1", "./ci.ps1"), ("ci.ps1", &script)]);
+}
+
+#[test]
+fn a_switch_completes_its_flag_on_each_call() {
+    let script = r#"function Build($Arch) {
+  $line = "-B build -A "
+  switch ($Arch) { "x86" { $line += "Win32" } "x64" { $line += "x64" } }
+  Start-Process cmake $line
+}
+Build x64
+Build $env:OTHER"#;
+    super::check(&[("ci.ps1", script)]);
+}

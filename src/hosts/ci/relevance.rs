@@ -145,13 +145,8 @@ impl Search<'_> {
 
     fn script(&self, tree_path: &str) -> bool {
         let Ok(file) = self.project.sources.load(tree_path) else { return true };
-        let talks_to_runner = || {
-            ["GITHUB_ENV", "GITHUB_OUTPUT", "setvariable"]
-                .iter()
-                .any(|sign| file.text.contains(sign))
-        };
         script::reaches_build(self.project, &file)
-            || (self.interest.preparations && talks_to_runner())
+            || (self.interest.preparations && script::sets_job_variables(self.project, &file))
     }
 }
 

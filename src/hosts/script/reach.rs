@@ -44,25 +44,31 @@ pub fn reaches_build(project: &Project, file: &SourceFile) -> bool {
         });
         Some(index.get(path::file_name(name)).cloned().unwrap_or_default())
     };
-    search(project, file, namesakes)
+    search(project, file, |scan| scan.names_tool, namesakes)
 }
 
 /// The same without a walk of the tree: a script that is not found nearby may lead to a build.
 pub(super) fn may_reach_build(project: &Project, file: &SourceFile) -> bool {
-    search(project, file, |_| None)
+    search(project, file, |scan| scan.names_tool, |_| None)
+}
+
+/// Whether a script, or one that it calls, sets variables for the later steps of a CI job.
+pub fn sets_job_variables(project: &Project, file: &SourceFile) -> bool {
+    search(project, file, |scan| scan.sets_job_variables, |_| Some(Vec::new()))
 }
 
 /// `elsewhere` gives the scripts that a name may stand for, if it leads nowhere from its caller.
 fn search(
     project: &Project,
     file: &SourceFile,
+    is_sought: fn(&Scan) -> bool,
     elsewhere: impl Fn(&str) -> Option<Vec<String>>,
 ) -> bool {
     let scan = |file: &SourceFile| project.parsed.get(Key(file.id), || Scan::of(project, file));
     let mut pending = vec![(file.path.clone(), scan(file))];
     let mut seen = FxHashSet::default();
     while let Some((caller, found)) = pending.pop() {
-        if found.names_tool {
+        if is_sought(&found) {
             return true;
         }
         for name in &found.scripts {
@@ -96,13 +102,16 @@ struct Key(FileId);
 #[derive(Default)]
 struct Scan {
     names_tool: bool,
+    sets_job_variables: bool,
     /// The known ends of the paths that may be scripts.
     scripts: FxHashSet<String>,
 }
 
 impl Scan {
     fn of(project: &Project, file: &SourceFile) -> Self {
-        let mut scan = Self::default();
+        let sets_job_variables =
+            pattern!("GITHUB_ENV|GITHUB_OUTPUT|setvariable").is_match(&file.text);
+        let mut scan = Self { sets_job_variables, ..Self::default() };
         let is_batch = Dialect::of_file(project, &file.path) == Some(Dialect::Batch);
         for line in code_lines(&file.text) {
             let mut previous = "";

@@ -265,7 +265,7 @@ fn collect_written(way: &mut Way, step_id: &str) {
         && !variables.contains("<<")
     {
         for (name, value) in way.context.environment.clone().iter() {
-            if value.origin().is_some_and(|it| it.is_users()) && !value.contains(['-', '/']) {
+            if value.origin().is_none_or(|it| it.is_users()) && !value.contains(['-', '/']) {
                 way.forget(name);
             }
         }

@@ -195,6 +195,10 @@ fn travis(_: &Project, root: &Node) -> Vec<Plan> {
     for plan in &mut plans {
         let linux = values::computed(Type::String, "linux", &Origin::user(root.span()));
         plan.leg.push(entry("TRAVIS_OS_NAME", plan.get("os").unwrap_or(&linux)));
+        let usual = values::computed(Type::String, "gcc", &Origin::user(root.span()));
+        if let [compiler] = plan.get("compiler").unwrap_or(&usual).one_or_many() {
+            plan.leg.push(entry("TRAVIS_COMPILER", compiler));
+        }
     }
     plans
 }

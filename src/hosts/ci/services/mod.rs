@@ -90,6 +90,9 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
     let fixed = |text: &str| Text::new(text, Origin::new(scripts.root.span(), Author::Fixed));
     way.export(service.workspace, fixed(path::ROOT));
     way.export("CI", fixed("true"));
+    // Each service announces itself under its name, and only AppVeyor's Windows has a capital.
+    let announcement = if service.os == Some(Os::Windows) { "True" } else { "true" };
+    way.export(&service.stem.to_uppercase().replace('-', "_"), fixed(announcement));
     way.export("BASH_ENV", fixed(scripts::START_FILE));
     choose_machine(scripts, plan, &mut way);
     for folder in ["clone_folder", "working_directory"].iter().filter_map(|key| plan.get(key)) {
@@ -130,7 +133,9 @@ fn choose_machine(scripts: &Scripts, plan: &Plan, way: &mut Way) {
     let sections = MACHINE_SECTIONS.into_iter().filter(|key| plan.get(key).is_some());
     let labels: Vec<_> = labels.map(|label| scripts.fill(label)).collect();
     let named = sections.chain(labels.iter().map(Text::as_str)).find_map(|it| machine::os_of([it]));
-    let is_open = labels.iter().any(|label| label.contains('$') || label.known().is_none());
+    let is_open =
+        |label: &Text| label.contains('$') || label.contains("bsd") || label.known().is_none();
+    let is_open = labels.iter().any(is_open);
     way.context.os = named.or(scripts.service.os.filter(|_| !is_open));
 
     let container = plan.get("docker").or(plan.get("container"));

@@ -65,8 +65,9 @@ impl Scripts<'_> {
         ways
     }
 
-    fn run_section(&self, section: &Node, way: Way) -> Vec<Way> {
+    fn run_section(&self, section: &Node, mut way: Way) -> Vec<Way> {
         if self.service.shares_shell || section.items().iter().any(Node::is_map) {
+            way.begin_step();
             return self.run_list(section, vec![way]);
         }
         let process = Process { span: section.span(), environment: Vec::new(), directory: None };

@@ -173,6 +173,7 @@ fn is_vague_value(name: &str, value: &str) -> bool {
             .iter()
             .any(|sign| lower.starts_with(sign))
         || (is_letter || value == "X")
+        || (matches!(name, "-j" | "--jobs" | "--parallel") && is_capitals(value))
         || (STAND_INS.contains(&lower.strip_prefix("my").unwrap_or(&lower)) && lower != "opt")
         || (is_capitals(value)
             && (STAND_INS.contains(&last)

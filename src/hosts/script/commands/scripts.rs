@@ -153,9 +153,8 @@ fn run_file(
     };
     way.settle_on(name, &file.path);
     // What it writes for the CI runner or for Bazel reaches later commands.
-    let leaves_settings = ["GITHUB_ENV", "GITHUB_OUTPUT", "##vso[", "bazelrc"]
-        .iter()
-        .any(|sign| file.text.contains(sign));
+    let leaves_settings = ["##vso[", "bazelrc"].iter().any(|sign| file.text.contains(sign))
+        || script::sets_job_variables(project, &file);
 
     if !(leaves_settings
         || script::reach::may_reach_build(project, &file)

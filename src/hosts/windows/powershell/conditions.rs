@@ -20,6 +20,12 @@ impl Interpreter<'_> {
             {
                 self.test(&arguments[0], way).negated()
             }
+            Kind::Member(table, method, Some(arguments))
+                if let ([name], Some("psboundparameters")) = (&arguments[..], settable(table))
+                    && method == "containskey" =>
+            {
+                self.is_bound(name, way)
+            }
             Kind::Member(target, method, Some(arguments))
                 if let [argument] = &arguments[..]
                     && matches!(method.as_str(), "contains" | "startswith" | "endswith") =>
@@ -54,6 +60,16 @@ impl Interpreter<'_> {
             }
             Kind::Command(_) | Kind::Pipeline(_) => self.is_true(node, way).on_file(),
             _ => self.is_true(node, way),
+        }
+    }
+
+    /// A parameter that is empty was not given. One with a value may hold its default.
+    fn is_bound(&self, name: &Node, way: Way) -> Split {
+        let kind = Kind::Variable(self.text(name, &way).to_lowercase());
+        let parameter = Node { range: name.range.clone(), kind };
+        match self.text(&parameter, &way).known() {
+            Some(value) if !matches!(value, "" | "False") => Split::undecided(way),
+            _ => self.is_true(&parameter, way),
         }
     }
 

@@ -178,8 +178,10 @@ impl Interpreter<'_> {
         subject: &Node,
         is_plain: bool,
         clauses: &[(Option<Node>, Node)],
-        ways: Vec<Way>,
+        mut ways: Vec<Way>,
     ) -> Vec<Way> {
+        // An earlier call may have come by here.
+        ways.iter_mut().for_each(|way| way.forget_arms_within(choice));
         let arms = clauses.iter().filter_map(|(pattern, arm)| Some((pattern.as_ref()?, arm)));
         let otherwise = clauses.iter().find(|(pattern, _)| pattern.is_none()).map(|(_, arm)| arm);
         let test = |pattern: &Node, way| {

@@ -70,12 +70,8 @@ fn of_guard(setup: &Setup, inventory: &Inventory, guard: &language::Guard) -> Op
         || matches!(setup.context.medium, Medium::Docs | Medium::Stored)
             && given().next().is_none();
     let rests_on_absence = guard.causes.iter().any(|cause| cause.entry.is_none());
-    // A project keeps its own findings under such names, and asks nobody to give them.
-    let is_internal = |cause: &Cause| {
-        cause.entry.is_none() && cause.default.is_none() && cause.name.starts_with('_')
-    };
     if causes().next().is_none()
-        || rests_on_absence && guard.causes.iter().all(is_internal)
+        || guard.causes.iter().any(is_lost_result)
         || is_excerpt && rests_on_absence
         || given().any(|it| it.is_malformed)
     {
@@ -93,6 +89,15 @@ fn of_guard(setup: &Setup, inventory: &Inventory, guard: &language::Guard) -> Op
         GuardKind::Warning => unknown_value(given().next(), &found).unwrap_or(Fact::Warning(found)),
         GuardKind::Deprecation | GuardKind::Status => Fact::Warning(found),
     })
+}
+
+/// A project keeps what it has found out under such names, and asks nobody to give them. If one
+/// seems unset, the evaluation has more likely missed where it is set.
+fn is_lost_result(cause: &Cause) -> bool {
+    let is_result = |word: &str| matches!(word, "HAVE" | "FOUND");
+    cause.entry.is_none()
+        && cause.default.is_none()
+        && (cause.name.starts_with('_') || cause.name.split('_').any(is_result))
 }
 
 /// Whether a value such as `0` or nothing is a number or a text, and not a switch that is off.

@@ -178,7 +178,20 @@ fn project_at(project: &Project, context: &Context, folder: &str) -> Option<Stri
     let written = context.written.get(&list(&context.absolute(folder)?));
     let is_written = written
         .is_some_and(|file| !file.appended && !file.text.starts_with([UNKNOWN, UNKNOWN_WORDS]));
-    (!is_written && project.sources.is_file(&list(&tree_path))).then_some(tree_path)
+    // From a guessed folder, a path may hit a mere subdirectory by chance.
+    let is_by_chance = || {
+        context.directory_is_guess && !tree_path.is_empty() && !is_top_project(project, &tree_path)
+    };
+    (!is_written && project.sources.is_file(&list(&tree_path)) && !is_by_chance())
+        .then_some(tree_path)
+}
+
+fn is_top_project(project: &Project, folder: &str) -> bool {
+    project.learn_from(&path::join(folder, "CMakeLists.txt")).is_ok_and(|list| {
+        let text = list.text.to_ascii_lowercase();
+        let declares = |line: &str| line.trim_start().replace(" (", "(").starts_with("project(");
+        text.contains("cmake_minimum_required") || text.lines().any(declares)
+    })
 }
 
 /// The folders with a `CMakeLists.txt` that a tree path with unknown pieces may name.

@@ -50,8 +50,9 @@ impl Machine<'_> {
         }
         if !has(words, "OPTIONAL") {
             self.log_missing_include(name, &file);
-            if self.survey.is_none() && self.is_generated_into_tree(name, &file) {
-                self.forget_own_switches();
+            if self.survey.is_none() {
+                let is_settings = self.is_generated_into_tree(name, &file);
+                self.forget_what_may_be_set(is_settings);
             }
         }
         for file in self.candidates(&file) {
@@ -77,19 +78,23 @@ impl Machine<'_> {
         })
     }
 
-    /// A generated file of settings is there to change what the project's code has set so far.
-    fn forget_own_switches(&mut self) {
-        let names: Vec<Name> = self.store.names().cloned().collect();
-        self.spend(names.len() / 8);
-        for name in names {
-            let binding = self.resolve(&name);
-            let is_switch = |value: &str| text::is_true(value) || text::is_false(value);
-            if matches!(binding.source, Source::Line(..))
-                && binding.text.as_deref().is_some_and(is_switch)
-            {
-                self.forget(name);
-            }
-        }
+    /// An unread file may set what the project has unset. A generated file of settings is also
+    /// there to change the switches that the project's code has set so far.
+    fn forget_what_may_be_set(&mut self, is_settings: bool) {
+        let is_switch =
+            |value: &str| is_settings && (text::is_true(value) || text::is_false(value));
+        let is_open = |name: &&Name| {
+            let binding = self.store.variable(name).or_else(|| self.store.get(Space::Cache, name));
+            binding.is_some_and(|binding| {
+                matches!(binding.source, Source::Line(..))
+                    && binding.text.as_deref().is_none_or(is_switch)
+            })
+        };
+        let mut seen = 0;
+        let names = self.store.names().inspect(|_| seen += 1);
+        let names: Vec<Name> = names.filter(is_open).cloned().collect();
+        self.spend(seen / 32);
+        names.into_iter().for_each(|name| self.forget(name));
     }
 
     /// Includes the files that some of CMake's variables list.

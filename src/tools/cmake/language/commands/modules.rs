@@ -102,7 +102,7 @@ impl Machine<'_> {
                 }
                 self.build.may_make_more |=
                     !name.starts_with("check_") && !name.starts_with("cmake_");
-                self.forget_named(words);
+                self.forget_named(words, name.starts_with("check_"));
             }
         }
         Flow::Next
@@ -133,11 +133,19 @@ impl Machine<'_> {
         }
     }
 
-    /// Unknown code may read and set every variable that it is told the name of.
-    fn forget_named(&mut self, words: &[Word]) {
+    /// Unknown code may read and set every variable that it is told the name of. A check leaves
+    /// its result in the cache, where it outlives a function that wraps it.
+    fn forget_named(&mut self, words: &[Word], is_check: bool) {
         self.world.has_modules = true;
+        // A survey cannot tell which later statement reads a result whose name is computed.
+        if is_check && words.last().is_some_and(|result| text::known(result).is_none()) {
+            self.record(Graph::note_essential);
+        }
         for name in words.iter().filter(|word| may_name_variable(word)).map(Word::name) {
             if self.read(&name).source != Source::Default {
+                if is_check {
+                    self.default_to_unknown(&name);
+                }
                 self.forget(name);
             }
         }
@@ -155,6 +163,9 @@ impl Machine<'_> {
             .filter(|word| text::is_identifier(word));
         for result in leading.chain(named) {
             self.read(&result.name());
+            if is_positional {
+                self.default_to_unknown(result);
+            }
             self.assign_unknown(result);
         }
     }
