@@ -65,9 +65,20 @@ fn check_setting(subject: Subject, state: &OptionState, settings: &[&Setting]) -
             _ => duplicate_option::finding(subject, loser, winner),
         };
     }
-    let is_fault =
-        replaces && loser.flag.is_users() && !blame::is_layering(&loser.flag, &winner.flag);
+    let is_fault = replaces
+        && loser.flag.is_users()
+        && !blame::is_layering(&loser.flag, &winner.flag)
+        && !has_chosen_name(subject, loser, winner);
     is_fault.then(|| overridden_option::finding(loser, &loser.flag, winner))?
+}
+
+/// `-DUSE_A=OFF -DUSE_B=OFF -DUSE_${{ matrix.kind }}=ON` turns on one of several.
+fn has_chosen_name(subject: Subject, loser: &Setting, winner: &Setting) -> bool {
+    let word = subject.written.words.iter().find(|word| winner.is_written_in(word));
+    word.zip(loser.flag.origin.as_ref()).is_some_and(|(word, loser)| {
+        let name = word.slice(0..word.find('=').unwrap_or(word.len()));
+        name.pieces().any(|(_, origin)| is_narrower(&origin, loser))
+    })
 }
 
 /// A driver's word clashes only with a word of the user's, and only if their values differ.

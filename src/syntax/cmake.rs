@@ -207,6 +207,13 @@ fn make_variable_length(bytes: &[u8]) -> Option<usize> {
     (name.get(length) == Some(&b')')).then_some(length + 3)
 }
 
+/// Whether a `CMakeLists.txt` can be configured by itself, and is no mere subdirectory.
+pub fn is_top_list(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let declares = |line: &str| line.trim_start().replace(" (", "(").starts_with("project(");
+    text.contains("cmake_minimum_required") || text.lines().any(declares)
+}
+
 #[cfg(test)]
 mod tests {
     use super::parse;

@@ -115,3 +115,12 @@ fn the_workflow_of_a_nested_project_may_check_out_the_outer_one() {
         ("lib/egg/.github/workflows/ci.yml", &workflow),
     ]);
 }
+
+#[test]
+fn a_leg_may_choose_the_name_that_it_turns_on() {
+    super::assert_job(
+        "strategy: {matrix: {kind: [CUDA]}}
+steps:
+- run: cmake -B b -DTERN_CUDA=OFF -DTERN_ROCM=OFF -DTERN_${{ matrix.kind }}=ON",
+    );
+}

@@ -107,3 +107,12 @@ include(FetchContent)\nFetchContent_Declare(other URL x)\nFetchContent_MakeAvail
         ],
     );
 }
+
+#[test]
+fn an_absent_submodule_that_is_named_after_the_project_shares_its_prefix() {
+    for (folder, expected) in [("democtl", ""), ("zlib", "warning unknown-option -DDEMO_STATE")] {
+        let modules = format!("[submodule \"a\"]\n  path = {folder}\n");
+        let tree = project(&format!("add_subdirectory({folder})"), &[(".gitmodules", &modules)]);
+        assert_configures(&tree, &[("-DDEMO_STATE=/var", expected)]);
+    }
+}

@@ -135,3 +135,16 @@ fn a_script_that_searches_for_the_warning_tests_the_old_name() {
     assert_eq!(scripted(&tree, configure), ["ci.sh:1 warning deprecated-option -DOLD_GPU"]);
     assert_eq!(scripted(&tree, &format!("{configure}grep -q deprecated log\n")), [""; 0]);
 }
+
+#[test]
+fn an_unread_file_may_enable_the_tests() {
+    let tree = project("include(kit/Setup.cmake)\nadd_test(NAME unit COMMAND true)", &[]);
+    assert_eq!(scripted(&tree, "cmake -B b\nctest --test-dir b\n"), [""; 0]);
+}
+
+#[test]
+fn a_target_may_bring_the_prefix_of_its_library() {
+    let code = "add_library(libcore STATIC a.c)\nadd_library(core SHARED a.c)\n";
+    let script = "cmake -B b\ncmake --build b\ncp b/libcore.a /opt\n";
+    assert_eq!(scripted(&project(code, &[]), script), [""; 0]);
+}

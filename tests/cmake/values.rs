@@ -171,7 +171,11 @@ endif()
 
 #[test]
 fn the_result_of_a_check_outlives_a_function() {
-    for probe in ["check_function_exists(poll ${result})", "try_compile(${result} SOURCES a.c)"] {
+    for probe in [
+        "check_function_exists(poll ${result})",
+        "test_big_endian(${result})",
+        "try_compile(${result} SOURCES a.c)",
+    ] {
         let code = format!(
             "function(probe result)\n{probe}\nendfunction()\nprobe(DEMO_POLL)
 if(NOT DEMO_POLL)\nmessage(FATAL_ERROR \"no poller\")\nendif()\n"

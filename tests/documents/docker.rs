@@ -68,3 +68,14 @@ jobs:
             FLAGS=-DTERN_TESTS=ON -DTERN_CDUA=ON  @unknown-option";
     assert_marks(&[("Dockerfile", WITH_ARGUMENTS), (".github/workflows/image.yml", workflow)]);
 }
+
+#[test]
+fn a_subdirectory_is_not_taken_for_the_build_context() {
+    assert_marks(&[
+        (
+            "tools/ci/Dockerfile",
+            "FROM alpine\nADD . /source\nRUN cmake -S /source -B /b -DTERN_CUDA=ON -DTERN_RCOM=ON  @unknown-option",
+        ),
+        ("tools/CMakeLists.txt", "add_executable(tool tool.c)"),
+    ]);
+}

@@ -262,3 +262,19 @@ fn commands_that_a_wrapper_runs_stand_where_they_are_written() {
     let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("build.sh", script)]);
     assert_eq!(tree.json("check", &[])["summary"]["commands"], 2);
 }
+
+#[test]
+fn an_option_among_unknown_arguments_has_its_value_there() {
+    let configure = r#"while [ $# -ne 0 ]; do
+  case "$1" in
+    -D) shift; FLAGS="$FLAGS -D $1" ;;
+    --cuda) FLAGS="$FLAGS -DDEMO_CDUA=ON" ;;  <- unknown-option
+  esac
+  shift
+done
+cmake -B build $FLAGS"#;
+    super::check(&[
+        ("ci.sh", "./configure.sh $MORE --cuda"),
+        ("configure.sh", &format!("FLAGS=\n{configure}")),
+    ]);
+}

@@ -210,3 +210,11 @@ Build x64
 Build $env:OTHER"#;
     super::check(&[("ci.ps1", script)]);
 }
+
+#[test]
+fn a_generator_expression_is_no_variable() {
+    super::check_each(
+        "ci.ps1",
+        &["cmake -B b -DCMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded$<$<CONFIG:Debug>:Debug>"],
+    );
+}

@@ -214,9 +214,11 @@ fn trap_in(word: &str, offset: usize) -> Option<Trap> {
     }
     let stops = |character| is_quote(character) || ".:[,({`".contains(character);
     let (name, rest) = word.split_at(word.find(stops).unwrap_or(word.len()));
+    // `$<CONFIG>` is meant for CMake.
+    let starts_variable = |next: char| next.is_alphanumeric() || "_{(".contains(next);
     if !name.contains('=') || rest.starts_with(|next| is_quote(next) || next == '`') {
         None
-    } else if name.contains('$') {
+    } else if name.match_indices('$').any(|(at, _)| word[at + 1..].starts_with(starts_variable)) {
         Some(Trap::Unexpanded)
     } else {
         rest.starts_with('.').then_some(Trap::SplitAtDot(offset + name.len()))

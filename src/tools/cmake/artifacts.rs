@@ -118,6 +118,13 @@ fn artifacts_of(target: &Target) -> Vec<(Artifact, Presence)> {
     if !has_unknown(name) {
         let library = |shared| Artifact::Library { name: name.clone(), shared };
         artifacts.extend([(library(true), shared), (library(false), fixed)]);
+        // With an empty `PREFIX`, the target `libx` is the library `x`.
+        let unprefixed = name.strip_prefix("lib").filter(|rest| !rest.is_empty());
+        for (shared, presence) in [(true, shared), (false, fixed)] {
+            let name = unprefixed.filter(|_| presence != Presence::Absent).map(str::to_owned);
+            artifacts
+                .extend(name.map(|name| (Artifact::Library { name, shared }, Presence::Maybe)));
+        }
     }
     artifacts
 }

@@ -4,6 +4,7 @@ use super::instructions::{self, Instruction};
 use crate::hosts::script::{self, Way};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, has_unknown, path};
+use crate::syntax::cmake;
 
 /// What a base image already holds, also after a copy into its root.
 const SYSTEM_FOLDERS: [&str; 8] = ["bin", "etc", "home", "opt", "root", "tmp", "usr", "var"];
@@ -33,8 +34,14 @@ impl BuildContext {
             project.sources.files.kind(&path::join(folder, name)).is_some()
         };
         let evidence = |folder: &str| sources.iter().filter(|source| holds(folder, source)).count();
-        let is_project =
-            |folder: &str| folder.is_empty() || script::is_project_folder(project, folder);
+        let is_subdirectory = |folder: &str| {
+            let list = project.sources.load(&path::join(folder, "CMakeLists.txt"));
+            list.is_ok_and(|list| !cmake::is_top_list(&list.text))
+        };
+        let is_project = |folder: &str| {
+            folder.is_empty()
+                || script::is_project_folder(project, folder) && !is_subdirectory(folder)
+        };
         let own = path::parent(&file.path);
         let best = script::ancestors(own)
             .max_by_key(|folder| (evidence(folder), is_project(folder), folder.len()));

@@ -3,6 +3,7 @@
 use super::{Scope, Shell, as_code, set_arguments, with_status};
 use crate::hosts::script::way::Status;
 use crate::hosts::script::{Flow, Way, commands};
+use crate::project::Project;
 use crate::source::{Origin, Span, Text, UNKNOWN_WORDS, has_unknown};
 use crate::syntax::shell::name_length;
 
@@ -35,6 +36,9 @@ impl Shell<'_> {
                     Flow::Continue(levels)
                 };
                 Status::Success
+            }
+            "shift" if reaches_for_unknown_value(self.project, span, &way) => {
+                shift(Some(0), span, &mut way)
             }
             "shift" => shift(count, span, &mut way),
             "set" => set(arguments, &mut way),
@@ -104,6 +108,17 @@ fn leave(builtin: &str, code: Option<&Text>, mut way: Way) -> Vec<Way> {
         _ => Flow::Exited,
     };
     with_status(way, status)
+}
+
+/// Whether an arm shifts to the value of an option that it has supposed among unknown words. The
+/// value is among them too, and is not the known argument that follows.
+fn reaches_for_unknown_value(project: &Project, shift: Span, way: &Way) -> bool {
+    let is_unknown = way.arguments.first().is_some_and(|first| first.contains(UNKNOWN_WORDS));
+    way.branch.filter(|arm| is_unknown && arm.contains(shift)).is_some_and(|arm| {
+        let file = project.sources.get(arm.file);
+        let rest = file.text.get(shift.end as usize..arm.end as usize).unwrap_or_default();
+        rest.contains("$1") || rest.contains("${1")
+    })
 }
 
 fn shift(count: Option<usize>, span: Span, way: &mut Way) -> Status {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::builtins::{self, builtin_slip, is_builtin};
 use super::packages::{self, Derived};
+use crate::config::SUBMODULES_FILE;
 use crate::model::{Medium, nearest};
 use crate::project::Project;
 use crate::schema::cmake::{MODULES, OUTSIDE};
+use crate::source::path;
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::language::{Declaration, Inventory, OpeningKind};
@@ -168,8 +170,20 @@ impl<'a> World<'a> {
                 || meant.starts_with("CMAKE_")
                 || self.inventory.declarations.contains_key(meant)
         });
-        (is_slip || has_own_prefix(self.inventory, name) || self.is_meant_for_namesake(name))
-            && !self.may_be_in_unread_file(name)
+        let is_own = has_own_prefix(self.inventory, name) && !self.may_be_sisters(name);
+        (is_slip || is_own || self.is_meant_for_namesake(name)) && !self.may_be_in_unread_file(name)
+    }
+
+    /// Whether an absent submodule is named after the project, and so shares its prefix.
+    fn may_be_sisters(&self, name: &str) -> bool {
+        let prefix = name.split('_').next().unwrap_or(name).to_ascii_lowercase();
+        let is_sister = |folder: &str| {
+            path::file_name(folder).to_ascii_lowercase().starts_with(&prefix)
+                && self.project.config.is_in_submodule(folder)
+                && self.project.sources.files.list(folder).is_empty()
+        };
+        let listing = self.project.learn_from(SUBMODULES_FILE);
+        listing.is_ok_and(|file| file.text.split_whitespace().any(is_sister))
     }
 
     /// The environment may name a well-known toolchain, unless the command is typed here.

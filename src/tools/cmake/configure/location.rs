@@ -3,6 +3,7 @@
 use crate::model::{Context, Medium, Place, Word};
 use crate::project::Project;
 use crate::source::{Stance, UNKNOWN, UNKNOWN_WORDS, path};
+use crate::syntax::cmake::is_top_list;
 use crate::tools::cmake::checks::affinity;
 use crate::tools::cmake::command_line::{self, Item, arguments};
 use crate::tools::cmake::configure::history;
@@ -180,18 +181,12 @@ fn project_at(project: &Project, context: &Context, folder: &str) -> Option<Stri
         .is_some_and(|file| !file.appended && !file.text.starts_with([UNKNOWN, UNKNOWN_WORDS]));
     // From a guessed folder, a path may hit a mere subdirectory by chance.
     let is_by_chance = || {
-        context.directory_is_guess && !tree_path.is_empty() && !is_top_project(project, &tree_path)
+        context.directory_is_guess
+            && !tree_path.is_empty()
+            && !project.learn_from(&list(&tree_path)).is_ok_and(|it| is_top_list(&it.text))
     };
     (!is_written && project.sources.is_file(&list(&tree_path)) && !is_by_chance())
         .then_some(tree_path)
-}
-
-fn is_top_project(project: &Project, folder: &str) -> bool {
-    project.learn_from(&path::join(folder, "CMakeLists.txt")).is_ok_and(|list| {
-        let text = list.text.to_ascii_lowercase();
-        let declares = |line: &str| line.trim_start().replace(" (", "(").starts_with("project(");
-        text.contains("cmake_minimum_required") || text.lines().any(declares)
-    })
 }
 
 /// The folders with a `CMakeLists.txt` that a tree path with unknown pieces may name.

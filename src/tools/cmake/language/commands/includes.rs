@@ -53,6 +53,10 @@ impl Machine<'_> {
             if self.survey.is_none() {
                 let is_settings = self.is_generated_into_tree(name, &file);
                 self.forget_what_may_be_set(is_settings);
+                self.run_when(None, |machine| {
+                    machine.enable_testing();
+                    Flow::Next
+                });
             }
         }
         for file in self.candidates(&file) {

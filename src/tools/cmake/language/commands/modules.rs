@@ -102,7 +102,9 @@ impl Machine<'_> {
                 }
                 self.build.may_make_more |=
                     !name.starts_with("check_") && !name.starts_with("cmake_");
-                self.forget_named(words, name.starts_with("check_"));
+                let is_check =
+                    ["check", "test_", "detect", "find"].iter().any(|it| name.contains(it));
+                self.forget_named(words, is_check);
             }
         }
         Flow::Next
