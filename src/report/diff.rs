@@ -17,7 +17,10 @@ pub fn write(out: &mut dyn Write, path: &str, start: &str, change: &Change) -> i
     for line in text.split_inclusive('\n') {
         // Tabs and line ends stay, so that the patch applies.
         let content = line.trim_end_matches(['\r', '\n']);
-        let shown = content.split('\t').map(inert).collect::<Vec<_>>().join("\t");
+        let mut shown = content.split('\t').map(inert).collect::<Vec<_>>().join("\t");
+        if is_workflow_command(content) {
+            shown = shown.replacen("::", r"\::", 1);
+        }
         let painted = match content.chars().next() {
             Some('+') => Colour::Green.paint(shown),
             Some('-') => Colour::Red.paint(shown),
@@ -27,4 +30,10 @@ pub fn write(out: &mut dyn Write, path: &str, start: &str, change: &Change) -> i
         write!(out, "{painted}{}", &line[content.len()..])?;
     }
     Ok(())
+}
+
+/// Whether GitHub would obey a line of context. A batch file's `:: remark` must stay as it is.
+fn is_workflow_command(line: &str) -> bool {
+    let command = line.trim_start().strip_prefix("::").and_then(|rest| rest.split_once("::"));
+    command.is_some_and(|(name, _)| name.starts_with(char::is_alphabetic))
 }

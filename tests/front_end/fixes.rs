@@ -133,3 +133,9 @@ fn a_changed_command_does_not_pass_for_another() {
     tree.run(&["check", "--fix", "a.sh"]);
     assert_eq!(read(&tree, "flags.sh"), shared);
 }
+
+#[test]
+fn a_diff_passes_on_no_workflow_command() {
+    let tree = project(&[("ci.bat", &format!(":: a::b\n::error::c\n{REPEATED}"))]);
+    assert_has(stdout(&tree.run(&["check", "--diff"])), &["\n :: a::b\n \\::error::c\n"]);
+}
