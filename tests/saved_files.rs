@@ -87,6 +87,14 @@ fn project_code_from_windows() {
 }
 
 #[test]
+fn crlf_within_a_python_string() {
+    let driver = "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--mode', choices='''a\nb'''.split('\\n'))\nparser.parse_args()\n";
+    let script = "python3 build.py --mode a\npython3 build.py --mode c\n";
+    let tree = Tree::new(&[("build.py", &driver.replace('\n', "\r\n")), ("ci.sh", script)]);
+    assert_eq!(tree.findings(&[]), ["ci.sh:2 error invalid-value --mode"]);
+}
+
+#[test]
 fn a_trace_after_a_progress_bar() {
     let log = "10%\r100%\r+ cmake -B build -DUSE_GUP=ON\n";
     let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.log", log)]);

@@ -128,7 +128,13 @@ impl Lowering<'_> {
     fn literal(&mut self, text: &str, range: TextRange) -> Str {
         self.traits.may_matter |=
             ["-D", "cmake", "bazel"].iter().any(|start| text.starts_with(start));
-        Str::with_source(text, Source::Literal(self.span(&range)))
+        let span = self.span(&range);
+        // Python reads a file's line ends as line feeds, also within a string.
+        if text.contains('\r') && self.file.text[span.range()].contains('\r') {
+            let text = text.replace("\r\n", "\n").replace('\r', "\n");
+            return Str::with_source(&text, Source::Literal(span));
+        }
+        Str::with_source(text, Source::Literal(span))
     }
 
     fn unary(&mut self, node: &py::ExprUnaryOp) -> Expr {
