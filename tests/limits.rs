@@ -115,6 +115,7 @@ fn deep_nesting_in_project_code() {
     with_python(&format!("x = {}", nested("[", "", "]")));
     with_python(&format!("x = 1{}\n", "+1".repeat(200_000)));
     with_python(&format!("x = {}{}\n", "(".repeat(1_000_000), ")".repeat(1_000_000)));
+    with_python(&format!("x = {}1\n", "-".repeat(900_000)));
 }
 
 #[test]
@@ -128,6 +129,19 @@ fn a_line_of_ten_megabytes() {
     ] {
         survive(&[(path, &text)]);
     }
+}
+
+#[test]
+fn a_file_of_too_many_words_is_named() {
+    let printed = survive(&[(".bazelrc", &format!("build{}\n", " -k".repeat(3 << 20)))]);
+    assert!(printed.contains(".bazelrc") && printed.contains("2,000,000"), "{printed}");
+    with_cmake(&format!("set(A{})\n", " a".repeat(5 << 20)));
+}
+
+#[test]
+fn a_huge_configuration_is_refused_by_name() {
+    let tree = Tree::new(&[("flaglint.toml", &format!("exclude = ['{}']", "x".repeat(2 << 20)))]);
+    assert!(String::from_utf8_lossy(&tree.run(&["check"]).stderr).contains("1 MiB"));
 }
 
 #[test]
@@ -189,6 +203,7 @@ fn endless_code() {
     with_python("def f():\n    f()\n    f()\nf()\n");
     with_python("x = [1]\nwhile True:\n    x = x + x\n");
     with_python("x = 'a' * 10**12\ny = list(range(10**12))\nz = 9**9**9\n");
+    with_python("x = 'xx'\nfor i in range(10):\n    x = x.replace('x', x)\n");
     with_python("x = []\nx.append(x)\nprint(x == x, str(x))\n");
     for script in [
         "while true; do cmake -B build; done\n",
@@ -259,5 +274,17 @@ fn nothing_outside_the_project_is_read() {
         std::os::unix::fs::symlink(outside.path().join("a.sh"), tree.path().join("linked.sh"))
             .unwrap();
         assert!(!survive_in(&tree).contains("secret"), "{folder}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ignore_file_that_is_a_link_is_not_read() {
+    let outside = Tree::new(&[("ignore", "*\n")]);
+    for ignore_file in [".gitignore", "witness/.gitignore"] {
+        let tree = Tree::new(&[("witness/README.md", "")]);
+        std::os::unix::fs::symlink(outside.path().join("ignore"), tree.path().join(ignore_file))
+            .unwrap();
+        survive_in(&tree);
     }
 }

@@ -40,10 +40,13 @@ impl Baseline {
         struct Header {
             version: u32,
         }
-        let text = match sources.files.read(FILE_NAME) {
+        // Streamed, because it may outgrow the limits on a source file.
+        let text = match sources.files.stream(FILE_NAME) {
             Err(ReadError::Missing) => return Ok(Self::default()),
-            read => read.map_err(|cause| format!("cannot read {FILE_NAME}: {cause}"))?,
+            Err(cause) => Err(cause.to_string()),
+            Ok(stream) => std::io::read_to_string(stream).map_err(|cause| cause.to_string()),
         };
+        let text = text.map_err(|cause| format!("cannot read {FILE_NAME}: {cause}"))?;
         let damaged = |error: serde_json::Error| {
             format!("{FILE_NAME} is damaged: {error}; restore it, or delete it and write it again")
         };

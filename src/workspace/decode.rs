@@ -9,6 +9,8 @@ use crate::source::ReadError;
 
 pub const SOURCE_LIMIT: Limit = Limit { bytes: 16 << 20, name: "16 MiB" };
 pub const LOG_LIMIT: Limit = Limit { bytes: 1 << 30, name: "1 GiB" };
+/// A syntax tree takes some hundred bytes for each of these, so the size alone does not bound it.
+const MOST_MARKS: usize = 2_000_000;
 
 /// As far as git looks to tell a binary file.
 const PROBED_BYTES: usize = 8000;
@@ -27,6 +29,16 @@ impl Limit {
 pub fn text(bytes: &[u8]) -> Result<String, ReadError> {
     refuse_binary(bytes)?;
     Ok(UTF_8.decode(bytes).0.into_owned())
+}
+
+/// Text for a parser, which would run out of memory on too many words.
+pub fn source(bytes: &[u8]) -> Result<String, ReadError> {
+    let text = text(bytes)?;
+    let mut marks = text.bytes().filter(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
+    if text.len() > MOST_MARKS && marks.nth(MOST_MARKS).is_some() {
+        return Err(ReadError::TooLarge { limit: "2,000,000 blanks and signs" });
+    }
+    Ok(text)
 }
 
 /// A log's text. Reading it fails where it passes the limit.

@@ -170,7 +170,7 @@ impl Workspace {
 
 impl Files for Workspace {
     fn read(&self, path: &str) -> Result<String, ReadError> {
-        decode::text(&self.bytes(path)?)
+        decode::source(&self.bytes(path)?)
     }
 
     fn stream(&self, path: &str) -> Result<Box<dyn BufRead + '_>, ReadError> {

@@ -13,23 +13,15 @@ use crate::source::{MAX_NESTING, SourceFile, Span};
 
 /// The parser's memory grows with nesting, which these two bound before it starts.
 const LARGEST_FILE: usize = 1 << 20;
-const MOST_OPEN_BRACKETS: usize = 10_000;
+const DEEPEST_SIGNS: usize = 10_000;
 
 /// The module's statements, or the reason why it cannot be read.
 pub fn module(file: &SourceFile) -> Result<Block, String> {
     if file.text.len() > LARGEST_FILE {
         return Err(format!("{} is larger than the limit of 1 MiB for Python", file.path));
     }
-    let mut open = 0usize;
-    for byte in file.text.bytes() {
-        match byte {
-            b'(' | b'[' | b'{' => open += 1,
-            b')' | b']' | b'}' => open = open.saturating_sub(1),
-            _ => {}
-        }
-        if open > MOST_OPEN_BRACKETS {
-            return Err(format!("{} nests beyond the limit of {MAX_NESTING} levels", file.path));
-        }
+    if nests_too_deeply(&file.text) {
+        return Err(format!("{} nests beyond the limit of {MAX_NESTING} levels", file.path));
     }
     let parsed = ruff_python_parser::parse_module(&file.text).map_err(|error| {
         let line = file.position(error.location.start().into()).line;
@@ -38,6 +30,21 @@ pub fn module(file: &SourceFile) -> Result<Block, String> {
     let mut lowering =
         Lowering { file, depth: 0, traits: Traits::default(), keeps_annotations: true };
     Ok(lowering.block(&parsed.syntax().body))
+}
+
+/// Counts open brackets and unary signs in a row. It cannot tell code from text, hence the margin.
+fn nests_too_deeply(text: &str) -> bool {
+    let (mut open, mut unary) = (0usize, 0usize);
+    text.bytes().any(|byte| {
+        match byte {
+            b'(' | b'[' | b'{' => open += 1,
+            b')' | b']' | b'}' => open = open.saturating_sub(1),
+            b'-' | b'+' | b'~' | b'*' => unary += 1,
+            b' ' | b'\t' | b'\r' | b'\n' | b'\\' => {}
+            _ => unary = 0,
+        }
+        open + unary > DEEPEST_SIGNS
+    })
 }
 
 pub(super) struct Lowering<'a> {

@@ -211,6 +211,9 @@ impl StrBuilder {
     }
 
     pub fn push_slice(&mut self, text: &Str, range: Range<usize>) {
+        if self.text.len() > LONGEST {
+            return;
+        }
         let first = text.pieces().partition_point(|piece| piece.range.end < range.start);
         for piece in
             text.pieces()[first..].iter().take_while(|piece| piece.range.start <= range.end)
