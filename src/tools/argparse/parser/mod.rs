@@ -2,6 +2,7 @@
 
 mod actions;
 mod declare;
+mod defaults;
 mod grammar;
 mod matcher;
 mod methods;

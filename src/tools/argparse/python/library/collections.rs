@@ -1,8 +1,9 @@
 //! The methods of lists, sets and dicts.
 
 use crate::tools::argparse::python::ast::Operator;
-use crate::tools::argparse::python::containers::{dict_items, single_slice};
+use crate::tools::argparse::python::dicts::dict_items;
 use crate::tools::argparse::python::heap::{Missing, Object};
+use crate::tools::argparse::python::slices::single_slice;
 use crate::tools::argparse::python::value::Verdict;
 use crate::tools::argparse::python::{
     Arguments, Causes, Data, Flow, Id, Interpreter, Item, Shape, Value,

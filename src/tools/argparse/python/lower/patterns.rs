@@ -2,10 +2,10 @@
 
 use ruff_python_ast::{self as py, Pattern, Singleton};
 
-use super::ast::{Block, CmpOp, Expr, Kind, Shape, Statement};
-use super::lower::{Lowering, always, name};
-use super::value::{Name, Value};
+use super::{Lowering, always, name};
 use crate::source::MAX_NESTING;
+use crate::tools::argparse::python::ast::{Block, CmpOp, Expr, Kind, Shape, Statement};
+use crate::tools::argparse::python::value::{Name, Value};
 
 impl Lowering<'_> {
     pub fn match_statement(&mut self, node: &py::StmtMatch, block: &mut Block) {

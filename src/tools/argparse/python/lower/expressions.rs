@@ -5,11 +5,13 @@ use std::sync::OnceLock;
 use ruff_python_ast::{self as py, FStringPart, InterpolatedStringElement, Number, UnaryOp};
 use ruff_text_size::TextRange;
 
-use super::ast::{Call, Clause, Comprehension, Expr, Field, Kind, Operator, Shape, Statement};
-use super::lower::{Lowering, name};
-use super::string::{Source, Str, StrBuilder};
-use super::value::{Data, Value};
+use super::{Lowering, name};
 use crate::source::MAX_NESTING;
+use crate::tools::argparse::python::ast::{
+    Call, Clause, Comprehension, Expr, Field, Kind, Operator, Shape, Statement,
+};
+use crate::tools::argparse::python::string::{Source, Str, StrBuilder};
+use crate::tools::argparse::python::value::{Data, Value};
 
 impl Lowering<'_> {
     pub fn exprs(&mut self, nodes: &[py::Expr]) -> Vec<Expr> {

@@ -1,15 +1,18 @@
 //! Turns ruff's statements into the compact form, with fewer kinds of them.
 
+mod expressions;
+mod patterns;
+
 use std::sync::Arc;
 
 use ruff_python_ast::{self as py, Stmt};
 use ruff_text_size::Ranged;
 
-use super::ast::{
+use crate::source::{MAX_NESTING, SourceFile, Span};
+use crate::tools::argparse::python::ast::{
     Block, Call, Class, Expr, Function, Handler, Import, Kind, Parameter, Statement, Traits,
 };
-use super::value::{Data, Name, Value};
-use crate::source::{MAX_NESTING, SourceFile, Span};
+use crate::tools::argparse::python::value::{Data, Name, Value};
 
 /// The parser's memory grows with nesting, which these two bound before it starts.
 const LARGEST_FILE: usize = 1 << 20;
@@ -47,7 +50,7 @@ fn nests_too_deeply(text: &str) -> bool {
     })
 }
 
-pub(super) struct Lowering<'a> {
+struct Lowering<'a> {
     pub file: &'a SourceFile,
     pub depth: usize,
     pub traits: Traits,
@@ -278,11 +281,11 @@ impl Lowering<'_> {
     }
 }
 
-pub(super) fn name(identifier: &py::Identifier) -> Name {
+fn name(identifier: &py::Identifier) -> Name {
     identifier.as_str().into()
 }
 
-pub(super) fn always() -> Expr {
+fn always() -> Expr {
     Expr::Constant(Value::from(true))
 }
 
