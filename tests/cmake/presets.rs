@@ -70,3 +70,14 @@ fn variables_that_double_are_cut_short() {
         format!(r#"{{"name": "a", "environment": {{"V0": "x", {}}}}}"#, doubling.join(","));
     assert_eq!(with_presets(6, &preset, "").findings(&["."]), [""; 0]);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_included_file_behind_a_link_out_of_the_project_is_not_missing() {
+    let outside = crate::support::Tree::new(&[("more.json", r#"{"version": 4}"#)]);
+    let presets = r#"{"version": 4, "include": ["shared/more.json"]}"#;
+    let tree = super::project("", &[("CMakePresets.json", presets)]);
+    assert_eq!(tree.findings(&[]).len(), 1);
+    std::os::unix::fs::symlink(outside.path(), tree.path().join("shared")).unwrap();
+    assert_eq!(tree.findings(&[]), [""; 0]);
+}

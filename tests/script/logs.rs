@@ -99,3 +99,11 @@ fn output_is_no_command() {
         ],
     );
 }
+
+#[test]
+fn a_command_of_too_many_words_names_the_limit() {
+    let log = format!("+ cmake -B b{}\n", " -DA=1".repeat(300_000));
+    let output = crate::support::Tree::new(&[("ci.log", &log)]).run(&["check", "ci.log"]);
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(printed.contains("limit of 64 MiB"), "{printed}");
+}

@@ -26,6 +26,7 @@ const COMMANDS_IN_A_JOB: usize = 256;
 const MOST_KEPT_MIB: usize = 64;
 /// What a kept line costs beside its text, once it is a command.
 const BYTES_A_LINE: usize = 1024;
+const BYTES_A_WORD: usize = 256;
 const MOST_NOTES: usize = 64;
 
 pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
@@ -44,7 +45,7 @@ pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
         // A progress bar ends its lines with a carriage return, and a trace may follow the last.
         for part in split_before_traces(text.trim_end_matches(['\r', '\n'])) {
             let line = Line::new(number, part);
-            if reader.lines.kept.get() > MOST_KEPT_MIB << 20 {
+            if reader.lines.kept.get() > MOST_KEPT_MIB << 20 || has_too_many_words(&line) {
                 reader.give_up(&line);
                 return Ok(reader.finish());
             }
@@ -53,6 +54,14 @@ pub fn jobs(project: &Project, path: &str) -> Result<Vec<Job>, ReadError> {
         }
         number += usize::from(bytes.ends_with(b"\n"));
     }
+}
+
+/// Whether the words of one command would alone take more than the limit.
+fn has_too_many_words(line: &Line) -> bool {
+    const MOST_WORDS: usize = (MOST_KEPT_MIB << 20) / BYTES_A_WORD;
+    line.text.len() > MOST_WORDS
+        && memchr::memchr_iter(b' ', line.text.as_bytes()).count() > MOST_WORDS
+        && !line.commands().is_empty()
 }
 
 fn split_before_traces(text: &str) -> impl Iterator<Item = &str> {

@@ -29,14 +29,14 @@ pub(super) fn items(file: &SourceFile) -> Vec<Item<'_>> {
         };
         index += 1;
         if let Some(markup) = explicit_markup(line) {
-            let content = indented(rest, line.find("..").unwrap_or(0));
+            let content = || indented(rest, line.find("..").unwrap_or(0));
             match markup.split_once("::").map(|(name, argument)| (name.trim(), argument.trim())) {
                 Some(("code-block" | "code" | "sourcecode" | "prompt", language)) => {
-                    index += block(language.split(' ').next().unwrap_or_default(), content, lead);
+                    index += block(language.split(' ').next().unwrap_or_default(), content(), lead);
                 }
                 Some(("highlight", language)) => default_language = language,
                 Some((name, _)) if !PAST_DIRECTIVES.contains(&name) => {}
-                _ => index += content.len(),
+                _ => index += content().len(),
             }
         } else if let Some(mark) = rest.first().and_then(|next| underline(line, next)) {
             let level = underlines.iter().position(|known| *known == mark).unwrap_or_else(|| {

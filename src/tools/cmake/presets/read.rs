@@ -96,11 +96,13 @@ impl Reader<'_> {
         // A user's file as a rule includes what a package manager writes into the build folder.
         let is_generated =
             file.ends_with(USER_FILE) && !self.project.sources.is_folder(path::parent(&included));
+        let is_behind_link =
+            || matches!(self.project.sources.load(&included), Err(ReadError::OutsideProject));
         let (rule, message, help) = if self.open.contains(&included) {
             (Rule::ConfigCycle, format!("`{name}` includes itself"), "remove one of the includes")
         } else if self.project.sources.is_file(&included) {
             return (self.presets.files.len() < MAX_NESTING).then(|| self.read(&included))?;
-        } else if is_generated || self.project.may_appear(&included) {
+        } else if is_generated || self.project.may_appear(&included) || is_behind_link() {
             return None;
         } else {
             (
