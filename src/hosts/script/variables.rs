@@ -163,11 +163,16 @@ impl Way {
         } else if self.context.environment.contains_key(name) {
             Arc::make_mut(&mut self.context.environment).remove(name);
         }
+        // Ways that still share their variables are cheap to merge.
+        if variable.as_ref() == self.variables.get(name) {
+            return;
+        }
         let variables = Rc::make_mut(&mut self.variables.0);
-        match variable {
-            Some(variable) => variables.insert(name.into(), variable),
-            None => variables.remove(name),
-        };
+        match (variable, variables.get_mut(name)) {
+            (Some(variable), Some(stored)) => *stored = variable,
+            (Some(variable), None) => drop(variables.insert(name.into(), variable)),
+            (None, _) => drop(variables.remove(name)),
+        }
     }
 }
 

@@ -37,8 +37,10 @@ pub struct Graph {
 
 #[derive(Debug)]
 pub struct Slice {
-    /// By file and [`slot_of`], with whether each may set `CMAKE_MATCH_<n>`.
-    skipped: Vec<Vec<Option<bool>>>,
+    /// The bit that [`bit_of`] names for each, which is found faster than a hash.
+    skipped: Vec<Vec<u64>>,
+    /// The statements that may set `CMAKE_MATCH_<n>`.
+    matching: FxHashSet<Vertex>,
     /// The variables that skipped statements may write.
     stale: FxHashSet<Vertex>,
 }
@@ -131,16 +133,17 @@ impl Graph {
         let needed = self.reach(self.essential.iter().copied().chain(variables), |_| true);
         let matching =
             self.reach(self.matchers.iter().copied(), |it| self.statements.contains_key(it));
-        let mut skipped: Vec<Vec<Option<bool>>> = Vec::new();
-        for (statement, span) in self.statements.iter().filter(|(it, _)| !needed.contains(it)) {
-            let (file, slot) = slot_of(*span);
+        let mut skipped: Vec<Vec<u64>> = Vec::new();
+        for (_, span) in self.statements.iter().filter(|(it, _)| !needed.contains(it)) {
+            let (file, word, bit) = bit_of(*span);
             skipped.resize(skipped.len().max(file + 1), Vec::new());
-            let slots = &mut skipped[file];
-            slots.resize(slots.len().max(slot + 1), None);
-            slots[slot] = Some(matching.contains(statement));
+            let words = &mut skipped[file];
+            words.resize(words.len().max(word + 1), 0);
+            words[word] |= bit;
         }
         Slice {
             skipped,
+            matching,
             stale: self.written.keys().filter(|it| !needed.contains(it)).copied().collect(),
         }
     }
@@ -169,8 +172,9 @@ impl Graph {
 impl Slice {
     /// `None` if the statement has to run, and else whether it may set `CMAKE_MATCH_<n>`.
     pub fn skips(&self, span: Span) -> Option<bool> {
-        let (file, slot) = slot_of(span);
-        *self.skipped.get(file)?.get(slot)?
+        let (file, word, bit) = bit_of(span);
+        let is_skipped = self.skipped.get(file)?.get(word)? & bit != 0;
+        is_skipped.then(|| self.matching.contains(&Vertex::statement(span)))
     }
 
     pub fn is_stale(&self, name: &Name) -> bool {
@@ -178,8 +182,9 @@ impl Slice {
     }
 }
 
-/// A place in a table for each statement, which is found faster than a hash.
-fn slot_of(statement: Span) -> (usize, usize) {
+/// The file, word and bit that stand for a statement.
+fn bit_of(statement: Span) -> (usize, usize, u64) {
     const SHORTEST_STATEMENT: usize = "a()".len();
-    (statement.file.index(), statement.start as usize / SHORTEST_STATEMENT)
+    let slot = statement.start as usize / SHORTEST_STATEMENT;
+    (statement.file.index(), slot / 64, 1 << (slot % 64))
 }
