@@ -16,3 +16,11 @@ fn endless_code_ends_with_no_finding() {
         assert_eq!(report["diagnostics"], serde_json::json!([]), "{code}");
     }
 }
+
+#[test]
+fn a_top_file_that_cannot_be_read_is_named() {
+    let tree = project("option(USE_GPU \"\" OFF)\n\0", &[]);
+    let command = ["--", "cmake", "-B", "b", "-DUSE_GPU=ON"];
+    assert_eq!(tree.findings(&command), [""; 0]);
+    assert!(tree.json("list", &command).to_string().contains("it is a binary file"));
+}

@@ -19,6 +19,7 @@ use super::{Command, artifacts, checks, options};
 use crate::model::{Coverage, Detail, OptionState, Resolution, Value, Word};
 use crate::project::Project;
 use crate::schema::cmake::Mode;
+use crate::source::{ReadError, path};
 
 /// What the project's code says about one configure.
 pub struct Learnt {
@@ -34,7 +35,7 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word], detail: Deta
         project: setup.source.clone(),
         facts: command_line::check_flags(mode, &items, &setup.context),
         outputs: vec![artifacts::output(command.project, &setup, learnt.as_ref())],
-        coverage: coverage(&setup, learnt.as_ref()),
+        coverage: coverage(command.project, &setup, learnt.as_ref()),
         ..Resolution::default()
     };
     resolution.outputs.extend(artifacts::build_files(&setup));
@@ -69,8 +70,11 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word], detail: Deta
     resolution
 }
 
-fn coverage(setup: &Setup, learnt: Option<&Learnt>) -> Coverage {
+fn coverage(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Coverage {
     match learnt.map(|learnt| learnt.outcome.exhausted) {
+        None if let Some(cause) = setup.source.as_ref().and_then(|it| read_error(project, it)) => {
+            Coverage::Skipped(format!("its CMakeLists.txt cannot be read: {cause}"))
+        }
         None => Coverage::Skipped("its source folder is not a project of this tree".into()),
         Some(Some(limit)) => Coverage::Partial(limit.into()),
         Some(None) if learnt.is_some_and(|it| !it.inventory.problems.is_empty()) => {
@@ -86,9 +90,14 @@ fn coverage(setup: &Setup, learnt: Option<&Learnt>) -> Coverage {
     }
 }
 
+fn read_error(project: &Project, source: &str) -> Option<ReadError> {
+    project.learn_from(&path::join(source, "CMakeLists.txt")).err()
+}
+
 impl Learnt {
     pub fn of(project: &Project, setup: &Setup) -> Option<Self> {
-        let source = setup.source.as_ref()?;
+        let source =
+            setup.source.as_ref().filter(|source| read_error(project, source).is_none())?;
         let found = |is_toolchain: bool| {
             setup.hooks.iter().filter_map(move |(name, lookup)| match lookup {
                 Lookup::Found(file) if (name == "CMAKE_TOOLCHAIN_FILE") == is_toolchain => {
