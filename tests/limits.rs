@@ -134,14 +134,16 @@ fn a_line_of_ten_megabytes() {
 #[test]
 fn a_file_of_too_many_words_is_named() {
     let printed = survive(&[(".bazelrc", &format!("build{}\n", " -k".repeat(3 << 20)))]);
-    assert!(printed.contains(".bazelrc") && printed.contains("2,000,000"), "{printed}");
+    assert!(printed.contains(".bazelrc") && printed.contains("800,000"), "{printed}");
     with_cmake(&format!("set(A{})\n", " a".repeat(5 << 20)));
 }
 
 #[test]
-fn a_huge_configuration_is_refused_by_name() {
-    let tree = Tree::new(&[("flaglint.toml", &format!("exclude = ['{}']", "x".repeat(2 << 20)))]);
-    assert!(String::from_utf8_lossy(&tree.run(&["check"]).stderr).contains("1 MiB"));
+fn comments_and_indentation_do_not_count_as_words() {
+    let padding = "# a b c d e f g\n".repeat(200_000) + &" ".repeat(1 << 20);
+    let tree =
+        Tree::new(&[("MODULE.bazel", ""), (".bazelrc", &format!("{padding}build --kep_going\n"))]);
+    assert_eq!(tree.findings(&[]).len(), 1);
 }
 
 #[test]

@@ -21,17 +21,11 @@ const KEYS: [&str; 8] = [
     "ignore",
 ];
 
-/// Compiling a pattern takes a hundred times its length in memory.
-const LARGEST_FILE: usize = 1 << 20;
-
 type Item<'a> = Spanned<DeValue<'a>>;
 type Read<Value> = Result<Value, ConfigError>;
 
 pub fn parse(file: &SourceFile, sources: &Sources) -> Read<Config> {
     let reader = Reader { file, sources };
-    if file.text.len() > LARGEST_FILE {
-        return Err(reader.error(0..0, "the file is larger than the limit of 1 MiB", None));
-    }
     let document = DeTable::parse(&file.text)
         .map_err(|error| reader.error(error.span().unwrap_or(0..0), error.message(), None))?;
     let mut config = Config::default();

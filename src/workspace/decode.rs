@@ -10,7 +10,7 @@ use crate::source::ReadError;
 pub const SOURCE_LIMIT: Limit = Limit { bytes: 16 << 20, name: "16 MiB" };
 pub const LOG_LIMIT: Limit = Limit { bytes: 1 << 30, name: "1 GiB" };
 /// A syntax tree takes some hundred bytes for each of these, so the size alone does not bound it.
-const MOST_MARKS: usize = 2_000_000;
+const MOST_SEPARATORS: usize = 800_000;
 
 /// As far as git looks to tell a binary file.
 const PROBED_BYTES: usize = 8000;
@@ -31,14 +31,16 @@ pub fn text(bytes: &[u8]) -> Result<String, ReadError> {
     Ok(UTF_8.decode(bytes).0.into_owned())
 }
 
-/// Text for a parser, which would run out of memory on too many words.
-pub fn source(bytes: &[u8]) -> Result<String, ReadError> {
-    let text = text(bytes)?;
-    let mut marks = text.bytes().filter(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
-    if text.len() > MOST_MARKS && marks.nth(MOST_MARKS).is_some() {
-        return Err(ReadError::TooLarge { limit: "2,000,000 blanks and signs" });
+/// Refuses a text on whose many words a parser would run out of memory.
+pub fn admit_words(text: &str) -> Result<(), ReadError> {
+    let code = text.lines().map(str::trim_start).filter(|line| !line.starts_with('#'));
+    let is_separator =
+        |byte: &u8| !byte.is_ascii_alphanumeric() && byte.is_ascii() && !b"-_=./:".contains(byte);
+    let mut separators = code.flat_map(|line| line.bytes().chain([b'\n'])).filter(is_separator);
+    if text.len() > MOST_SEPARATORS && separators.nth(MOST_SEPARATORS).is_some() {
+        return Err(ReadError::TooLarge { limit: "800,000 words" });
     }
-    Ok(text)
+    Ok(())
 }
 
 /// A log's text. Reading it fails where it passes the limit.

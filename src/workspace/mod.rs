@@ -170,7 +170,12 @@ impl Workspace {
 
 impl Files for Workspace {
     fn read(&self, path: &str) -> Result<String, ReadError> {
-        decode::source(&self.bytes(path)?)
+        let text = decode::text(&self.bytes(path)?)?;
+        // Settings and schemas open whatever they hold.
+        if path::extension(path) != "toml" {
+            decode::admit_words(&text)?;
+        }
+        Ok(text)
     }
 
     fn stream(&self, path: &str) -> Result<Box<dyn BufRead + '_>, ReadError> {

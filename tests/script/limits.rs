@@ -67,9 +67,9 @@ fn a_long_log_keeps_its_folder() {
 }
 
 #[test]
-fn a_script_of_a_million_words_is_named() {
+fn a_script_of_a_million_signs_is_named() {
     for path in ["ci.sh", "ci.ps1", "ci.bat"] {
-        let (is_checked, printed) = run(path, &format!("cmake{}", " a".repeat(1_100_000)));
+        let (is_checked, printed) = run(path, &format!("cmake{}", " -a=b".repeat(400_000)));
         assert!(!is_checked && printed.contains("limit of 1000000"), "{printed:.2000}");
     }
 }
