@@ -18,9 +18,15 @@ const SKIPPED_MATCH: &str = "\u{1}";
 const MAX_COMPILED_BYTES: usize = 1 << 18;
 /// What compiling a pattern may cost, in steps. It is paid once in each evaluation.
 const COMPILING_STEPS: usize = 400;
+/// Projects search whole headers for their version. That is slow, so evaluations share the result.
+const LONG_SUBJECT: usize = 4096;
+const BYTES_SEARCHED_IN_A_STEP: usize = 8;
 
 #[derive(PartialEq, Eq, Hash)]
 struct PatternKey(Arc<str>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct SearchKey([Box<str>; 3], Arc<str>);
 
 impl Machine<'_> {
     /// `None` if the pattern is unknown or wrong.
@@ -56,23 +62,32 @@ impl Machine<'_> {
         }
         let compiled = text::known(subject).and_then(|_| self.pattern(pattern));
         let found = compiled.as_ref().map(|compiled| compiled.captures(subject));
-        self.remember_match(found.as_ref().map(Option::as_ref), subject.causes);
+        self.remember_groups(found.as_ref().map(|it| groups(it.as_ref())), subject.causes);
         found.map(|found| found.is_some())
     }
 
-    /// `found` is `None` if it is not known whether anything matched.
-    pub fn remember_match(&mut self, found: Option<Option<&Captures>>, causes: Causes) {
-        let groups = found.map(|found| {
-            let groups = found.into_iter().flat_map(Captures::iter);
-            groups
-                .map(|group| group.map_or("", |group| group.as_str()))
-                .collect::<Vec<_>>()
-                .join(GROUP_SEPARATOR)
-        });
-        self.remember_groups(groups, causes);
+    /// `string(REGEX operation …)`: its result, and the groups of its last match.
+    pub(super) fn search(
+        &mut self,
+        operation: &str,
+        pattern: &Regex,
+        replacement: &str,
+        subject: &Word,
+    ) -> Option<(String, String)> {
+        let search = || search(operation, pattern, replacement, subject);
+        if subject.len() < LONG_SUBJECT {
+            return search();
+        }
+        self.spend(subject.len() / BYTES_SEARCHED_IN_A_STEP).then_some(())?;
+        let key = SearchKey(
+            [operation, pattern.as_str(), replacement].map(Box::from),
+            subject.text.clone(),
+        );
+        (*self.project.parsed.get(key, search)).clone()
     }
 
-    fn remember_groups(&mut self, groups: Option<String>, causes: Causes) {
+    /// `groups` is `None` if it is not known whether anything matched.
+    pub fn remember_groups(&mut self, groups: Option<String>, causes: Causes) {
         let groups = groups.unwrap_or_else(|| text::UNKNOWN_TEXT.to_owned());
         self.record(Graph::note_match);
         self.preset(LAST_MATCH, Binding::new(groups, causes));
@@ -99,6 +114,32 @@ impl Machine<'_> {
             ..Binding::new(value, causes)
         }
     }
+}
+
+fn search(
+    operation: &str,
+    pattern: &Regex,
+    replacement: &str,
+    subject: &str,
+) -> Option<(String, String)> {
+    let (result, last) = match operation {
+        "REPLACE" => replace(pattern, replacement, subject)?,
+        "MATCH" => {
+            let found = pattern.captures(subject);
+            (found.as_ref().map_or("", |found| &found[0]).to_owned(), found)
+        }
+        "MATCHALL" if !pattern.as_str().starts_with('^') && !pattern.is_match("") => {
+            let all: Vec<&str> = pattern.find_iter(subject).map(|found| found.as_str()).collect();
+            (all.join(";"), pattern.captures_iter(subject).last())
+        }
+        _ => return None,
+    };
+    Some((result, groups(last.as_ref())))
+}
+
+fn groups(found: Option<&Captures>) -> String {
+    let groups = found.into_iter().flat_map(Captures::iter);
+    groups.map(|group| group.map_or("", |it| it.as_str())).collect::<Vec<_>>().join(GROUP_SEPARATOR)
 }
 
 fn is_plain(pattern: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The `string` command.
 
-use super::{after, has, keyword, known_texts, patterns};
+use super::{after, has, keyword, known_texts};
 use crate::tools::cmake::language::machine::{Machine, Node, Word};
 use crate::tools::cmake::language::text;
 
@@ -86,21 +86,12 @@ impl Machine<'_> {
         let subject = self.concatenate(&words[position + 1..], "");
         let causes = self.causes_of(words);
         let pattern = known_texts(words).and_then(|_| self.pattern(&words[1]));
-        let outcome = pattern.and_then(|pattern| match keyword(words, 0) {
-            "REPLACE" => patterns::replace(&pattern, &words[2], &subject),
-            "MATCH" => {
-                let found = pattern.captures(&subject);
-                Some((found.as_ref().map_or("", |found| &found[0]).to_owned(), found))
-            }
-            "MATCHALL" if !pattern.as_str().starts_with('^') && !pattern.is_match("") => {
-                let all: Vec<&str> =
-                    pattern.find_iter(&subject).map(|found| found.as_str()).collect();
-                Some((all.join(";"), pattern.captures_iter(&subject).last()))
-            }
-            _ => None,
-        });
-        self.remember_match(outcome.as_ref().map(|(_, found)| found.as_ref()), causes);
-        self.assign_result(name, outcome.map(|(result, _)| result), causes);
+        let replacement = words.get(2).filter(|_| position == 3).map_or("", |it| it);
+        let outcome =
+            pattern.and_then(|it| self.search(keyword(words, 0), &it, replacement, &subject));
+        let (result, groups) = outcome.unzip();
+        self.remember_groups(groups, causes);
+        self.assign_result(name, result, causes);
     }
 }
 

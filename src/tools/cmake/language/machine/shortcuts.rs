@@ -87,7 +87,7 @@ impl Machine<'_> {
             self.write(self.store.scope(), name.clone(), Binding::unknown());
         }
         if calculation.has_effect {
-            self.remember_match(None, Causes::NONE);
+            self.remember_groups(None, Causes::NONE);
         }
     }
 }
