@@ -132,6 +132,12 @@ fn a_line_of_ten_megabytes() {
 }
 
 #[test]
+fn a_recipe_of_ten_megabytes_is_named() {
+    let makefile = format!("all:\n\tcmake -B build -DA={}\n", "x".repeat(10 << 20));
+    assert!(survive(&[("Makefile", &makefile)]).contains("longer than the limit"));
+}
+
+#[test]
 fn a_file_of_too_many_words_is_named() {
     let printed = survive(&[(".bazelrc", &format!("build{}\n", " -k".repeat(3 << 20)))]);
     assert!(printed.contains(".bazelrc") && printed.contains("800,000"), "{printed}");
@@ -196,7 +202,18 @@ fn each_of_forty_branches_in_a_row_is_checked() {
 }
 
 #[test]
+fn each_of_forty_optional_words_is_checked() {
+    let words: String = (0..40).map(|it| format!(" ${{X{it}:+-DBRANCH_{it}_OF=1}}")).collect();
+    let printed = survive(&[("CMakeLists.txt", PROJECT), ("ci.sh", &format!("cmake .{words}\n"))]);
+    assert!((0..40).all(|it| printed.contains(&format!("`-DBRANCH_{it}_OF`"))), "{printed}");
+}
+
+#[test]
 fn endless_code() {
+    with_cmake(
+        "string(REPEAT \"a b \" 25000 A)\nwhile(TRUE)\nstring(APPEND A c)\n\
+         string(REGEX REPLACE \".*(a) (b).*\" x B \"${A}\")\nendwhile()\n",
+    );
     with_cmake("while(TRUE)\nendwhile()\n");
     with_cmake("function(f)\nf()\nf()\nendfunction()\nf()\n");
     with_cmake("set(A x)\nwhile(TRUE)\nset(A \"${A};${A}\")\nendwhile()\n");

@@ -1,4 +1,5 @@
 use crate::ci::assert_marks;
+use crate::support::Tree;
 
 #[test]
 fn make_expands_variables_on_each_way_through_its_conditionals() {
@@ -63,6 +64,22 @@ TERN_RCOM = { env = "ROCM", default = "OFF" }  @unknown-option
 [tool.cibuildwheel.linux]
 environment = { CMAKE_ARGS = "-DTERN_TSETS=ON" }  @unknown-option"#,
     )]);
+}
+
+#[test]
+fn settings_that_are_not_toml_are_named() {
+    let tree = Tree::new(&[("pyproject.toml", "[tool.scikit-build]\ncmake.args = = 1\n")]);
+    let unchecked = &tree.json("check", &[])["unchecked"][0];
+    assert_eq!(unchecked["line"], 2);
+    assert!(unchecked["message"].as_str().unwrap().contains("not valid TOML"));
+}
+
+#[test]
+fn a_recipe_gives_its_flags_to_a_script_that_builds() {
+    assert_marks(&[
+        ("Makefile", "all:\n\t./tools/configure.sh -DTERN_CDUA=ON  @unknown-option"),
+        ("tools/configure.sh", "cmake -B build \"$@\""),
+    ]);
 }
 
 #[test]

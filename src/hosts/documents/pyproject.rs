@@ -19,7 +19,14 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !file.text.contains("scikit-build") && !file.text.contains("cibuildwheel") {
         return Vec::new();
     }
-    let Ok(document) = DeTable::parse(&file.text) else { return Vec::new() };
+    let document = match DeTable::parse(&file.text) {
+        Ok(document) => document,
+        Err(error) => {
+            let start = file.text.floor_char_boundary(error.span().map_or(0, |it| it.start));
+            let reason = format!("this is not valid TOML: {}", error.message());
+            return vec![script::unchecked_job(file.span(start..start), reason)];
+        }
+    };
     let Some(tools) = document.get_ref().get("tool") else { return Vec::new() };
     let settings = Settings { project, file };
     let mut jobs = Vec::new();

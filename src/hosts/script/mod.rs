@@ -32,7 +32,7 @@ pub use folders::{PROJECT_FILES, RUNNER_COMMANDS, ancestors, is_project_folder};
 pub use history::{too_deep, unchecked_job};
 pub use images::apply_image;
 pub use merge::{into_jobs, merge, sparingly};
-pub use reach::{mentions_build, reaches_build, sets_job_variables};
+pub use reach::{may_call_build, mentions_build, reaches_build, sets_job_variables};
 pub use shell::{as_code, names_build_tool};
 pub use way::{Flow, Way};
 

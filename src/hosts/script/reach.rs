@@ -52,6 +52,13 @@ pub(super) fn may_reach_build(project: &Project, file: &SourceFile) -> bool {
     search(project, file, |scan| scan.names_tool, |_| None)
 }
 
+/// The same for the script that a word in the file `caller` names.
+pub fn may_call_build(project: &Project, caller: &str, word: &str) -> bool {
+    let callee = locate(project, caller, known_end(word));
+    let callee = callee.and_then(|callee| project.sources.load(&callee).ok());
+    callee.is_none_or(|file| may_reach_build(project, &file))
+}
+
 /// Whether a script, or one that it calls, sets variables for the later steps of a CI job.
 pub fn sets_job_variables(project: &Project, file: &SourceFile) -> bool {
     search(project, file, |scan| scan.sets_job_variables, |_| Some(Vec::new()))

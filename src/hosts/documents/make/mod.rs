@@ -3,20 +3,22 @@
 mod call;
 mod expansion;
 mod lines;
+mod reach;
+mod reading;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{run_process, way_beside};
-use crate::hosts::script::{self, Claim, Dialect, Split, Way};
-use crate::hosts::texts::{concatenate, pattern, substitute};
+use crate::hosts::script::{self, Dialect, Way};
+use crate::hosts::texts::{LONGEST_VALUE, concatenate, pattern, substitute};
 use crate::model::{Job, Medium, Step};
 use crate::project::Project;
-use crate::source::{MAX_NESTING, Origin, SourceFile, Span, Text, has_unknown, path};
+use crate::source::{SourceFile, Span, Text, path};
 use expansion::{expand, key};
-use lines::{Assignment, Condition, Line, Rule};
+use lines::{Assignment, Line, Rule};
 
 pub use call::{called_makefile, run_make};
 
@@ -30,13 +32,13 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     if !script::mentions_build(project, &file.text) || file.text.starts_with("# CMAKE generated") {
         return Vec::new();
     }
-    if !may_build(project, &parse(project, file)) {
+    if !reach::may_build(project, file) {
         return Vec::new();
     }
     let is_fragment = !path::extension(&file.path).is_empty();
     let start =
         if is_fragment { Way::for_file(project, file, Medium::Script) } else { way_beside(file) };
-    let mut jobs = Vec::new();
+    let mut jobs = overlong_recipes(&parse(project, file));
     let mut shown = Shown::default();
     for first in (0..MOST_CONDITIONALS).step_by(CONDITIONALS_A_PASS) {
         let mut makefile = Makefile::new(project, file, is_fragment);
@@ -55,39 +57,18 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     jobs
 }
 
-fn parse(project: &Project, file: &SourceFile) -> Arc<Vec<Line>> {
-    project.parsed.get(file.id, || lines::read(file))
+/// A way cannot hold such a line, so its commands are lost.
+fn overlong_recipes(lines: &[Line]) -> Vec<Job> {
+    let spans = lines.iter().filter_map(|line| match line {
+        Line::Recipe(recipe) if recipe.len() > LONGEST_VALUE => recipe.span(),
+        _ => None,
+    });
+    let reason = format!("the recipe is longer than the limit of {LONGEST_VALUE} bytes");
+    spans.map(|span| script::unchecked_job(span, reason.as_str())).collect()
 }
 
-/// Whether a recipe may name a build, itself or through variables. Most Makefiles only compile.
-fn may_build(project: &Project, lines: &[Line]) -> bool {
-    /// How many variables may lie between a recipe and the name of its program.
-    const LONGEST_CHAIN: usize = 4;
-    fn words(text: &str) -> impl Iterator<Item = &str> {
-        text.split(|it: char| it.is_whitespace() || "(){},;&|@'\"".contains(it))
-    }
-    let is_program = |word: &str| {
-        let name = path::file_name(word).to_ascii_lowercase();
-        ["cmake", "ctest", "bazel"].iter().any(|tool| name.starts_with(tool))
-            || name.ends_with(".sh")
-            || project.config.is_driver(word)
-    };
-    let mut carriers = FxHashSet::default();
-    let names_build = |text: &str, carriers: &FxHashSet<&str>| {
-        words(text).any(|word| carriers.contains(word) || is_program(word))
-    };
-    for _ in 0..LONGEST_CHAIN {
-        for line in lines {
-            match line {
-                Line::Recipe(recipe) if names_build(recipe, &carriers) => return true,
-                Line::Assign(it) | Line::AssignFor(_, it) if names_build(&it.value, &carriers) => {
-                    carriers.insert(&it.name);
-                }
-                _ => {}
-            }
-        }
-    }
-    false
+fn parse(project: &Project, file: &SourceFile) -> Arc<Vec<Line>> {
+    project.parsed.get(file.id, || lines::read(file))
 }
 
 struct Makefile<'a> {
@@ -123,13 +104,6 @@ impl Shown {
     }
 }
 
-/// A conditional that has not ended yet.
-struct Open {
-    /// The ways that have taken no arm, and those that have been through one.
-    waiting: Vec<Way>,
-    done: Vec<Way>,
-}
-
 impl<'a> Makefile<'a> {
     fn new(project: &'a Project, file: &SourceFile, is_open: bool) -> Self {
         Self {
@@ -143,10 +117,6 @@ impl<'a> Makefile<'a> {
             target_assignments: Vec::new(),
             exported: Vec::new(),
         }
-    }
-
-    fn explores(&self) -> bool {
-        self.explored.contains(&self.conditionals.saturating_sub(1))
     }
 
     /// A job for each recipe, on the ways that give it a piece of text that is not yet `shown`.
@@ -184,99 +154,6 @@ impl<'a> Makefile<'a> {
             jobs.extend(script::into_jobs(ended, &targets.to_string()));
         }
         jobs
-    }
-
-    fn read(&mut self, file: &SourceFile, mut ways: Vec<Way>) -> Vec<Way> {
-        let mut open: Vec<Open> = Vec::new();
-        for line in parse(self.project, file).iter() {
-            match line {
-                Line::Assign(assignment) => {
-                    self.exported.extend(assignment.is_exported.then(|| assignment.name.clone()));
-                    for way in &mut ways {
-                        way.branch = assignment.value.span().filter(|_| !open.is_empty());
-                        self.assign(assignment, way);
-                        way.branch = None;
-                    }
-                }
-                Line::AssignFor(targets, assignment) => {
-                    self.target_assignments.push((targets.clone(), assignment.clone()))
-                }
-                Line::Include(names) => ways = self.include(names, ways),
-                Line::Rule(rule) => self.rules.push(rule.clone()),
-                Line::Recipe(line) => {
-                    let name = recipe_key(self.rules.len().saturating_sub(1));
-                    for way in &mut ways {
-                        let recipe =
-                            [way.elements(&name).unwrap_or_default(), std::slice::from_ref(line)];
-                        way.set_elements(&name, recipe.concat());
-                    }
-                }
-                Line::If(condition) => {
-                    self.conditionals += usize::from(open.is_empty());
-                    let split = test(condition, self.explores(), ways);
-                    open.push(Open { waiting: split.no, done: Vec::new() });
-                    ways = split.yes;
-                }
-                Line::Else(condition) => {
-                    let Some(open) = open.last_mut() else { continue };
-                    open.done.append(&mut ways);
-                    ways = std::mem::take(&mut open.waiting);
-                    if let Some(condition) = condition {
-                        Split { yes: ways, no: open.waiting } =
-                            test(condition, self.explores(), ways);
-                    }
-                }
-                Line::EndIf => {
-                    ways.extend(
-                        open.pop().into_iter().flat_map(|open| [open.done, open.waiting]).flatten(),
-                    );
-                    ways = script::merge(ways);
-                }
-            }
-        }
-        ways
-    }
-
-    fn include(&mut self, names: &Text, mut ways: Vec<Way>) -> Vec<Way> {
-        let Some(first) = ways.first().cloned() else { return ways };
-        for name in expand(names, &first).split_whitespace() {
-            let found = first.find_file(self.project, name);
-            let fresh =
-                found.filter(|found| !self.files.contains(found) && self.files.len() < MAX_NESTING);
-            match fresh.and_then(|found| self.project.sources.load(&found).ok()) {
-                Some(file) => {
-                    self.files.push(file.path.clone());
-                    ways = self.read(&file, ways);
-                }
-                None => self.is_open = true,
-            }
-        }
-        ways
-    }
-
-    fn assign(&self, assignment: &Assignment, way: &mut Way) {
-        let Assignment { name, operator, value, .. } = assignment;
-        if self.given.contains(name) {
-            return;
-        }
-        let (name, Some(span)) = (key(name), value.span()) else { return };
-        match (operator, way.variable(&name)) {
-            ('?', Some(_)) => {}
-            ('?', None) if value.is_empty() => {}
-            ('?', None) => way.set_default(&name, value.clone()),
-            ('+', old) => {
-                let unknown = || self.is_open.then(|| Text::unknown_words(span));
-                let mut joined = old.or_else(unknown).unwrap_or_default();
-                if !joined.is_empty() {
-                    joined.push_str(" ", Origin::user(span));
-                }
-                joined.push(value);
-                way.set(&name, joined);
-            }
-            ('!', _) => way.forget(&name),
-            (':', _) => way.set(&name, expand(value, way)),
-            _ => way.set(&name, value.clone()),
-        }
     }
 
     fn assignments_for(&self, target: &str) -> impl Iterator<Item = &Assignment> {
@@ -356,32 +233,4 @@ fn commands(line: &Text) -> Vec<Text> {
     lines::logical_lines(&line)
         .map(|it| line.part(it.trim_start_matches([' ', '\t', '@', '-', '+'])))
         .collect()
-}
-
-/// Unless it `explores`, a way that could go either way keeps the outcome for an unset variable.
-fn test(condition: &Condition, explores: bool, ways: Vec<Way>) -> Split {
-    let mut split = Split::default();
-    for way in ways {
-        let Condition { left, right, .. } = condition;
-        let (left, right) =
-            if right.contains('$') && !left.contains('$') { (right, left) } else { (left, right) };
-        let (found, wanted) = (expand(left, &way), expand(right, &way));
-        // The way holds a plain variable under the very text that refers to it.
-        let is_plain = way.variable(left).is_some_and(|stored| !stored.contains('$'));
-        let is_plainly_equal = found.known().unwrap_or_default() == wanted.as_str();
-        let mut outcomes = if has_unknown(&wanted) {
-            way.split(left, Claim::Holds(right.to_string()))
-        } else if is_plain || has_unknown(&found) {
-            let subject =
-                if is_plain || way.variable(left).is_none() { left.as_str() } else { &left[1..] };
-            way.split(subject, Claim::Equals(wanted))
-        } else {
-            Split::decided(way, found.as_str() == wanted.as_str())
-        };
-        if !explores && !outcomes.yes.is_empty() && !outcomes.no.is_empty() {
-            if is_plainly_equal { outcomes.no.clear() } else { outcomes.yes.clear() }
-        }
-        split.extend(outcomes);
-    }
-    if condition.wants_equal { split } else { split.negated() }
 }

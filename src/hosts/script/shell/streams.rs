@@ -88,13 +88,15 @@ impl<'a> Shell<'a> {
     /// print different things.
     pub(super) fn choose_outputs(self, simple: &Simple, way: Way) -> Vec<Way> {
         const MOST_WAYS: usize = 8;
+        /// Each adds only one way.
+        const MOST_SWITCHES: usize = 64;
         let assigned = simple.assignments.first().map_or(&[][..], |first| match &first.value {
             Value::Scalar(word) => std::slice::from_ref(word),
             Value::Array(words) => words,
         });
         let mut ways = vec![way];
         for part in simple.words.iter().chain(assigned).flat_map(|word| &word.parts) {
-            if let Some(name) = self.switch_of(part).filter(|_| ways.len() < MOST_WAYS * 4) {
+            if let Some(name) = self.switch_of(part).filter(|_| ways.len() <= MOST_SWITCHES) {
                 let Split { yes, no } =
                     ways.remove(0).split(name, Claim::Equals(self.computed("", &part.range)));
                 ways.splice(0..0, yes.into_iter().chain(no));
