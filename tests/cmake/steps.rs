@@ -148,3 +148,20 @@ fn a_target_may_bring_the_prefix_of_its_library() {
     let script = "cmake -B b\ncmake --build b\ncp b/libcore.a /opt\n";
     assert_eq!(scripted(&project(code, &[]), script), [""; 0]);
 }
+
+#[test]
+fn a_switch_that_only_hides_the_outcome_is_not_blamed_for_a_target() {
+    let code = r#"option(DEMO_TLS "" ON)
+option(DEMO_TIMING "" OFF)
+set(PARTS ${CMAKE_SOURCE_DIR}/parts)
+if(DEMO_TLS)
+  include(${PARTS}/$ENV{TLS}.cmake)
+endif()
+if(DEMO_TIMING)
+  add_custom_target(bench)
+endif()
+"#;
+    let tree = project(code, &[("parts/plain.cmake", "set(PLAIN ON)\n")]);
+    let found = scripted(&tree, "cmake -B b -DDEMO_TLS=OFF\ncmake --build b -t bench\n");
+    assert_eq!(found, ["ci.sh:2 error missing-artifact -DDEMO_TIMING"]);
+}

@@ -29,7 +29,9 @@ pub(super) fn output(project: &Project, setup: &Setup, learnt: Option<&Learnt>) 
     let products = project.learnt.get(key, || {
         let mut all = IndexMap::from([(Artifact::BuildFolder, Presence::Made)]);
         if let Some(Learnt { inventory, outcome }) = learnt {
-            all.extend(products(inventory, outcome));
+            let unmade =
+                if is_complete(inventory, outcome) { Presence::Absent } else { Presence::Maybe };
+            all.extend(products(inventory, outcome, unmade));
             allow_for_custom_commands(project, inventory, &mut all);
             all.extend(configurations(setup, inventory, outcome));
         }
@@ -55,11 +57,18 @@ pub(super) fn build_files(setup: &Setup) -> Option<Output> {
     Some(Output { folder: setup.build.clone(), products: products.into() })
 }
 
-fn products(inventory: &Inventory, outcome: &Outcome) -> IndexMap<Artifact, Presence> {
+fn is_complete(inventory: &Inventory, outcome: &Outcome) -> bool {
     let is_astray =
         outcome.lost_includes.iter().any(|span| inventory.followed_includes.contains(span));
-    let is_complete = outcome.has_ended && !is_astray && refusal(outcome).is_none();
-    let unmade = if is_complete { Presence::Absent } else { Presence::Maybe };
+    outcome.has_ended && !is_astray && refusal(outcome).is_none()
+}
+
+/// `unmade` is the presence of what the evaluation did not come to.
+fn products(
+    inventory: &Inventory,
+    outcome: &Outcome,
+    unmade: Presence,
+) -> IndexMap<Artifact, Presence> {
     let computed: Vec<_> = (outcome.targets.iter())
         .flat_map(|target| [Some(&target.name), target.output_name.as_ref()])
         .flatten()
@@ -163,7 +172,8 @@ fn refusal(outcome: &Outcome) -> Option<&language::Guard> {
     outcome.guards.iter().find(|guard| matches!(guard.kind, GuardKind::Fatal | GuardKind::Error))
 }
 
-/// Turns over one switch at a time, the likeliest first, until the artifact appears.
+/// Turns over one switch at a time, the likeliest first, until the artifact appears. A switch that
+/// only makes the evaluation lose its way is no remedy.
 pub fn remedy(
     project: &Project,
     invocation: &Invocation,
@@ -212,7 +222,7 @@ pub fn remedy(
                 refused_remedy =
                     Some(Remedy { flags: vec![flag], refused: Some((rivals, guard.span)) });
             }
-        } else if products(&learnt.inventory, &outcome)
+        } else if products(&learnt.inventory, &outcome, Presence::Absent)
             .get(artifact)
             .is_some_and(|it| *it != Presence::Absent)
         {
