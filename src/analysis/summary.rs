@@ -74,12 +74,12 @@ impl Summary {
     pub fn add_job(&mut self, project: &Project, path: &str, job: &Job, verdict: Verdict) {
         let jobs: Vec<_> = (!job.name.is_empty()).then(|| job.name.clone()).into_iter().collect();
         let is_direct = |span: Span| project.sources.get(span.file).path == path;
+        self.reliance.note(&verdict.commands);
         for resolved in &verdict.commands {
             if resolved.driver.is_some() {
                 self.forwarded.insert(resolved.invocation.span);
                 continue;
             }
-            self.reliance.note(&resolved.resolution);
             let command = Command {
                 invocation: resolved.invocation.clone(),
                 project: resolved.resolution.project.clone(),

@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame;
-use crate::model::{Coverage, Fact, Finding, LayerKind, OptionState, Resolution, Rule, Setting};
+use crate::model::{
+    Coverage, Fact, Finding, LayerKind, OptionState, Resolution, Resolved, Rule, Setting, Severity,
+};
 use crate::source::Span;
 
 /// The places of the settings that do their work in at least one command.
@@ -23,14 +25,35 @@ enum Work {
     /// It is on a command line, and the project undoes it. Other findings of no effect, such as
     /// those of a later step, stand whatever the project keeps.
     IsUndone,
+    /// A project declares the flag of this name.
+    IsDeclared(String),
+    /// One job gives it to a project that does not know it, and to one that cannot be read.
+    LeavesTheTree,
 }
 
 impl Reliance {
-    /// Takes note of a command that somebody wrote, as against one that a driver runs.
-    pub fn note(&mut self, resolution: &Resolution) {
+    /// Takes note of a job's commands that somebody wrote, as against those that a driver runs.
+    pub fn note(&mut self, commands: &[Resolved]) {
+        let written = || commands.iter().filter(|it| it.driver.is_none()).map(|it| &it.resolution);
+        written().for_each(|resolution| self.note_settings(resolution));
+        let unknown: FxHashSet<_> = (written().flat_map(|it| &it.facts))
+            .filter_map(|fact| match fact {
+                Fact::UnknownName(unknown) => unknown.flag.span(),
+                _ => None,
+            })
+            .collect();
+        let exported = (written().filter(|it| matches!(it.coverage, Coverage::Skipped(_))))
+            .flat_map(|it| it.options.values().flat_map(|state| &state.settings))
+            .filter_map(|setting| setting.flag.span().filter(|span| unknown.contains(span)));
+        self.0.extend(exported.map(|span| (Work::LeavesTheTree, span)));
+    }
+
+    fn note_settings(&mut self, resolution: &Resolution) {
         for state in resolution.options.values() {
             self.note_copies(state);
             let Some(last) = state.settings.last() else { continue };
+            let declared = state.spec.declared.and(last.flag.span());
+            self.0.extend(declared.map(|span| (Work::IsDeclared(last.flag.name.clone()), span)));
             let shared = last.flag.origin.as_ref().filter(|origin| origin.hops().next().is_some());
             self.0.extend(shared.map(|origin| (Work::Wins, origin.span)));
             let is_undone =
@@ -55,6 +78,12 @@ impl Reliance {
     pub fn review(&self, finding: Finding) -> Option<Finding> {
         let does = |work| self.0.contains(&(work, finding.primary.span));
         match finding.rule {
+            // An unknown name that is an error breaks its command, whoever else may want it.
+            Rule::UnknownOption if finding.severity == Severity::Warning => {
+                let is_declared = finding.flag.clone().map(Work::IsDeclared).is_some_and(does);
+                let may_be_read = does(Work::LeavesTheTree) && finding.fix.is_none();
+                (!is_declared && !may_be_read).then_some(finding)
+            }
             Rule::OverriddenOption if does(Work::Wins) => None,
             Rule::IneffectiveOption if does(Work::TakesEffect) => None,
             Rule::IneffectiveOption if does(Work::IsKept) && does(Work::IsUndone) => None,

@@ -116,3 +116,23 @@ fn an_absent_submodule_that_is_named_after_the_project_shares_its_prefix() {
         assert_configures(&tree, &[("-DDEMO_STATE=/var", expected)]);
     }
 }
+
+#[test]
+fn a_flag_that_several_projects_share_need_not_be_known_to_each() {
+    let tool = "cmake_minimum_required(VERSION 3.25)\nproject(tool C)\noption(SMALL \"\" OFF)\n";
+    let tree = project("option(USE_ZLIB \"\" OFF)\n", &[("tool/CMakeLists.txt", tool)]);
+    for (folders, flag, is_reported) in [
+        (".", "SMALL", true),
+        (". tool", "SMALL", false),
+        (". tool", "HANDBOOK", true),
+        (". cloned", "HANDBOOK", false),
+        (". cloned", "USE_ZLBI", true),
+    ] {
+        let script = format!(
+            "git clone https://example.com/cloned
+for folder in {folders}; do cmake -S $folder -B out/$folder -D{flag}=ON; done\n"
+        );
+        let expected = is_reported.then(|| format!("ci.sh:2 warning unknown-option -D{flag}"));
+        assert_eq!(scripted(&tree, &script), Vec::from_iter(expected), "{script}");
+    }
+}
