@@ -57,9 +57,12 @@ pub(super) struct Summary {
 
 #[derive(Default)]
 struct Sightings {
-    commands: IndexMap<Span, Command, FxBuildHasher>,
+    commands: IndexMap<Start, Command, FxBuildHasher>,
     findings: IndexMap<PlaceToEdit, Finding, FxBuildHasher>,
 }
+
+/// Tells commands apart. Where one ends may differ from job to job, as expressions fill it in.
+type Start = (FileId, u32);
 
 #[derive(PartialEq, Eq, Hash)]
 struct PlaceToEdit {
@@ -141,20 +144,21 @@ impl Summary {
     /// and other branches, but only if the guess at its folder led to the callers' project.
     fn prefer_callers(&mut self) {
         let mut misled = FxHashSet::default();
-        for (span, alone) in std::mem::take(&mut self.direct.commands) {
-            match self.called.commands.get(&span) {
+        for (start, alone) in std::mem::take(&mut self.direct.commands) {
+            match self.called.commands.get(&start) {
                 None => self.called.add_command(alone),
                 Some(called)
                     if alone.invocation.context.directory_is_guess
                         && called.project != alone.project =>
                 {
-                    misled.insert(span);
+                    misled.insert(start);
                 }
                 Some(_) => {}
             }
         }
         for finding in std::mem::take(&mut self.direct.findings).into_values() {
-            if !finding.commands.first().is_some_and(|command| misled.contains(command)) {
+            if !finding.commands.first().is_some_and(|command| misled.contains(&start_of(*command)))
+            {
                 self.called.add_finding(finding);
             }
         }
@@ -172,8 +176,9 @@ impl Sightings {
     }
 
     fn add_command(&mut self, command: Command) {
-        let Some(known) = self.commands.get_mut(&command.invocation.span) else {
-            self.commands.insert(command.invocation.span, command);
+        let start = start_of(command.invocation.span);
+        let Some(known) = self.commands.get_mut(&start) else {
+            self.commands.insert(start, command);
             return;
         };
         add_new(&mut known.jobs, command.jobs);
@@ -221,6 +226,10 @@ impl Sightings {
         add_new(&mut known.jobs, other.jobs);
         add_new(&mut known.commands, other.commands);
     }
+}
+
+fn start_of(span: Span) -> Start {
+    (span.file, span.start)
 }
 
 fn add_new<Item: PartialEq>(known: &mut Vec<Item>, more: Vec<Item>) {

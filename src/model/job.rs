@@ -51,7 +51,7 @@ pub struct Invocation {
     /// The program's word; for a driver, the script's path.
     pub program: Word,
     pub words: Vec<Word>,
-    /// The whole command as it is written. Commands are counted by it.
+    /// The whole command as it is written. Commands are counted by its start.
     pub span: Span,
     /// The steps and calls that led here, outermost first. A comment above one suppresses.
     pub callers: Vec<Span>,

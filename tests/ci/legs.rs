@@ -124,3 +124,16 @@ steps:
 - run: cmake -B b -DTERN_CUDA=OFF -DTERN_ROCM=OFF -DTERN_${{ matrix.kind }}=ON",
     );
 }
+
+#[test]
+fn a_command_that_ends_in_an_expression_counts_once() {
+    let tree = assert_job(
+        r"
+strategy:
+  matrix:
+    gpu: [cuda, none]
+steps:
+  - run: cmake -B build ${{ matrix.gpu == 'cuda' && '-DTERN_CUDA=ON' || null }}",
+    );
+    assert_eq!(super::commands(&tree), [".: cmake -B build -DTERN_CUDA=ON"]);
+}
