@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::analysis::{self, Target};
 use crate::config::Config;
 use crate::project::Project;
-use crate::source::{MemoryFiles, Sources, Span, has_unknown};
+use crate::source::{MemoryFiles, Sources, Span, has_unknown, path};
 
 /// A project that reaches every reader from its own files. The fuzzed file replaces one of them.
 pub const PROJECT: [(&str, &str); 17] = [
@@ -32,7 +32,8 @@ pub const PROJECT: [(&str, &str); 17] = [
 ///
 /// # Panics
 ///
-/// If flaglint does, or if one of its spans does not name the bytes that it stands for.
+/// If flaglint does, if one of its spans does not name the bytes that it stands for, or if a fix
+/// would write one of its placeholders.
 pub fn check(path: &str, text: &str) -> usize {
     let files = MemoryFiles::new(PROJECT.into_iter().chain([(path, text)]));
     let project =
@@ -51,12 +52,15 @@ pub fn check(path: &str, text: &str) -> usize {
         let labels = finding.related.iter().chain([&finding.primary]).map(|label| label.span);
         let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span);
         assert!(labels.chain(edits).all(|span| bytes(span).is_some()), "{finding:?}");
+        let is_internal = |text: &str| has_unknown(text) || text.contains(path::ROOT);
+        let mut edits = finding.fix.iter().flat_map(|fix| &fix.edits);
+        assert!(is_internal(text) || !edits.any(|it| is_internal(&it.replacement)), "{finding:?}");
     }
     for word in report.commands.iter().flat_map(|command| &command.invocation.words) {
         for (piece, origin) in word.pieces() {
             let written = bytes(origin.span).unwrap_or_else(|| panic!("{piece:?} has no bytes"));
             // Other text may come from an escape, a fold or a computation.
-            let is_copy = origin.is_users() && !has_unknown(piece) && written.len() == piece.len();
+            let is_copy = word.part(piece).exact_span().is_some();
             if is_copy && piece.contains("DEMO_") {
                 assert!(
                     written.eq_ignore_ascii_case(piece) || !written.contains("DEMO_"),

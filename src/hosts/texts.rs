@@ -59,15 +59,6 @@ pub fn is_bare_value(written: &str) -> bool {
     written.trim_start_matches(['"', '\'', '(', ' ']).starts_with(char::is_alphanumeric)
 }
 
-/// Changes the case piece by piece, so that origins stay.
-pub fn change_case(text: &Text, change: fn(&str) -> String) -> Text {
-    let mut changed = Text::default();
-    for (piece, origin) in text.pieces() {
-        changed.push_str(&change(piece), origin);
-    }
-    changed
-}
-
 /// The parts with the separator between each two.
 pub fn join(parts: impl IntoIterator<Item = Text>, separator: &Text) -> Text {
     let mut joined = separator.slice(0..0);

@@ -8,6 +8,9 @@ use super::Span;
 pub struct Origin {
     pub span: Span,
     pub author: Author,
+    /// The text was read from `span`, not computed there as the value of `$CC` is. Lengths cannot
+    /// tell the two apart, since a value may be as long as its variable's name.
+    pub(super) is_copy: bool,
     /// The last hop on the way from `span` to the command.
     pub(super) last_hop: Option<Arc<(Hop, Origin)>>,
 }
@@ -46,15 +49,25 @@ pub enum Passage {
 
 impl Origin {
     pub fn new(span: Span, author: Author) -> Self {
-        Self { span, author, last_hop: None }
+        Self { span, author, is_copy: false, last_hop: None }
     }
 
     pub fn user(span: Span) -> Self {
         Self::new(span, Author::User)
     }
 
+    /// For the user's text as a reader decodes it from `span`.
+    pub fn copy(span: Span) -> Self {
+        Self { is_copy: true, ..Self::user(span) }
+    }
+
     pub fn is_users(&self) -> bool {
         self.author == Author::User
+    }
+
+    /// Whether a text of this length maps to the span byte for byte.
+    pub(super) fn maps_bytes(&self, length: usize) -> bool {
+        self.is_copy && self.span.range().len() == length
     }
 
     pub fn through(&self, hop: Hop) -> Self {

@@ -36,7 +36,7 @@ pub struct Text {
     pieces: Vec<Piece>,
 }
 
-/// Runs from the end of the piece before it. It maps byte for byte if its span is as long.
+/// Runs from the end of the piece before it. A copy maps byte for byte if its span is as long.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Piece {
     end: u32,
@@ -52,7 +52,7 @@ impl Text {
 
     /// Bytes of a file, as they stand.
     pub fn from_file(file: &SourceFile, range: Range<usize>) -> Self {
-        Self::new(&file.text[range.clone()], Origin::user(file.span(range)))
+        Self::new(&file.text[range.clone()], Origin::copy(file.span(range)))
     }
 
     pub fn whole_file(file: &SourceFile) -> Self {
@@ -94,8 +94,8 @@ impl Text {
         if let Some(last) = self.pieces.last_mut()
             && last.origin.span.file == origin.span.file
             && last.origin.span.end == origin.span.start
-            && last.origin.span.range().len() == last_length
-            && origin.span.range().len() == string.len()
+            && last.origin.maps_bytes(last_length)
+            && origin.maps_bytes(string.len())
             && last.origin.author == origin.author
             && last.origin.last_hop == origin.last_hop
         {
@@ -141,7 +141,7 @@ impl Text {
             }
             let cut = range.start.max(whole.start)..range.end.min(whole.end);
             let mut origin = piece.origin.clone();
-            if origin.span.range().len() == whole.len() {
+            if origin.maps_bytes(whole.len()) {
                 origin.span.start += (cut.start - whole.start) as u32;
                 origin.span.end -= (whole.end - cut.end) as u32;
             }
@@ -179,7 +179,8 @@ impl Text {
                 first.span.end = hop.span.end;
             }
         }
-        Some(first)
+        // Callers give this place to other text.
+        Some(Origin { is_copy: false, ..first })
     }
 
     /// A driver's word owes itself to the causes of all its pieces.
@@ -202,7 +203,7 @@ impl Text {
     /// The span whose bytes are exactly this text, which a fix may therefore replace.
     pub fn exact_span(&self) -> Option<Span> {
         match self.pieces.as_slice() {
-            [only] if only.origin.is_users() && only.origin.span.range().len() == self.len() => {
+            [only] if only.origin.is_users() && only.origin.maps_bytes(self.len()) => {
                 Some(only.origin.span)
             }
             _ => None,
@@ -212,6 +213,13 @@ impl Text {
     /// The same text after it has passed through a variable, matrix entry, input or argument.
     pub fn through(&self, hop: &Hop) -> Self {
         self.map_origins(|origin| origin.through(hop.clone()))
+    }
+
+    /// For a change, such as that of case, that leaves each character in its place.
+    pub fn map_pieces(&self, change: impl Fn(&str) -> String) -> Self {
+        let mut changed = Self::default();
+        self.pieces().for_each(|(piece, origin)| changed.push_str(&change(piece), origin));
+        changed
     }
 
     pub fn map_origins(&self, mut change: impl FnMut(&Origin) -> Origin) -> Self {

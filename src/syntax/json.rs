@@ -55,7 +55,7 @@ pub fn parse(file: &SourceFile) -> Result<Node, SyntaxError> {
 fn convert(file: &SourceFile, value: &Value) -> Node {
     let text = |literal: &StringLit| {
         let inside = file.span(literal.range.start + 1..literal.range.end - 1);
-        Text::new(literal.value.as_ref(), Origin::user(inside))
+        Text::new(literal.value.as_ref(), Origin::copy(inside))
     };
     let converted = match value {
         Value::NullKeyword(_) => Json::Null,

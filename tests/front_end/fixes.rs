@@ -139,3 +139,14 @@ fn a_diff_passes_on_no_workflow_command() {
     let tree = project(&[("ci.bat", &format!(":: a::b\n::error::c\n{REPEATED}"))]);
     assert_has(stdout(&tree.run(&["check", "--diff"])), &["\n :: a::b\n \\::error::c\n"]);
 }
+
+#[test]
+fn a_value_as_long_as_its_variable_is_not_written_in_its_place() {
+    for (path, variable) in [("a.sh", "$CC"), ("a.sh", "$(realpath .)"), ("a.ps1", "$PSScriptRoot")]
+    {
+        let tree = project(&[(path, &format!("cmake -S . \"CMAKE_INSTALL_PREFIX={variable}\"\n"))]);
+        assert_has(stdout(&tree.run(&["check"])), &["has no `-D`"]);
+        tree.run(&["check", "--fix", "--unsafe-fixes"]);
+        assert_has(&read(&tree, path), &[variable]);
+    }
+}

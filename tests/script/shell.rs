@@ -278,3 +278,13 @@ cmake -B build $FLAGS"#;
         ("configure.sh", &format!("FLAGS=\n{configure}")),
     ]);
 }
+
+#[test]
+fn a_change_of_case_keeps_each_letter_in_its_place() {
+    for upper in ["${o^^}", "$(echo $o | tr a-z A-Z)"] {
+        let tree = Tree::new(&[("CMakeLists.txt", PROJECT)]);
+        tree.write("ci.sh", format!("o=use_demo_cdua\nu={upper}\ncmake -B b -D${{u:4}}=ON\n"));
+        let finding = &tree.json("check", &[])["diagnostics"][0];
+        assert_eq!((&finding["line"], &finding["column"]), (&1.into(), &7.into()), "{finding}");
+    }
+}

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 
 use super::values;
 use crate::hosts::script::{Claim, Way};
-use crate::hosts::texts;
 use crate::source::{Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS};
 use crate::syntax::yaml::Node;
 
@@ -123,7 +122,7 @@ impl Guesses {
         if values::is_unknown(&other.value) {
             return self.passes("==", open, other, site);
         }
-        let wanted = texts::change_case(&values::text_of(&other.value), str::to_ascii_lowercase);
+        let wanted = values::text_of(&other.value).map_pieces(str::to_ascii_lowercase);
         let start = open.value.as_str().split(is_marker).next().unwrap_or_default();
         match wanted.as_str() {
             "" | "false" => !self.is_set(open, site),

@@ -15,14 +15,14 @@ pub fn align(file: &SourceFile, range: Range<usize>, value: &str, style: ScalarS
     let range = if is_quoted && range.len() >= 2 { range.start + 1..range.end - 1 } else { range };
     let written = file.text.get(range.clone()).unwrap_or_default();
     if written == value || value.is_empty() {
-        return Text::new(value, Origin::user(file.span(range.start..range.start + value.len())));
+        return Text::new(value, Origin::copy(file.span(range.start..range.start + value.len())));
     }
     let mut text = Text::default();
     let (mut rest, mut written) = (value, written);
     while !rest.is_empty() {
         let (decoded, consumed) = next_piece(rest, written, style);
         let start = range.end - written.len();
-        text.push_str(&rest[..decoded], Origin::user(file.span(start..start + consumed)));
+        text.push_str(&rest[..decoded], Origin::copy(file.span(start..start + consumed)));
         (rest, written) = (&rest[decoded..], &written[consumed..]);
     }
     text

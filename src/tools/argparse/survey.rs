@@ -123,7 +123,7 @@ fn as_written(word: &Str, call: Span) -> Text {
     for piece in word.pieces() {
         let part = &word[piece.range.clone()];
         let origin = match piece.source {
-            Source::Literal(span) => Origin::user(span),
+            Source::Literal(span) => Origin::copy(span),
             _ if part.starts_with([UNKNOWN, UNKNOWN_WORDS]) && piece.range.start == 0 => {
                 Origin::user(call)
             }

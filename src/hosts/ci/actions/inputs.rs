@@ -40,7 +40,7 @@ impl Call<'_> {
 
     fn transform(&self, mut value: Text, input: &Input) -> Text {
         if input.lowercase {
-            value = texts::change_case(&value, str::to_ascii_lowercase);
+            value = value.map_pieces(str::to_ascii_lowercase);
         }
         if input.is_list {
             let items = value.split(['\'', '`']).skip(1).step_by(2);

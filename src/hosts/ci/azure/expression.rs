@@ -222,8 +222,8 @@ impl Evaluation<'_> {
                 let (text, old) = (self.text(text), self.known(old).filter(|old| !old.is_empty())?);
                 texts::join(text.split(&old).map(|part| text.part(part)), &self.text(new))
             }
-            ("lower", [text]) => texts::change_case(&self.text(text), str::to_ascii_lowercase),
-            ("upper", [text]) => texts::change_case(&self.text(text), str::to_ascii_uppercase),
+            ("lower", [text]) => self.text(text).map_pieces(str::to_ascii_lowercase),
+            ("upper", [text]) => self.text(text).map_pieces(str::to_ascii_uppercase),
             ("trim", [text]) => values::trimmed(&self.text(text)),
             _ => return None,
         };

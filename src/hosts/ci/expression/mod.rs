@@ -85,7 +85,8 @@ pub fn render(value: &Node) -> Text {
         Some(Type::Number) => number(value).to_string(),
         _ => return text,
     };
-    text.origin().map_or(text, |origin| Text::new(canonical, origin))
+    let origin = text.origin().filter(|_| canonical != text.as_str());
+    origin.map_or(text, |origin| Text::new(canonical, origin))
 }
 
 struct Evaluation<'a> {

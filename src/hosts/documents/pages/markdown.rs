@@ -27,7 +27,7 @@ pub(super) fn items(file: &SourceFile) -> Vec<Item<'_>> {
             }
             Event::Text(text) => {
                 if let Some((_, code)) = &mut block {
-                    code.push_str(&text, Origin::user(file.span(range)));
+                    code.push_str(&text, Origin::copy(file.span(range)));
                 }
             }
             Event::End(TagEnd::CodeBlock) => {

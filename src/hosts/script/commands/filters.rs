@@ -8,13 +8,12 @@ use crate::source::Text;
 /// `None` if the output is not known.
 pub(super) fn apply(call: Call, input: &Text) -> Option<Text> {
     let arguments: Vec<_> = call.arguments.iter().map(Text::as_str).collect();
-    let change_case = |change: fn(&str) -> String| Some(Text::new(change(input), input.origin()?));
     match (call.name, &arguments[..]) {
         ("tr", ["[:upper:]" | "A-Z" | "[A-Z]", _]) | ("awk", ["{print tolower($0)}"]) => {
-            change_case(str::to_lowercase)
+            Some(input.map_pieces(str::to_lowercase))
         }
         ("tr", ["[:lower:]" | "a-z" | "[a-z]", _]) | ("awk", ["{print toupper($0)}"]) => {
-            change_case(str::to_uppercase)
+            Some(input.map_pieces(str::to_uppercase))
         }
         ("tr", ["-d", removed]) => {
             shell::replace(input, character(removed)?, &call.computed(""), true)

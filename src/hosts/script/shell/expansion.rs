@@ -171,11 +171,7 @@ fn swap(text: Text, from: char, to: char) -> Text {
     if text.is_ascii() || !text.contains(from) {
         return text;
     }
-    let mut swapped = Text::default();
-    for (piece, origin) in text.pieces() {
-        swapped.push_str(&piece.replace(from, &to.to_string()), origin);
-    }
-    swapped
+    text.map_pieces(|piece| piece.replace(from, &to.to_string()))
 }
 
 /// The text where it will be split or parsed again, so that an unknown piece may be many words.
@@ -188,9 +184,7 @@ pub fn as_code(text: Text) -> Text {
 pub(in crate::hosts::script) fn split_words(text: &Text) -> Vec<Text> {
     let Some(origin) = text.origin() else { return Vec::new() };
     let mut line = Text::new(": ", origin.clone());
-    for (piece, origin) in as_code(text.clone()).pieces() {
-        line.push_str(&piece.replace(['\n', '\r'], " "), origin);
-    }
+    line.push(&as_code(text.clone()).map_pieces(|piece| piece.replace(['\n', '\r'], " ")));
     // The shell's operators mean nothing here.
     let tree = parse(&line.replace([';', '&', '|', '<', '>', '(', ')', '#'], "_"));
     let Some(Kind::Simple(simple)) = tree.commands.first().map(|command| &command.kind) else {

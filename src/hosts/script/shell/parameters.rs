@@ -208,8 +208,7 @@ impl Shell<'_> {
         way: &mut Way,
     ) -> Option<Vec<Text>> {
         let change_case = |change: fn(&str) -> String| {
-            let changed = |value: &Text| Some(Text::new(change(value), value.origin()?));
-            values.iter().map(changed).collect()
+            Some(values.iter().map(|value| value.map_pieces(change)).collect())
         };
         match operation {
             Operation::Value | Operation::Default { .. } => Some(values),

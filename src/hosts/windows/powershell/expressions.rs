@@ -3,7 +3,6 @@
 use super::Interpreter;
 use super::value::{self, Value};
 use crate::hosts::script::Way;
-use crate::hosts::texts::change_case;
 use crate::model::Os;
 use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path};
 use crate::syntax::powershell::{Kind, Node};
@@ -123,8 +122,8 @@ impl Interpreter<'_> {
             ("split", [separator, ..]) if separator.len() == 1 => {
                 return Some(split(&text, separator));
             }
-            ("tolower" | "tolowerinvariant", []) => change_case(&text, str::to_lowercase),
-            ("toupper" | "toupperinvariant", []) => change_case(&text, str::to_uppercase),
+            ("tolower" | "tolowerinvariant", []) => text.map_pieces(str::to_lowercase),
+            ("toupper" | "toupperinvariant", []) => text.map_pieces(str::to_uppercase),
             ("trim", []) => text.part(text.trim()),
             ("path" | "source" | "fullname" | "tostring", []) => text,
             ("replace", _) if turns_slashes(&arguments) => text,

@@ -2,7 +2,7 @@
 
 use super::Setup;
 use crate::model::{Fact, Finding, Forced, Layer, LayerKind, Rule, Severity, spelt};
-use crate::source::{Flag, Origin, Span, Stance, Text, UNKNOWN};
+use crate::source::{Flag, Origin, SourceFile, Span, Stance, Text, UNKNOWN};
 use crate::tools::cmake::Command;
 use crate::tools::cmake::command_line::{Argument, Definition};
 use crate::tools::cmake::faults::{at_flag, fault};
@@ -33,7 +33,7 @@ impl Setup {
         for write in &outcome.writes {
             let file = command.project.sources.get(write.span.file);
             let layer = Layer::new(LayerKind::Stored, format!("-C {}", file.path));
-            self.write(write, layer, file.path != script);
+            self.write(write, &file, layer, file.path != script);
         }
         for name in &outcome.read {
             *self.script_reads.entry(name.clone()).or_default() |= self.cache.get(name).is_some();
@@ -44,8 +44,11 @@ impl Setup {
         );
     }
 
-    fn write(&mut self, write: &CacheWrite, layer: Layer, is_shared: bool) {
-        let text = |text: &str, span: Span| Text::new(text, Origin::user(span));
+    fn write(&mut self, write: &CacheWrite, file: &SourceFile, layer: Layer, is_shared: bool) {
+        let text = |text: &str, span: Span| {
+            let is_copy = span.file == file.id && file.text.get(span.range()) == Some(text);
+            Text::new(text, if is_copy { Origin::copy(span) } else { Origin::user(span) })
+        };
         let value = match &write.value {
             _ if !write.is_certain => UNKNOWN.to_string(),
             Some(value) => value.clone(),
