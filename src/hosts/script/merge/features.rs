@@ -1,5 +1,6 @@
 //! What a way shows: the pieces of its commands and variables, and its outcomes.
 
+use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -28,15 +29,19 @@ pub fn differing_variables(ways: &[Way]) -> FxHashSet<Rc<str>> {
         let mut ours = first.variables.0.iter().peekable();
         let is_shared = Rc::ptr_eq(&first.variables.0, &other.variables.0);
         for (name, variable) in other.variables.0.iter().take_while(|_| !is_shared) {
-            while ours.next_if(|(own, _)| !Rc::ptr_eq(own, name) && *own < name).is_some() {}
-            let is_same =
-                ours.peek().is_some_and(|(own_name, own)| *own_name == name && *own == variable);
-            if !is_same && !other.is_idle(name) {
+            while ours.next_if(|(own, _)| compare_names(own, name).is_lt()).is_some() {}
+            let own = ours.next_if(|(own, _)| compare_names(own, name).is_eq());
+            if own.is_none_or(|(_, own)| own != variable) && !other.is_idle(name) {
                 differing.insert(name.clone());
             }
         }
     }
     differing
+}
+
+/// Ways that stem from one share most names, which then need not be read.
+pub fn compare_names(left: &Rc<str>, right: &Rc<str>) -> Ordering {
+    if Rc::ptr_eq(left, right) { Ordering::Equal } else { left.cmp(right) }
 }
 
 pub fn covering<'a>(

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::features::hash;
+use super::features::{compare_names, hash};
 use crate::hosts::script::{Flow, Way};
 use crate::model::Step;
 use crate::source::{Text, has_unknown};
@@ -55,10 +55,12 @@ fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Loose>> {
     let mut loose = Vec::new();
     let mut theirs = theirs.iter().peekable();
     for (name, variable) in ours.iter() {
-        while let Some((only_theirs, _)) = theirs.next_if(|(other, _)| *other < name) {
+        while let Some((only_theirs, _)) =
+            theirs.next_if(|(other, _)| compare_names(other, name).is_lt())
+        {
             plain.is_idle(only_theirs).then_some(())?;
         }
-        match theirs.next_if(|(other, _)| *other == name).map(|(_, it)| it) {
+        match theirs.next_if(|(other, _)| compare_names(other, name).is_eq()).map(|(_, it)| it) {
             Some(same) if same == variable => {}
             Some(it)
                 if it.elements != variable.elements
