@@ -8,6 +8,7 @@ Prints each target's number of runs. An input that fails is left in fuzz/artifac
 import argparse
 import hashlib
 import json
+import os
 import re
 import resource
 import subprocess
@@ -41,6 +42,7 @@ def main() -> int:
     parser.add_argument("targets", nargs="*", default=list(TARGETS))
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, STACK_BYTES))
+    os.environ.update(RUST_MIN_STACK=str(STACK_BYTES), RAYON_NUM_THREADS="1")
     results = [fuzz(target, arguments.seconds) for target in arguments.targets]
     return int(not all(results))
 

@@ -48,25 +48,21 @@ pub fn check(project: &Project, target: &Target) -> Report {
             summary
         })
     };
-    let summary = match discovery::starts(project, target).as_slice() {
-        // Starting threads takes longer than most single files do.
-        [only] => check_one(only),
-        starts => starts
-            .par_iter()
-            .with_max_len(64)
-            .map(check_one)
-            .reduce(Summary::default, Summary::join),
-    };
-    summary.into_report(project)
+    let starts = discovery::starts(project, target);
+    let summaries = starts.par_iter().with_max_len(64).map(check_one);
+    summaries.reduce(Summary::default, Summary::join).into_report(project)
 }
 
 fn check_start(project: &Project, start: &Start) -> Summary {
-    let mut summary = Summary::default();
-    let mut resolver = Resolver::new(project, Detail::Check);
-    for job in discovery::jobs(project, start, &mut summary) {
-        summary.add_job(project, start.path(), &job, resolver.judge(&job));
-    }
-    summary
+    let mut reading = Summary::default();
+    let jobs = discovery::jobs(project, start, &mut reading);
+    let check_job = |resolver: &mut Resolver, job| {
+        let mut summary = Summary::default();
+        summary.add_job(project, start.path(), job, resolver.judge(job));
+        summary
+    };
+    let summaries = jobs.par_iter().map_init(|| Resolver::new(project, Detail::Check), check_job);
+    reading.join(summaries.reduce(Summary::default, Summary::join))
 }
 
 /// Resolves every job in full detail, in the order of the files.

@@ -63,7 +63,7 @@ fn dispatch(subcommand: Subcommand) -> Result<Status, Failure> {
         Subcommand::Options(arguments) => options::options(&arguments),
         Subcommand::Rule { name } => manual::rule(name),
         Subcommand::Server { stdio: _ } => {
-            session::start_threads(true);
+            session::start_threads();
             // The protocol asks for 1 where no shutdown request came before the end.
             Ok(if lsp::serve()? { Status::Clean } else { Status::Findings })
         }

@@ -40,7 +40,7 @@ pub fn open(paths: &[PathBuf], input: &Input) -> Result<&'static mut [Session], 
         .into_iter()
         .map(|(root, named)| Session::new(root, &named, input, here.clone()))
         .collect::<Result<Vec<_>, _>>()?;
-    start_threads(sessions.iter().any(Session::has_several_files));
+    start_threads();
     Ok(sessions.leak())
 }
 
@@ -115,10 +115,6 @@ impl Session {
             working_directory: &self.working_directory,
         }
     }
-
-    fn has_several_files(&self) -> bool {
-        matches!(&self.target, Target::Files { named, walked } if named.len() + walked.len() > 1)
-    }
 }
 
 /// A whole command in one pair of quotes is a line for the shell.
@@ -177,11 +173,10 @@ fn files(
     Ok(Target::Files { named, walked })
 }
 
-/// One file or command is done sooner than a pool starts, so it gets this thread alone.
-pub fn start_threads(in_parallel: bool) {
-    let pool = || rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).use_current_thread();
-    // Should the system refuse the threads, rayon says so when it is first used.
-    let _ = pool().num_threads(if in_parallel { 0 } else { 1 }).build_global();
+pub fn start_threads() {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).use_current_thread();
+    // Should the system refuse the other threads, this one does all the work.
+    let _ = pool.build_global();
 }
 
 fn this_system() -> Os {
