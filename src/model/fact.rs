@@ -73,6 +73,8 @@ pub struct Forced {
     pub flag: Flag,
     /// Ends "… has no effect:", without the flags: `the project sets it to OFF`.
     pub reason: String,
+    /// How to give the flag its effect, where that takes no other flag.
+    pub remedy: Option<&'static str>,
     /// The other flags, given or absent, that bring this about.
     pub because: Vec<Flag>,
     /// The line responsible.

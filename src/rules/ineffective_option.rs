@@ -56,7 +56,10 @@ pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
     if because.iter().any(|other| blame::is_layering(&flag, other) || is_chosen_apart(other)) {
         return None;
     }
-    let finding = finding(&flag, &forced.reason, &because)?;
+    let mut finding = finding(&flag, &forced.reason, &because)?;
+    if let Some(remedy) = forced.remedy {
+        finding = finding.help(format!("{remedy}, or remove it"));
+    }
     Some(finding.related(forced.span, "decided here"))
 }
 

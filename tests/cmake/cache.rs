@@ -86,6 +86,18 @@ fn a_script_reads_the_definitions_to_its_left() {
 }
 
 #[test]
+fn a_flag_given_in_the_wrong_way_is_told_the_right_one() {
+    let reading = ("ci.cmake", "set(USE_CUDA \"${GPU}\" CACHE BOOL \"\")\n");
+    let tree = project(BACKENDS, &[reading, ("plain.cmake", "set(USE_CUDA ON)\n")]);
+    for (command, help) in [
+        ("cmake -B build -C ci.cmake -DGPU=ON", "move it before the `-C`, or remove it"),
+        ("cmake -B build -C plain.cmake", "add `CACHE` with a type, or remove it"),
+    ] {
+        assert_eq!(tree.json("check", &["--", command])["diagnostics"][0]["help"], help);
+    }
+}
+
+#[test]
 fn the_case_of_a_files_name_matters_on_linux() {
     let tree = project("", &[("ports/ARM.cmake", "")]);
     let on = |system| typed(&tree, &["--os", system], "cmake -B b --toolchain ports/arm.cmake");

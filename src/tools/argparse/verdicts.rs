@@ -191,6 +191,7 @@ impl Reading<'_> {
         Some(Forced {
             flag: self.flag(occurrence),
             reason,
+            remedy: None,
             because: self.flags(&because),
             span: Some(assignment.span),
         })

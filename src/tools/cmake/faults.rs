@@ -34,7 +34,14 @@ pub fn wrong_value(flag: &Flag, value: Text, expected: &str) -> WrongValue {
 
 pub fn ineffective(flag: &Flag, reason: impl Into<String>, because: Option<&Flag>) -> Fact {
     let because = because.cloned().into_iter().collect();
-    Fact::Forced(Forced { flag: flag.clone(), reason: reason.into(), because, span: None })
+    let reason = reason.into();
+    Fact::Forced(Forced { flag: flag.clone(), reason, remedy: None, because, span: None })
+}
+
+/// A flag that would have its effect if it were given in another way.
+pub fn misplaced(flag: &Flag, reason: &str, remedy: &'static str) -> Fact {
+    let (reason, remedy) = (reason.to_owned(), Some(remedy));
+    Fact::Forced(Forced { flag: flag.clone(), reason, remedy, because: Vec::new(), span: None })
 }
 
 /// Advises other text, with a fix if the old text has a span of its own.

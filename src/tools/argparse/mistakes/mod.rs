@@ -129,9 +129,8 @@ impl Reading<'_> {
             }
             Mistake::Wiped(occurrence, command) => Some(Fact::Forced(Forced {
                 flag: self.flag(occurrence),
-                reason: format!(
-                    "the default of the subcommand `{command}` replaces it; give it after `{command}`"
-                ),
+                reason: format!("the default of the subcommand `{command}` replaces it"),
+                remedy: Some("give it after the subcommand"),
                 because: Vec::new(),
                 span: occurrence.argument.span,
             })),

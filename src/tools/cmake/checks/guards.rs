@@ -188,6 +188,7 @@ fn of_override(setup: &Setup, forced: &Override) -> Option<Fact> {
     Some(Fact::Forced(Forced {
         flag: definition.flag.clone(),
         reason,
+        remedy: None,
         because,
         span: Some(forced.span),
     }))

@@ -7,7 +7,7 @@ use crate::project::Project;
 use crate::schema::cmake::VARIABLES;
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
-use crate::tools::cmake::faults::ineffective;
+use crate::tools::cmake::faults::misplaced;
 use crate::tools::cmake::language::Inventory;
 use crate::tools::cmake::spelling::slip_of;
 
@@ -27,10 +27,12 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
                 && !is_read(name)
                 && learnt.is_some_and(|it| it.inventory.openings.is_empty());
             is_late.then(|| {
-                ineffective(&definition.flag, "a `-C` script sees only the `-D` to its left", None)
+                let reason = "a `-C` script sees only the `-D` to its left";
+                misplaced(&definition.flag, reason, "move it before the `-C`")
             })
         } else if VARIABLES.environment_only.iter().any(|known| known == name) {
-            Some(ineffective(&definition.flag, "CMake reads it only from the environment", None))
+            let reason = "CMake reads it only from the environment";
+            Some(misplaced(&definition.flag, reason, "set it there"))
         } else if is_builtin(name) {
             misspelt_configuration(setup, name)
                 .filter(|_| !is_read(name))
@@ -54,7 +56,7 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
         |name: &str| (is_read(name) || is_builtin(name)) && setup.cache.get(name).is_none();
     let plain = setup.plain_sets.iter().filter(|flag| is_lost(&flag.name));
     let reason = "a `set` without `CACHE` in a `-C` script never reaches the project";
-    facts.extend(plain.map(|flag| ineffective(flag, reason, None)));
+    facts.extend(plain.map(|flag| misplaced(flag, reason, "add `CACHE` with a type")));
     facts
 }
 

@@ -87,6 +87,7 @@ fn lost(loser: &Definition, winner: &Definition) -> Option<Fact> {
         return Some(Fact::Forced(Forced {
             flag: flag.clone(),
             reason: format!("without `FORCE`, the earlier `{}` stays", spelt(&winner.flag)),
+            remedy: Some("add `FORCE`"),
             because: Vec::new(),
             span: winner.flag.span(),
         }));
