@@ -59,7 +59,9 @@ def fuzz(target: str, seconds: int) -> bool:
 
     limits = [f"-max_total_time={seconds}", f"-max_len={LONGEST_INPUT}", "-timeout=20"]
     command = ["cargo", "fuzz", "run", *BUILD, target, "--", *limits, f"-dict={dictionary}"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=ROOT, capture_output=True, text=True, errors="replace", check=False
+    )
     summary = re.search(r"^Done \d+ runs.*", done.stderr, re.MULTILINE)
     print(f"{target}: {summary[0] if summary else done.stderr[-3000:]}", flush=True)
     return done.returncode == 0
