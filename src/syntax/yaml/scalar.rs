@@ -22,7 +22,11 @@ pub fn align(file: &SourceFile, range: Range<usize>, value: &str, style: ScalarS
     while !rest.is_empty() {
         let (decoded, consumed) = next_piece(rest, written, style);
         let start = range.end - written.len();
-        text.push_str(&rest[..decoded], Origin::copy(file.span(start..start + consumed)));
+        let span = file.span(start..start + consumed);
+        // `\_` is as long as the character that it stands for, and still no copy of it.
+        let is_escape = written.starts_with('\\') && rest[..decoded] != written[..consumed];
+        let origin = if is_escape { Origin::user(span) } else { Origin::copy(span) };
+        text.push_str(&rest[..decoded], origin);
         (rest, written) = (&rest[decoded..], &written[consumed..]);
     }
     text

@@ -63,6 +63,15 @@ proptest! {
 }
 
 #[test]
+fn an_escape_as_long_as_its_character_is_no_copy() {
+    let root = root(r#"key: "a\_b""#);
+    let text = root.get("key").unwrap().text().unwrap();
+    assert_eq!(text.as_str(), "a\u{A0}b");
+    assert_eq!(text.exact_span(), None);
+    assert_eq!(text.slice(3..4).exact_span().unwrap().range(), 9..10);
+}
+
+#[test]
 fn own_keys_win_over_merged_ones() {
     let root = root("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 3, <<: [*a, *b]}\n");
     let merged = root.get("c").unwrap();
