@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::analysis::{self, Target};
 use crate::config::Config;
 use crate::project::Project;
-use crate::source::{MemoryFiles, Sources, Span, has_unknown, path};
+use crate::source::{MemoryFiles, Sources, Span, has_unknown, path, printable};
 
 /// A project that reaches every reader from its own files. The fuzzed file replaces one of them.
 pub const PROJECT: [(&str, &str); 17] = [
@@ -62,10 +62,9 @@ pub fn check(path: &str, text: &str) -> usize {
             // Other text may come from an escape, a fold or a computation.
             let is_copy = word.part(piece).exact_span().is_some();
             if is_copy && piece.contains("DEMO_") {
-                assert!(
-                    written.eq_ignore_ascii_case(piece) || !written.contains("DEMO_"),
-                    "{piece:?} at {written:?}"
-                );
+                // A placeholder that the file itself holds may turn into the other one.
+                let is_equal = printable(&written).eq_ignore_ascii_case(&printable(piece));
+                assert!(is_equal || !written.contains("DEMO_"), "{piece:?} at {written:?}");
             }
         }
     }
@@ -114,6 +113,11 @@ mod tests {
         for (path, text) in PROJECT.into_iter().filter(|(_, text)| !text.is_empty()) {
             assert!(check(path, text) > 0, "{path}");
         }
+    }
+
+    #[test]
+    fn a_file_may_hold_the_placeholders() {
+        assert_eq!(check("ci.sh", "cmake -B build -DDEMO_GPU=\u{FDD0}a\u{FDD1}\n"), 1);
     }
 
     proptest! {

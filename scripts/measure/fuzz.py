@@ -42,7 +42,8 @@ def main() -> int:
     parser.add_argument("targets", nargs="*", default=list(TARGETS))
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, STACK_BYTES))
-    os.environ.update(RUST_MIN_STACK=str(STACK_BYTES), RAYON_NUM_THREADS="1")
+    # A backtrace of cargo-fuzz itself would push the cause of a failure out of the printed tail.
+    os.environ.update(RUST_MIN_STACK=str(STACK_BYTES), RAYON_NUM_THREADS="1", RUST_BACKTRACE="0")
     results = [fuzz(target, arguments.seconds) for target in arguments.targets]
     return int(not all(results))
 
