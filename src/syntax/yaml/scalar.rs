@@ -23,9 +23,9 @@ pub fn align(file: &SourceFile, range: Range<usize>, value: &str, style: ScalarS
         let (decoded, consumed) = next_piece(rest, written, style);
         let start = range.end - written.len();
         let span = file.span(start..start + consumed);
-        // `\_` is as long as the character that it stands for, and still no copy of it.
-        let is_escape = written.starts_with('\\') && rest[..decoded] != written[..consumed];
-        let origin = if is_escape { Origin::user(span) } else { Origin::copy(span) };
+        // A fold or `\_` is as long as the character that it stands for, and still no copy of it.
+        let is_copy = rest[..decoded] == written[..consumed];
+        let origin = if is_copy { Origin::copy(span) } else { Origin::user(span) };
         text.push_str(&rest[..decoded], origin);
         (rest, written) = (&rest[decoded..], &written[consumed..]);
     }

@@ -72,6 +72,15 @@ fn an_escape_as_long_as_its_character_is_no_copy() {
 }
 
 #[test]
+fn a_fold_is_no_copy_of_its_line_break() {
+    let root = root("key: a\n  b");
+    let text = root.get("key").unwrap().text().unwrap();
+    assert_eq!(text.as_str(), "a b");
+    assert_eq!(text.slice(0..2).exact_span(), None);
+    assert_eq!(text.slice(1..2).span().unwrap().range(), 6..7);
+}
+
+#[test]
 fn own_keys_win_over_merged_ones() {
     let root = root("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 3, <<: [*a, *b]}\n");
     let merged = root.get("c").unwrap();
