@@ -9,13 +9,7 @@ use serde::Deserialize;
 
 use crate::model::Os;
 
-const BUNDLED: [&str; 5] = [
-    include_str!("../../schemas/actions/github.toml"),
-    include_str!("../../schemas/actions/azure.toml"),
-    include_str!("../../schemas/actions/onnxruntime.toml"),
-    include_str!("../../schemas/actions/oneflow.toml"),
-    include_str!("../../schemas/actions/cuda-toolkit.toml"),
-];
+const BUNDLED: &[&str] = &include!("../../schemas/actions/bundled.rs");
 
 type Template = String;
 
@@ -174,7 +168,7 @@ pub fn bundled() -> &'static [Action] {
     }
     static ACTIONS: LazyLock<Vec<Action>> = LazyLock::new(|| {
         let parse = |text| toml::from_str::<Document>(text).expect("the tests read every schema");
-        BUNDLED.into_iter().flat_map(|text| parse(text).action).collect()
+        BUNDLED.iter().copied().flat_map(|text| parse(text).action).collect()
     });
     &ACTIONS
 }
