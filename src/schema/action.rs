@@ -1,6 +1,6 @@
 //! Third-party actions and tasks: the commands that they compose and the versions that they know.
 //!
-//! docs/ci-files.md describes each key. A template is text with `${{ … }}` expressions.
+//! docs/schemas.md describes each key. A template is text with `${{ … }}` expressions.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! Python drivers that parse their flags with argparse; see docs/drivers.md.
+//! Python drivers that parse their flags with argparse; see docs/tools.md.
 //!
 //! `python` interprets the driver and `parser` is argparse within it. Their outcome holds no
 //! origins, so equal commands share it. The other files read an outcome for one command.
