@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Finding;
-use crate::source::{ReadError, Sources, fill_blanks, path};
+use crate::source::{ReadError, Sources, fill_blanks, path, single_spaced};
 
 pub const FILE_NAME: &str = "flaglint-baseline.json";
 const VERSION: u32 = 1;
@@ -148,5 +148,5 @@ fn gist(text: &str) -> String {
     const LONGEST: usize = 120;
     let start: String =
         text.trim_start().chars().take_while(|each| *each != '\n').take(LONGEST).collect();
-    start.split_whitespace().collect::<Vec<_>>().join(" ")
+    single_spaced(&start)
 }

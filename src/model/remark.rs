@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Guard, bare_name};
-use crate::source::Flag;
+use crate::source::{Flag, is_word_character, single_spaced};
 
 /// Stands for the flag in a simplified message.
 const FLAG: &str = "§";
@@ -40,7 +40,7 @@ pub fn help_deprecates(help: &str, has_choices: bool) -> bool {
     if !help.contains("deprecated") {
         return false;
     }
-    let help = help.split_whitespace().collect::<Vec<_>>().join(" ");
+    let help = single_spaced(&help);
     HEADING.find_iter(&help).any(|found| {
         let is_sentence = found.as_str().starts_with(['.', 't']);
         let is_last = found.end() >= help.trim_end_matches('.').len();
@@ -92,12 +92,12 @@ pub fn calls_ignored(message: &str, flag: &Flag) -> bool {
 /// Where a message names a flag as a whole word.
 pub fn mention(message: &str, flag: &Flag) -> Option<usize> {
     let name = bare_name(&flag.name);
-    let is_part = |character: char| character.is_alphanumeric() || character == '_';
+
     message.match_indices(name).map(|(start, _)| start).find(|start| {
         let before = &message[..*start];
         !name.is_empty()
-            && (!before.ends_with(is_part) || before.ends_with("-D"))
-            && !message[start + name.len()..].starts_with(is_part)
+            && (!before.ends_with(is_word_character) || before.ends_with("-D"))
+            && !message[start + name.len()..].starts_with(is_word_character)
     })
 }
 

@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::text::{one_line, shortened};
 use crate::graph::{JobId, Problem};
 use crate::model::Limit;
-use crate::source::{Position, Secrets, SourceFile, Sources, Span};
+use crate::source::{Position, Secrets, SourceFile, Sources, Span, path};
 
 #[derive(Clone, Copy)]
 pub struct Locator<'a> {
@@ -63,7 +63,7 @@ impl Locator<'_> {
 
     pub fn job_id(&self, JobId { file, within }: &JobId) -> String {
         let mark = if within.is_empty() { "" } else { "#" };
-        crate::source::path::display(&format!("{}{mark}{}", self.path(file), self.mask(within)))
+        path::display(&format!("{}{mark}{}", self.path(file), self.mask(within)))
     }
 
     pub fn mask(&self, text: &str) -> String {
@@ -72,7 +72,7 @@ impl Locator<'_> {
 
     /// A tree path as seen from the working directory.
     pub fn path(&self, tree_path: &str) -> String {
-        if tree_path.starts_with('<') {
+        if path::is_label(tree_path) {
             return tree_path.to_owned();
         }
         let location = self.root.join(tree_path);
@@ -88,9 +88,8 @@ impl Locator<'_> {
 }
 
 impl Location {
-    /// False for a typed command, standard input and a bundled schema.
     pub fn is_in_a_file(&self) -> bool {
-        !self.path.starts_with('<')
+        !path::is_label(&self.path)
     }
 
     /// A label's words with this place: `refused at build.py:12`.

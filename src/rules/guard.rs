@@ -5,7 +5,7 @@ use super::{
     missing_option,
 };
 use crate::model::{Finding, Guard, Severity, remark};
-use crate::source::{Flag, Stance};
+use crate::source::{Flag, Stance, single_spaced};
 
 pub fn check_refusal(subject: Subject, guard: &Guard) -> Option<Finding> {
     let decisive = blame::trace(&guard.flags);
@@ -64,7 +64,7 @@ fn give_reason(mut finding: Finding, guard: &Guard) -> Finding {
 
 pub(super) fn quotation(message: &str) -> String {
     const LONGEST: usize = 240;
-    let words = message.split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = single_spaced(message);
     let shown = &words[..words.floor_char_boundary(LONGEST)];
     let cut = if shown.len() < words.len() { "…" } else { "" };
     if shown.is_empty() { String::new() } else { format!(": \"{shown}{cut}\"") }

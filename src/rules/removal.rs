@@ -4,7 +4,9 @@ use regex::Match;
 
 use super::Subject;
 use crate::model::{Fix, Medium, Setting, Word};
-use crate::source::{Hop, Origin, Passage, SourceFile, Span, UNKNOWN, UNKNOWN_WORDS, pattern};
+use crate::source::{
+    Hop, Origin, Passage, SourceFile, Span, UNKNOWN, UNKNOWN_WORDS, is_word_character, pattern,
+};
 use crate::syntax::outline::Language;
 
 /// The removal of `spare`. It is a guess unless `kept` is there whenever `spare` is.
@@ -114,7 +116,7 @@ fn has_open_default(file: &SourceFile, between: Span) -> bool {
     text.split_whitespace().map(|word| word.trim_start_matches('"')).any(|word| {
         let name = word.strip_prefix("${").filter(|rest| !rest.starts_with('{'));
         let has_default = name.is_some_and(|name| {
-            let rest = name.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+            let rest = name.trim_start_matches(is_word_character);
             rest.trim_start_matches(':').starts_with(['-', '=', '@', '*'])
         });
         has_default || ["$@", "$*", "%*", "@args", "$args"].iter().any(|it| word.starts_with(it))

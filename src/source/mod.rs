@@ -14,6 +14,7 @@ pub mod path;
 mod secrets;
 mod sources;
 mod text;
+mod words;
 
 pub use basis::{Basis, Change, Question, Questions, Team};
 pub use credential::{is_credential_name, is_trivial};
@@ -28,6 +29,7 @@ pub use path::{AbsolutePath, TreePath};
 pub use secrets::{DISTINCT_LENGTH, MASK, Secrets, fill_blanks, mask_by_look};
 pub use sources::Sources;
 pub use text::Text;
+pub use words::{is_name_character, is_word_character, single_spaced};
 
 /// The deepest nesting that any parser or evaluator follows.
 pub const MAX_NESTING: usize = 200;

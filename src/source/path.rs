@@ -114,6 +114,11 @@ pub fn is_absolute(path: &str) -> bool {
     }
 }
 
+/// Whether it names text that is in no file: a typed command, standard input, a bundled schema.
+pub fn is_label(path: &str) -> bool {
+    path.starts_with('<')
+}
+
 /// `path` seen from `folder`, normalised.
 pub fn join(folder: &str, path: &str) -> String {
     if is_absolute(path) || folder.is_empty() {

@@ -9,7 +9,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::credential::{self, is_credential_name, is_trivial};
-use super::{FileId, Files, OnceMap, Question, SourceFile, Span, path};
+use super::{FileId, Files, OnceMap, Question, SourceFile, Span, is_word_character, path};
 
 pub const MASK: &str = "***";
 /// Stands for each byte of a secret in a blanked text.
@@ -48,7 +48,7 @@ impl Secrets {
 
     pub fn is_kept_out_of_git(&self, file: &SourceFile) -> bool {
         Question::KeptOutOfGit.about(&file.path);
-        let ask = || !file.path.starts_with('<') && self.files.is_kept_out_of_git(&file.path);
+        let ask = || !path::is_label(&file.path) && self.files.is_kept_out_of_git(&file.path);
         *file.is_kept_out_of_git.get_or_init(ask)
     }
 
@@ -152,8 +152,8 @@ fn quoted_length(line: &str, start: usize, value: &str) -> Option<usize> {
     let (before, rest) = line.split_at_checked(start)?;
     let common = rest.bytes().zip(value.bytes()).take_while(|(left, right)| left == right).count();
     let (quoted, after) = rest.split_at(rest.floor_char_boundary(common));
-    let continues_word = |character: char| character.is_alphanumeric() || character == '_';
-    let is_word = !before.ends_with(continues_word) && !after.starts_with(continues_word);
+
+    let is_word = !before.ends_with(is_word_character) && !after.starts_with(is_word_character);
     let is_quoted = if quoted.len() == value.len() {
         is_word || value.len() >= DISTINCT_LENGTH
     } else {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::source::is_name_character;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Command {
     pub name: Range<usize>,
@@ -59,7 +61,7 @@ impl Lexer<'_> {
             Some(first) if first.is_ascii_alphabetic() || first == b'_' => {}
             Some(_) => return Err(self.error_at(start, "expected the name of a command")),
         }
-        self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        self.skip_while(is_name_character);
         let name = start..self.position;
         if previous_end > 0 && !self.text[previous_end..start].contains('\n') {
             return Err(Error { message: "a command must start on a new line", range: name });
@@ -202,8 +204,7 @@ fn inner_quotes_length(after_quote: &[u8]) -> Option<usize> {
 /// The length of a `$(NAME)`, whose parentheses do not count.
 fn make_variable_length(bytes: &[u8]) -> Option<usize> {
     let name = bytes.strip_prefix(b"$(")?;
-    let length =
-        name.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+    let length = name.iter().take_while(|byte| is_name_character(**byte)).count();
     (name.get(length) == Some(&b')')).then_some(length + 3)
 }
 

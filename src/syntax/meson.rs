@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::source::{MAX_NESTING, Text, pattern};
+use crate::source::{MAX_NESTING, Text, is_name_character, pattern};
 
 #[derive(Clone, Debug)]
 pub enum Literal {
@@ -119,13 +119,13 @@ impl<'a> Parser<'a> {
             rest = rest.split_once('\n').map_or("", |(_, after)| after).trim_start();
         }
         let start = self.code.len() - rest.len();
-        let is_in_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
+
         let length = match rest.chars().next() {
             None => return Some(token),
             Some('\'') if rest.starts_with("'''") => rest[3..].find("'''").map(|end| end + 6),
             Some('\'') => pattern!(r"^'(?s:[^'\\]|\\.)*'").find(rest).map(|found| found.end()),
-            Some(first) if is_in_word(first) => {
-                rest.find(|it| !is_in_word(it)).or(Some(rest.len()))
+            Some(first) if is_name_character(first) => {
+                rest.find(|it: char| !is_name_character(it)).or(Some(rest.len()))
             }
             Some(first) => Some(first.len_utf8()),
         };

@@ -4,7 +4,7 @@ use super::Case;
 use crate::model::{Finding, Grievance, Label, Rule, Severity, Word, bare_name};
 use crate::rules::{fault, guard};
 use crate::schema::ends_with_path;
-use crate::source::{Flag, Span, pattern};
+use crate::source::{Flag, Span, is_word_character, pattern};
 
 impl Case<'_> {
     pub(super) fn is_about(self, finding: &Finding) -> bool {
@@ -123,7 +123,7 @@ pub(super) fn named_in<'w>(message: &str, words: &'w [Word]) -> Vec<&'w Word> {
 }
 
 fn has_word(text: &str, word: &str) -> bool {
-    let is_part = |character: char| character.is_alphanumeric() || "_-".contains(character);
+    let is_part = |character: char| is_word_character(character) || character == '-';
     !word.is_empty()
         && text.match_indices(word).any(|(start, _)| {
             let after = &text[start + word.len()..];

@@ -22,7 +22,7 @@ pub fn known(text: &str) -> Option<&str> {
 }
 
 /// The position of the first marker. The evaluators ask so often that decoding would be too slow.
-pub fn first_unknown(text: &str) -> Option<usize> {
+fn first_unknown(text: &str) -> Option<usize> {
     const LEADING_BYTE: u8 = 0xEF;
     memchr::memchr_iter(LEADING_BYTE, text.as_bytes()).find(|at| text[*at..].starts_with(MARKERS))
 }

@@ -24,10 +24,6 @@ pub fn is_quote(character: char) -> bool {
     is_single_quote(character) || is_double_quote(character)
 }
 
-pub fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
 pub fn ends_word(character: char) -> bool {
     character.is_whitespace() || matches!(character, ';' | '|' | '&' | '(' | ')' | '{' | '}')
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::cursor::{Parsed, Parser, ends_word, is_name_character, is_quote};
+use super::cursor::{Parsed, Parser, ends_word, is_quote};
 use super::{Error, Kind, Node};
-use crate::source::UNKNOWN;
+use crate::source::{UNKNOWN, is_word_character};
 
 /// How tightly the comma binds, which is tighter than any other binary operator.
 const COMMA: u8 = 6;
@@ -164,12 +164,12 @@ impl Parser<'_> {
     pub fn at_member(&self) -> bool {
         let name = self.rest().strip_prefix('.').or_else(|| self.rest().strip_prefix("::"));
         name.is_some_and(|name| {
-            name.starts_with(|first| is_name_character(first) || is_quote(first) || first == '$')
+            name.starts_with(|first| is_word_character(first) || is_quote(first) || first == '$')
         })
     }
 
     fn member(&mut self, value: Node) -> Parsed<Kind> {
-        let name = self.take_while(is_name_character).to_lowercase();
+        let name = self.take_while(is_word_character).to_lowercase();
         if name.is_empty() {
             self.primary()?;
         }
@@ -192,7 +192,7 @@ impl Parser<'_> {
                 return Ok(Kind::Table(entries));
             }
             let start = self.at;
-            let is_bare = !self.take_while(is_name_character).is_empty();
+            let is_bare = !self.take_while(is_word_character).is_empty();
             let key = if is_bare { self.node(start, Kind::Literal) } else { self.unary()? };
             self.expect("=")?;
             entries.push((key, self.statement()?));
@@ -209,11 +209,11 @@ impl Parser<'_> {
         } else if self.eat("?") {
             "?"
         } else {
-            self.take_while(is_name_character);
-            if self.rest().strip_prefix(':').is_some_and(|rest| rest.starts_with(is_name_character))
+            self.take_while(is_word_character);
+            if self.rest().strip_prefix(':').is_some_and(|rest| rest.starts_with(is_word_character))
             {
                 self.bump();
-                self.take_while(is_name_character);
+                self.take_while(is_word_character);
             }
             &self.text[start..self.at]
         };

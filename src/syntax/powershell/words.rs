@@ -1,9 +1,8 @@
 //! Commands, their bare words, and strings.
 
-use super::cursor::{
-    Parsed, Parser, ends_word, is_double_quote, is_name_character, is_quote, is_single_quote,
-};
+use super::cursor::{Parsed, Parser, ends_word, is_double_quote, is_quote, is_single_quote};
 use super::{Argument, Command, Error, Kind, Node, Trap};
+use crate::source::is_word_character;
 use crate::syntax::batch::false_continuation;
 
 impl Parser<'_> {
@@ -187,7 +186,7 @@ impl Parser<'_> {
     fn expandable_part(&mut self, parts: &mut Vec<Node>) -> Parsed<()> {
         let start = self.at;
         let after_dollar = self.rest().strip_prefix('$').and_then(|rest| rest.chars().next());
-        if after_dollar.is_some_and(|next| is_name_character(next) || "({".contains(next)) {
+        if after_dollar.is_some_and(|next| is_word_character(next) || "({".contains(next)) {
             parts.push(self.nested(Self::primary)?);
         } else if self.eat("`") && (self.eat("n") || self.eat("r")) {
             parts.push(self.node(start, Kind::Escape('\n')));
@@ -215,7 +214,7 @@ fn trap_in(word: &str, offset: usize) -> Option<Trap> {
     let stops = |character| is_quote(character) || ".:[,({`".contains(character);
     let (name, rest) = word.split_at(word.find(stops).unwrap_or(word.len()));
     // `$<CONFIG>` is meant for CMake.
-    let starts_variable = |next: char| next.is_alphanumeric() || "_{(".contains(next);
+    let starts_variable = |next: char| is_word_character(next) || "{(".contains(next);
     if !name.contains('=') || rest.starts_with(|next| is_quote(next) || next == '`') {
         None
     } else if name.match_indices('$').any(|(at, _)| word[at + 1..].starts_with(starts_variable)) {

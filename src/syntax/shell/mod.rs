@@ -13,7 +13,7 @@ pub use tree::{
     Parameter, Part, PartKind, Range, Redirection, Script, Simple, Value, Word,
 };
 
-use crate::source::MAX_NESTING;
+use crate::source::{MAX_NESTING, is_name_character};
 
 /// Each error may cost a pass over the rest of the text.
 pub const MOST_ERRORS: usize = 32;
@@ -46,7 +46,7 @@ pub fn name_length(text: &str) -> usize {
     if text.starts_with(|first: char| first.is_ascii_digit()) {
         return 0;
     }
-    text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count()
+    text.bytes().take_while(|byte| is_name_character(*byte)).count()
 }
 
 type Parsed<Tree> = Result<Tree, (ErrorKind, Range)>;
