@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use crate::model::Edit;
 use crate::source::{SourceFile, Span};
-use crate::syntax::outline::{self, CONTINUATIONS, GAP, Language};
+use crate::syntax::continuation::CONTINUATIONS;
+use crate::syntax::outline::{self, GAP, Language};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 /// What may stand before the first word of a line: also the marks of a Markdown quote.

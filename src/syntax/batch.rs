@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::continuation::{CONTINUATIONS, false_continuation};
 use crate::source::{MAX_NESTING, Text, UNKNOWN, UNKNOWN_WORDS};
 
 #[derive(Debug)]
@@ -70,22 +71,14 @@ impl Test {
 }
 
 pub fn parse(text: &str) -> Script {
-    let mut parser = Parser { text, at: 0, depth: 0, open_blocks: 0, too_deep: None };
+    let mut parser = Parser::new(text);
     Script { statements: parser.statements(), too_deep: parser.too_deep }
-}
-
-/// If the text starts with some shell's continuation mark, the end of the line and an option,
-/// the distance to that option. Callers have ruled out their own continuation.
-pub fn false_continuation(text: &str) -> Option<usize> {
-    let after_mark = text.strip_prefix(['\\', '`', '^'])?.trim_start_matches([' ', '\t', '\r']);
-    let next_line = after_mark.strip_prefix('\n')?.trim_start_matches([' ', '\t']);
-    next_line.starts_with('-').then_some(text.len() - next_line.len())
 }
 
 /// A command without its carets and redirections, and the file that it writes.
 pub fn unescape(command: &Text) -> (Text, Option<Text>) {
     let (mut plain, mut output) = (Text::default(), None);
-    let mut parser = Parser { text: command, at: 0, depth: 0, open_blocks: 0, too_deep: None };
+    let mut parser = Parser::new(command);
     loop {
         let piece = parser.take_until(|byte| b"^<>".contains(&byte), false);
         let stream = command[piece.clone()].strip_suffix(['1', '2']).filter(|before| {
@@ -132,12 +125,8 @@ pub fn words(line: &Text) -> Vec<Text> {
             }
             '"' => quoted = !quoted,
             UNKNOWN_WORDS if quoted => {
-                word.push(
-                    &line
-                        .origin_of(at..at)
-                        .map(|origin| Text::new(UNKNOWN, origin))
-                        .unwrap_or_default(),
-                );
+                let unknown = line.origin_of(at..at).map(|origin| Text::new(UNKNOWN, origin));
+                word.push(&unknown.unwrap_or_default());
             }
             _ => word.push_slice(line, at..at + character.len_utf8()),
         }
@@ -155,6 +144,10 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, at: 0, depth: 0, open_blocks: 0, too_deep: None }
+    }
+
     /// The statements up to the end of the text or of the open block.
     fn statements(&mut self) -> Vec<Statement> {
         let mut statements = Vec::new();
@@ -223,7 +216,7 @@ impl<'a> Parser<'a> {
             if part.ends_with('>') && self.eat("&") {
                 continue;
             }
-            let mark = part.strip_suffix(['\\', '`', '^']).filter(|before| before.ends_with(' '));
+            let mark = part.strip_suffix(CONTINUATIONS).filter(|before| before.ends_with(' '));
             let mark = mark.map(|before| start + before.len());
             match mark.and_then(|mark| Some((mark, false_continuation(&self.text[mark..])?))) {
                 Some((mark, length)) => {

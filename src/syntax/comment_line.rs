@@ -5,11 +5,12 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::cmake;
-use super::outline::{self, CONTINUATIONS, GAP, Language};
+use super::continuation::CONTINUATIONS;
+use super::outline::{self, GAP, Language};
 use crate::source::{SourceFile, path, pattern};
 
 /// Whole lines to insert at an offset.
-pub struct Remark {
+pub struct CommentLine {
     pub at: usize,
     pub text: String,
     form: Form,
@@ -26,7 +27,7 @@ enum Form {
 }
 
 /// A comment above a line, if the line looks like the start of something.
-pub fn above(file: &SourceFile, line: usize, words: &str) -> Option<Remark> {
+pub fn above(file: &SourceFile, line: usize, words: &str) -> Option<CommentLine> {
     let form = Form::of(file)?;
     let text = |line: usize| file.line_range(line).map_or("", |range| &file.text[range]);
     let (own, at) = (text(line), file.line_range(line)?.start);
@@ -60,10 +61,10 @@ pub fn above(file: &SourceFile, line: usize, words: &str) -> Option<Remark> {
         Form::Make => format!("# {words}{end}"),
         _ => format!("{margin}# {words}{end}"),
     };
-    starts_something.then_some(Remark { at, text, form })
+    starts_something.then_some(CommentLine { at, text, form })
 }
 
-impl Remark {
+impl CommentLine {
     pub fn range(&self) -> Range<usize> {
         self.at..self.at + self.text.len()
     }

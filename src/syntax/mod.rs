@@ -4,6 +4,7 @@ pub mod batch;
 pub mod bazelrc;
 pub mod cmake;
 pub mod comment_line;
+pub mod continuation;
 pub mod json;
 pub mod meson;
 pub mod outline;

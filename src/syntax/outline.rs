@@ -2,14 +2,13 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::continuation::CONTINUATIONS;
 use super::{json, powershell, shell, yaml};
 use crate::source::{SourceFile, path};
 
 /// Stands for text that is about to be removed. An outline leaves it out.
 pub const GAP: &str = "\u{FDD2}";
 const END_OF_LINE: &str = "\n";
-/// Those of a shell, PowerShell and a batch file.
-pub const CONTINUATIONS: [char; 3] = ['\\', '`', '^'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {

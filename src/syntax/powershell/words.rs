@@ -3,7 +3,7 @@
 use super::cursor::{Parsed, Parser, ends_word, is_double_quote, is_quote, is_single_quote};
 use super::{Argument, Command, Error, Kind, Node, Trap};
 use crate::source::is_word_character;
-use crate::syntax::batch::false_continuation;
+use crate::syntax::continuation::false_continuation;
 
 impl Parser<'_> {
     pub fn command(&mut self) -> Parsed {

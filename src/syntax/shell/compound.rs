@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::words::Until;
-use super::{CaseArm, Command, ErrorKind, Kind, List, Parsed, Parser, Range, Word, ends_word};
+use super::{
+    CaseArm, Command, ErrorKind, Kind, List, Parsed, Parser, Range, Word, ends_word, inside_length,
+};
 
 /// Of a function.
 const LONGEST_NAME: usize = 1024;
@@ -80,11 +82,7 @@ impl Parser<'_> {
         /// Keeps a long run of parentheses from being scanned again and again.
         const LONGEST: usize = 2000;
         let inside = self.rest().strip_prefix("((")?;
-        let mut depth = 0;
-        let length = inside.bytes().take(LONGEST).position(|byte| {
-            depth += i32::from(byte == b'(') - i32::from(byte == b')');
-            depth < 0
-        })?;
+        let length = inside_length(inside, *b"()", LONGEST)?;
         inside[length..].strip_prefix("))")?;
         let range = self.at + 2..self.at + 2 + length;
         self.at = range.end + 2;

@@ -17,6 +17,8 @@ use crate::source::{MAX_NESTING, is_name_character};
 
 /// Each error may cost a pass over the rest of the text.
 pub const MOST_ERRORS: usize = 32;
+/// Of an array. It keeps a long run of brackets from being scanned again and again.
+const LONGEST_INDEX: usize = 200;
 /// The words that end a list of commands.
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
@@ -247,4 +249,17 @@ impl Command {
 
 fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
+}
+
+fn first_word(text: &str) -> &str {
+    &text[..text.bytes().take_while(|byte| !ends_word(*byte)).count()]
+}
+
+/// How far it is to the bracket that closes an open one.
+fn inside_length(inside: &str, [open, close]: [u8; 2], longest: usize) -> Option<usize> {
+    let mut depth = 0;
+    inside.bytes().take(longest).position(|byte| {
+        depth += i32::from(byte == open) - i32::from(byte == close);
+        depth < 0
+    })
 }

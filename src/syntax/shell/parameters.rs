@@ -1,7 +1,10 @@
 //! Parameter expansions: `$x`, and `${x…}` with its operators.
 
 use super::words::Until;
-use super::{ErrorKind, Operation, Parameter, Parsed, Parser, PartKind, Range, Word, name_length};
+use super::{
+    ErrorKind, LONGEST_INDEX, Operation, Parameter, Parsed, Parser, PartKind, Range, Word,
+    inside_length, name_length,
+};
 
 impl Parser<'_> {
     /// Reads what follows a dollar sign, if it is a parameter.
@@ -48,11 +51,7 @@ impl Parser<'_> {
     }
 
     fn index(&mut self) -> Option<Word> {
-        let mut depth = 0;
-        let length = self.rest().strip_prefix('[')?.bytes().take(200).position(|byte| {
-            depth += i32::from(byte == b'[') - i32::from(byte == b']');
-            depth < 0
-        })?;
+        let length = inside_length(self.rest().strip_prefix('[')?, *b"[]", LONGEST_INDEX)?;
         let inside = self.at + 1..self.at + 1 + length;
         self.at = inside.end + 1;
         Some(self.inner_word(inside))

@@ -2,8 +2,8 @@
 
 use super::words::Until;
 use super::{
-    Assignment, Command, Cut, CutKind, Kind, Parsed, Parser, Part, PartKind, Redirection, Simple,
-    Value, Word, ends_word, name_length,
+    Assignment, Command, Cut, CutKind, Kind, LONGEST_INDEX, Parsed, Parser, Part, PartKind,
+    Redirection, Simple, Value, Word, first_word, name_length,
 };
 
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
@@ -71,7 +71,7 @@ impl Parser<'_> {
     fn is_at_list_separator(&self, word: &Word) -> bool {
         let Some(after) = self.rest().strip_prefix(';') else { return false };
         let written = &self.text[word.range.clone()];
-        let entry = &after[..after.bytes().take_while(|byte| !ends_word(*byte)).count()];
+        let entry = first_word(after);
         let is_number = entry.starts_with(|first: char| first.is_ascii_digit());
         let is_plain = entry.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/')
             && !entry.contains('=')
@@ -84,9 +84,11 @@ impl Parser<'_> {
         let name = self.at..self.at + name_length(self.rest());
         let after = &self.text[name.end..];
         let index_length = match after.strip_prefix('[') {
-            Some(index) => {
-                index.bytes().take(200).position(|byte| byte == b']').map_or(0, |at| at + 2)
-            }
+            Some(index) => index
+                .bytes()
+                .take(LONGEST_INDEX)
+                .position(|byte| byte == b']')
+                .map_or(0, |at| at + 2),
             None => 0,
         };
         let append = after[index_length..].starts_with("+=");
@@ -224,7 +226,7 @@ impl Parser<'_> {
 
 /// Whether a line starts with what no command is called: a flag, a Bazel label or `..`.
 fn continues_command(line: &str) -> bool {
-    let word = &line[..line.bytes().take_while(|byte| !ends_word(*byte)).count()];
+    let word = first_word(line);
     let bare = word.trim_start_matches(['"', '\'']);
     let name = bare.trim_start_matches('-');
     let is_flag = (1..=2).contains(&(bare.len() - name.len()))
