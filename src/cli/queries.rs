@@ -4,6 +4,7 @@ use super::arguments::{CoverageArguments, CoverageFormat, Input, UsesArguments, 
 use super::session::{self, Session};
 use super::{Failure, Status, output};
 use crate::graph::Target;
+use crate::model::did_you_mean;
 use crate::{queries, report};
 
 pub fn uses(arguments: &UsesArguments) -> Result<Status, Failure> {
@@ -15,7 +16,7 @@ pub fn uses(arguments: &UsesArguments) -> Result<Status, Failure> {
     output::report_problems(&locator.problems(std::mem::take(&mut uses.problems)));
     if uses.is_empty() {
         let help = match &uses.meant {
-            Some(meant) => format!("did you mean `{meant}`?"),
+            Some(meant) => did_you_mean(meant),
             None => "`flaglint options` lists the options".to_owned(),
         };
         return Err(format!("nothing declares, reads or sets `{name}`; {help}").into());

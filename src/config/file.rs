@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use super::{Config, ConfigError, Patterns, suggest, suggest_rule};
-use crate::model::{Rule, Severity, Version};
+use crate::model::{Rule, Severity, Version, bare_name};
 use crate::source::{SourceFile, Sources, path};
 
 const KEYS: [&str; 8] = [
@@ -77,9 +77,7 @@ impl Reader<'_> {
     fn option_names(&self, item: &Item) -> Read<GlobSet> {
         let mut names = GlobSet::builder();
         for name in self.strings(item)? {
-            let typed = *name.get_ref();
-            let bare = typed.strip_prefix("-D").unwrap_or_else(|| typed.trim_start_matches('-'));
-            let glob = Glob::new(bare);
+            let glob = Glob::new(bare_name(name.get_ref()));
             names.add(glob.map_err(|error| self.error(name.span(), error.to_string(), None))?);
         }
         names.build().map_err(|error| self.error(item.span(), error.to_string(), None))

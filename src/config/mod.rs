@@ -8,7 +8,7 @@ use std::sync::Arc;
 use globset::GlobSet;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Rule, Severity, Version, nearest, quoted_list};
+use crate::model::{Rule, Severity, Version, did_you_mean, nearest, quoted_list};
 use crate::source::{Files, ReadError, Sources, Span, path};
 pub use paths::Exclusion;
 use paths::Patterns;
@@ -111,14 +111,14 @@ pub fn suggest_rule(typed: &str) -> String {
     let names = Rule::ALL.map(Rule::name);
     let by_part = || names.into_iter().find(|name| typed.len() > 3 && name.contains(typed));
     match nearest(typed, names).or_else(by_part) {
-        Some(name) => format!("did you mean `{name}`?"),
+        Some(name) => did_you_mean(name),
         None => "`flaglint rule` lists the rules".to_owned(),
     }
 }
 
 fn suggest(typed: &str, choices: &[&str]) -> String {
     match nearest(typed, choices.iter().copied()) {
-        Some(choice) => format!("did you mean `{choice}`?"),
+        Some(choice) => did_you_mean(choice),
         None => format!("expected {}", quoted_list(choices, "or")),
     }
 }

@@ -9,6 +9,7 @@ mod fault;
 mod finding;
 mod flaw;
 mod job;
+mod likeness;
 mod limit;
 mod mention;
 mod option;
@@ -30,6 +31,7 @@ pub use fault::{Fault, Related};
 pub use finding::{Edit, Finding, Fix, Label, OtherCopy, Rule, Severity};
 pub use flaw::{BadValue, Break, Flaw, Mismatch, Placement, Slip, Syntax};
 pub use job::{Invocation, Job, JobKey, Step, Word};
+pub use likeness::{LONGEST_NAME, is_anagram, may_be_within, nearest};
 pub use limit::{Coverage, Limit, Opener};
 pub use mention::{Mention, Page, Shape};
 pub use option::{
@@ -41,7 +43,7 @@ pub use resolution::{
     Detail, Forward, Handover, Layer, LayerKind, OptionState, Resolution, Resolved, Setting,
 };
 pub use spelling::{
-    LONGEST_NAME, TYPOGRAPHIC_DASHES, bare_name, is_anagram, may_be_within, name_of, nearest,
+    TYPOGRAPHIC_DASHES, bare_name, cut_short, did_you_mean, enumeration, first_of, name_of,
     quoted_list, spelt,
 };
 pub use tool::{Names, Tool, ToolSpec};

@@ -1,4 +1,4 @@
-//! How alike two names are, and how flags and lists read in messages.
+//! How flags are written, and how they and lists read in messages.
 
 use crate::source::Flag;
 
@@ -6,87 +6,14 @@ use crate::source::Flag;
 pub const TYPOGRAPHIC_DASHES: [char; 7] =
     ['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2015}', '\u{2212}'];
 
-/// Edit distance is quadratic, and no option's name is longer.
-pub const LONGEST_NAME: usize = 120;
-
-/// The candidate that `typed` most likely means: the same but for case and separators, or a few
-/// edits away. Good for a suggestion; too loose to prove that a name is wrong.
-pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const MOST_EDITS: u32 = 3;
-    if typed.len() > LONGEST_NAME {
-        return None;
-    }
-    let fold = |name: &str| name.trim_start_matches('-').to_ascii_lowercase().replace('-', "_");
-    let folded = fold(typed);
-    let scored =
-        candidates.into_iter().filter(|candidate| *candidate != typed).filter_map(|candidate| {
-            if candidate.len().abs_diff(typed.len()) > 5
-                || !may_be_within(MOST_EDITS, typed, candidate)
-            {
-                return None;
-            }
-            let other = fold(candidate);
-            // A long shared prefix, such as a project's name, does not make two names alike.
-            let shared =
-                folded.bytes().zip(other.bytes()).take_while(|(left, right)| left == right).count();
-            let stem = folded.as_bytes()[..shared]
-                .iter()
-                .rposition(|byte| *byte == b'_')
-                .map_or(0, |at| at + 1);
-            let allowed =
-                ((folded.len().max(other.len()) - stem + 1) / 4).clamp(1, MOST_EDITS as usize);
-            let (own, other) = without_shared_end(&folded[stem..], &other[stem..]);
-            let longest = own.len().max(other.len());
-            let distance = strsim::osa_distance(own, other);
-            // In a longer name, `HS` for `JS` is another word.
-            let is_alike = if longest < folded.len() {
-                distance * 2 <= longest && longest > 2 || is_anagram(own, other)
-            } else {
-                distance < folded.len()
-            };
-            (distance <= allowed && is_alike).then_some((distance, candidate))
-        });
-    scored.min().map(|(_, candidate)| candidate)
-}
-
-/// A flag's word without its value.
-pub fn name_of(word: &str) -> &str {
-    word.split_once('=').map_or(word, |(name, _)| name)
-}
-
-/// Two names without the last words that both have.
-fn without_shared_end<'a, 'b>(one: &'a str, other: &'b str) -> (&'a str, &'b str) {
-    match (one.rsplit_once('_'), other.rsplit_once('_')) {
-        (Some((one, last)), Some((other, same))) if last == same => without_shared_end(one, other),
-        _ => (one, other),
-    }
-}
-
-/// A quick test that names pass if so many edits turn one into the other, whatever their case.
-pub fn may_be_within(edits: u32, one: &str, other: &str) -> bool {
-    // A bit for each letter that occurs an odd number of times. One edit changes at most two.
-    let letters = one.bytes().chain(other.bytes()).filter(u8::is_ascii_alphabetic);
-    letters.fold(0_u32, |bits, byte| bits ^ 1 << (byte & 31)).count_ones() <= 2 * edits
-}
-
-pub fn is_anagram(one: &str, other: &str) -> bool {
-    let sorted = |text: &str| {
-        let mut bytes = text.as_bytes().to_vec();
-        bytes.sort_unstable();
-        bytes
-    };
-    sorted(one) == sorted(other)
-}
-
 /// The flag with its value, as a message shows it.
 pub fn spelt(flag: &Flag) -> String {
     const LONGEST_VALUE: usize = 60;
     let Some(value) = &flag.value else { return flag.name.clone() };
-    let shown = &value[..value.floor_char_boundary(LONGEST_VALUE)];
-    let cut = if shown.len() < value.len() { "…" } else { "" };
+
     let is_short = flag.name.len() == 2 && flag.name.starts_with('-');
     let separator = if is_short || flag.value_is_apart { ' ' } else { '=' };
-    format!("{}{separator}{shown}{cut}", flag.name)
+    format!("{}{separator}{}", flag.name, cut_short(value, LONGEST_VALUE))
 }
 
 /// "`a`, `b` or `c`", cut short after a dozen entries.
@@ -94,18 +21,42 @@ pub fn quoted_list<Item: AsRef<str>>(
     items: impl IntoIterator<Item = Item>,
     conjunction: &str,
 ) -> String {
-    const MOST: usize = 12;
-    let mut quoted: Vec<_> = items.into_iter().map(|item| format!("`{}`", item.as_ref())).collect();
-    if quoted.len() > MOST {
-        let more = format!("{} more", quoted.len() - (MOST - 1));
-        quoted.splice(MOST - 1.., [more]);
-    }
-    match quoted.split_last() {
-        Some((last, rest)) if !rest.is_empty() => {
+    let quoted = items.into_iter().map(|item| format!("`{}`", item.as_ref()));
+    enumeration(&first_of(quoted.collect(), 11), conjunction)
+}
+
+/// "a, b or c".
+pub fn enumeration(items: &[String], conjunction: &str) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => {
             format!("{} {conjunction} {last}", rest.join(", "))
         }
-        _ => quoted.concat(),
+        _ => items.concat(),
     }
+}
+
+/// So many items, and then the number of the others unless there is only one.
+pub fn first_of(mut items: Vec<String>, most: usize) -> Vec<String> {
+    if items.len() > most + 1 {
+        let more = format!("{} more", items.len() - most);
+        items.splice(most.., [more]);
+    }
+    items
+}
+
+/// So many bytes of a text, and an ellipsis for any more.
+pub fn cut_short(text: &str, longest: usize) -> String {
+    let shown = &text[..text.floor_char_boundary(longest)];
+    [shown, if shown.len() < text.len() { "…" } else { "" }].concat()
+}
+
+pub fn did_you_mean(meant: &str) -> String {
+    format!("did you mean `{meant}`?")
+}
+
+/// A flag's word without its value.
+pub fn name_of(word: &str) -> &str {
+    word.split_once('=').map_or(word, |(name, _)| name)
 }
 
 /// A flag's name without its dashes or its `-D`.

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::model::{Invocation, Rule, Value};
+use crate::model::{Invocation, Rule, Value, enumeration, first_of};
 use crate::rules;
 use crate::source::{Sources, path};
 
@@ -82,15 +82,9 @@ pub fn value(value: &Value) -> String {
 
 /// `in jobs a, b and 7 more`, or nothing.
 pub fn in_jobs(jobs: &[impl AsRef<str>]) -> Option<String> {
-    const MOST: usize = 4;
-    let mut names: Vec<_> = jobs.iter().take(MOST).map(|job| shortened(job.as_ref(), 60)).collect();
-    if jobs.len() > MOST {
-        names[MOST - 1] = format!("{} more", jobs.len() - (MOST - 1));
-    }
-    match names.split_last()? {
-        (only, []) => Some(format!("in job {only}")),
-        (last, rest) => Some(format!("in jobs {} and {last}", rest.join(", "))),
-    }
+    let names = first_of(jobs.iter().map(|job| shortened(job.as_ref(), 60)).collect(), 3);
+    let noun = if jobs.len() == 1 { "job" } else { "jobs" };
+    (!jobs.is_empty()).then(|| format!("in {noun} {}", enumeration(&names, "and")))
 }
 
 /// The first reasons, a line for each, and how many more there are.

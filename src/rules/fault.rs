@@ -6,7 +6,7 @@ use super::{
     missing_file, missing_option, overridden_option, syntax_error, undefined_config,
     unknown_option, unsupported_version,
 };
-use crate::model::{Fault, Finding, Fix, Flaw, Related, Rule, Slip};
+use crate::model::{Fault, Finding, Fix, Flaw, Related, Rule, Slip, did_you_mean};
 
 /// What a rule says of a fault. The fault's own reason follows the message, and its remedy and
 /// consequence replace the help and the label.
@@ -108,7 +108,7 @@ pub(super) fn subject_of(fault: &Fault) -> String {
 
 /// The help for a name that may be misspelt.
 pub(super) fn suggestion_or(fault: &Fault, otherwise: &str) -> String {
-    fault.meant.as_ref().map_or(otherwise.to_owned(), |meant| format!("did you mean `{meant}`?"))
+    fault.meant.as_deref().map_or(otherwise.to_owned(), did_you_mean)
 }
 
 /// The help where the right text is beyond doubt.

@@ -4,7 +4,7 @@ use super::{
     Subject, blame, conflicting_options, deprecated_option, ineffective_option, invalid_value,
     missing_option,
 };
-use crate::model::{Finding, Guard, Severity, remark};
+use crate::model::{Finding, Guard, Severity, cut_short, remark};
 use crate::source::{Flag, Stance, single_spaced};
 
 pub fn check_refusal(subject: Subject, guard: &Guard) -> Option<Finding> {
@@ -65,7 +65,5 @@ fn give_reason(mut finding: Finding, guard: &Guard) -> Finding {
 pub(super) fn quotation(message: &str) -> String {
     const LONGEST: usize = 240;
     let words = single_spaced(message);
-    let shown = &words[..words.floor_char_boundary(LONGEST)];
-    let cut = if shown.len() < words.len() { "…" } else { "" };
-    if shown.is_empty() { String::new() } else { format!(": \"{shown}{cut}\"") }
+    if words.is_empty() { words } else { format!(": \"{}\"", cut_short(&words, LONGEST)) }
 }

@@ -3,8 +3,8 @@
 use super::blame;
 use super::fault::{Wording, correction_or};
 use crate::model::{
-    BadValue, Fault, Finding, Fix, Rule, Severity, WrongValue, nearest, quoted_list, spelt,
-    varying_part,
+    BadValue, Fault, Finding, Fix, Rule, Severity, WrongValue, did_you_mean, nearest, quoted_list,
+    spelt, varying_part,
 };
 use crate::source::{Author, Flag};
 
@@ -65,7 +65,7 @@ pub(super) fn check(wrong: &WrongValue) -> Option<Finding> {
         .related(wrong.declared, "declared here");
     if let Some(choice) = suggestion {
         let fix = Fix::change_to(choice, value.exact_span());
-        finding = finding.help(format!("did you mean `{choice}`?")).fix(fix);
+        finding = finding.help(did_you_mean(choice)).fix(fix);
     }
     Some(finding)
 }

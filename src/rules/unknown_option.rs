@@ -3,8 +3,8 @@
 use super::fault::{Wording, suggestion_or};
 use super::{Subject, blame};
 use crate::model::{
-    Fault, Finding, Fix, Retired, Rule, Severity, UnknownName, are_opposed, quoted_list,
-    varying_part,
+    Fault, Finding, Fix, Retired, Rule, Severity, UnknownName, are_opposed, did_you_mean,
+    quoted_list, varying_part,
 };
 
 pub const DOCUMENTATION: &str = r#"Neither the tool nor the project defines or reads the option.
@@ -55,7 +55,7 @@ pub(super) fn check(subject: Subject, unknown: &UnknownName) -> Option<Finding> 
     if let Some(suggestion) = suggestion {
         let fix = Fix::change_to(suggestion, name.exact_span());
         finding = finding
-            .help(format!("did you mean `{suggestion}`?"))
+            .help(did_you_mean(suggestion))
             .related(unknown.declared, format!("`{suggestion}` is declared here"))
             .fix(fix);
     }

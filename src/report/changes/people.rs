@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Sides;
 use crate::graph::JobId;
-use crate::model::{Value, quoted_list};
+use crate::model::{Value, first_of, quoted_list};
 use crate::queries::compare::{Cause, Comparison, Difference, Held};
 use crate::queries::diff::{Change, Diff};
 use crate::report::Location;
@@ -229,14 +229,6 @@ fn without_shared_entries(values: [Value; 2]) -> [String; 2] {
         }
     }
     values.map(|value| text::value(&value))
-}
-
-fn first_of(mut items: Vec<String>, most: usize) -> Vec<String> {
-    if items.len() > most + 1 {
-        let more = format!("{} more", items.len() - most);
-        items.splice(most.., [more]);
-    }
-    items
 }
 
 impl Style {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Case, likeness};
 use crate::model::{
     Context, Fault, Finding, Flaw, Grievance, Invocation, Medium, OptionSpec, OptionType, Rule,
-    Severity, Word, bare_name, nearest, quoted_list,
+    Severity, Word, bare_name, did_you_mean, name_of, nearest, quoted_list,
 };
 use crate::rules::{fault, guard};
 use crate::source::{Origin, Span, Text};
@@ -76,7 +76,7 @@ impl Case<'_> {
         // Where we would have accepted it, our names are not those of the tool that ran.
         if !names.contains(&&fault.subject) {
             let meant = nearest(&fault.subject, names.into_iter().map(String::as_str));
-            fault.remedy = meant.map(|meant| format!("did you mean `{meant}`?"));
+            fault.remedy = meant.map(did_you_mean);
         }
         fault
     }
@@ -114,7 +114,7 @@ impl Case<'_> {
 fn refusal(words: &str, command: &Invocation, span: Span) -> Option<Finding> {
     let named = likeness::named_in(words, &command.words);
     let rule = if named.len() > 1 { Rule::ConflictingOptions } else { Rule::InvalidValue };
-    let flag = named.first()?.split('=').next()?;
+    let flag = name_of(named.first()?);
     let listed = quoted_list(named.iter().map(|word| word.to_string()), "with");
     let message = format!("the project refuses {listed}{}", guard::quotation(words));
     Some(Finding::new(rule, Severity::Error, span, message).flag(flag).label("given here"))

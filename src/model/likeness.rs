@@ -1,0 +1,68 @@
+//! How alike two names are.
+
+/// Edit distance is quadratic, and no option's name is longer.
+pub const LONGEST_NAME: usize = 120;
+
+/// The candidate that `typed` most likely means: the same but for case and separators, or a few
+/// edits away. Good for a suggestion; too loose to prove that a name is wrong.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const MOST_EDITS: u32 = 3;
+    if typed.len() > LONGEST_NAME {
+        return None;
+    }
+    let fold = |name: &str| name.trim_start_matches('-').to_ascii_lowercase().replace('-', "_");
+    let folded = fold(typed);
+    let scored =
+        candidates.into_iter().filter(|candidate| *candidate != typed).filter_map(|candidate| {
+            if candidate.len().abs_diff(typed.len()) > 5
+                || !may_be_within(MOST_EDITS, typed, candidate)
+            {
+                return None;
+            }
+            let other = fold(candidate);
+            // A long shared prefix, such as a project's name, does not make two names alike.
+            let shared =
+                folded.bytes().zip(other.bytes()).take_while(|(left, right)| left == right).count();
+            let stem = folded.as_bytes()[..shared]
+                .iter()
+                .rposition(|byte| *byte == b'_')
+                .map_or(0, |at| at + 1);
+            let allowed =
+                ((folded.len().max(other.len()) - stem + 1) / 4).clamp(1, MOST_EDITS as usize);
+            let (own, other) = without_shared_end(&folded[stem..], &other[stem..]);
+            let longest = own.len().max(other.len());
+            let distance = strsim::osa_distance(own, other);
+            // In a longer name, `HS` for `JS` is another word.
+            let is_alike = if longest < folded.len() {
+                distance * 2 <= longest && longest > 2 || is_anagram(own, other)
+            } else {
+                distance < folded.len()
+            };
+            (distance <= allowed && is_alike).then_some((distance, candidate))
+        });
+    scored.min().map(|(_, candidate)| candidate)
+}
+
+/// Two names without the last words that both have.
+fn without_shared_end<'a, 'b>(one: &'a str, other: &'b str) -> (&'a str, &'b str) {
+    match (one.rsplit_once('_'), other.rsplit_once('_')) {
+        (Some((one, last)), Some((other, same))) if last == same => without_shared_end(one, other),
+        _ => (one, other),
+    }
+}
+
+/// A quick test that names pass if so many edits turn one into the other, whatever their case.
+pub fn may_be_within(edits: u32, one: &str, other: &str) -> bool {
+    // A bit for each letter that occurs an odd number of times. One edit changes at most two.
+    let letters = one.bytes().chain(other.bytes()).filter(u8::is_ascii_alphabetic);
+    letters.fold(0_u32, |bits, byte| bits ^ 1 << (byte & 31)).count_ones() <= 2 * edits
+}
+
+pub fn is_anagram(one: &str, other: &str) -> bool {
+    let sorted = |text: &str| {
+        let mut bytes = text.as_bytes().to_vec();
+        bytes.sort_unstable();
+        bytes
+    };
+    sorted(one) == sorted(other)
+}
