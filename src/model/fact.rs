@@ -103,6 +103,12 @@ pub struct Breach {
     pub reason: String,
 }
 
+impl Guard {
+    pub fn all_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.flags.iter().chain(&self.enclosing)
+    }
+}
+
 impl From<Fault> for Fact {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)

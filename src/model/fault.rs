@@ -89,9 +89,7 @@ impl Fault {
 
     /// In a flag's value, which is shown at the name if the user wrote only that.
     pub fn in_value(flaw: impl Into<Flaw>, flag: &Flag) -> Self {
-        let value = flag.value_origin.as_ref().filter(|origin| origin.is_users());
-        let span = value.map(|origin| origin.span).or(flag.span());
-        Self::new(flaw, span, flag.value.as_ref().unwrap_or(&flag.name)).of(flag)
+        Self::new(flaw, flag.value_span(), flag.value.as_ref().unwrap_or(&flag.name)).of(flag)
     }
 
     pub fn of(self, flag: &Flag) -> Self {

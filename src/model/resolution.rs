@@ -121,7 +121,7 @@ impl Setting {
     /// Whether a word of a command holds the flag's name.
     pub fn is_written_in(&self, word: &Word) -> bool {
         let name = self.flag.span();
-        name.is_some_and(|name| word.pieces().any(|(_, origin)| origin.span.overlaps(name)))
+        name.is_some_and(|name| word.spans().any(|(_, span)| span.overlaps(name)))
     }
 }
 
@@ -136,6 +136,10 @@ impl Layer {
 }
 
 impl Resolution {
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.options.values().flat_map(|state| &state.settings)
+    }
+
     /// The tool's own limits, and one for each word that it did not account for.
     pub fn limits_of(&self, invocation: &Invocation) -> Vec<Limit> {
         let words = invocation.words.iter().enumerate();

@@ -4,7 +4,7 @@ use super::Subject;
 use crate::model::{
     Finding, Resolution, Rule, Setting, Severity, bare_name, is_narrower, quoted_list, spelt,
 };
-use crate::source::{Author, Flag, Origin, Span, Stance};
+use crate::source::{Author, Flag, Origin, Passage, Span, Stance};
 
 /// Replaces each word that a driver composed by the driver's flags behind it, each once.
 pub fn trace<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> Vec<Flag> {
@@ -40,9 +40,7 @@ pub fn wholly_undone(
     let is_behind = |cause: &Flag, word: &Flag| {
         word.causes().is_some_and(|causes| causes.iter().any(|other| other.origin == cause.origin))
     };
-    let words = || {
-        resolution.options.values().flat_map(|state| &state.settings).map(|setting| &setting.flag)
-    };
+    let words = || resolution.settings().map(|setting| &setting.flag);
     let mut typed = word.causes()?.iter().filter(|cause| cause.is_users());
     let undone = typed.find(|cause| {
         let is_namesake = word.stance == Stance::On
@@ -65,10 +63,7 @@ pub fn check_fault(subject: Subject, mut finding: Finding, flag: Option<&Flag>) 
     let Some(flag) = flag else { return Some(finding) };
     match flag.origin.as_ref().map(|origin| &origin.author) {
         None | Some(Author::User) => {}
-        Some(_)
-            if flag.value_origin.as_ref().is_some_and(|value| {
-                value.is_users() && value.span.contains(finding.primary.span)
-            }) => {}
+        Some(_) if flag.users_value().is_some_and(|it| it.span.contains(finding.primary.span)) => {}
         Some(Author::Fixed) => finding.severity = Severity::Note,
         Some(Author::Driver(causes)) => {
             // Of a driver's words, only a value that one of its flags chose can be the caller's fault.
@@ -96,9 +91,8 @@ pub fn is_declared(subject: Subject, name: &str) -> bool {
 /// name, as in a matrix, and else at the name.
 pub fn place(flag: &Flag) -> Option<Span> {
     let name = flag.origin.as_ref()?;
-    let apart =
-        |value: &&Origin| value.is_users() && (!name.is_users() || !value.hops().eq(name.hops()));
-    Some(flag.value_origin.as_ref().filter(apart).unwrap_or(name).span)
+    let apart = |value: &&Origin| !name.is_users() || !value.hops().eq(name.hops());
+    Some(flag.users_value().filter(apart).unwrap_or(name).span)
 }
 
 pub fn list<'a>(flags: impl IntoIterator<Item = &'a Flag>, conjunction: &str) -> String {
@@ -129,6 +123,12 @@ pub fn role(flag: &Flag) -> String {
     }
 }
 
+/// A finding that stands at a flag, and says there how the flag takes part.
+pub fn finding_at(flag: &Flag, rule: Rule, severity: Severity, message: String) -> Option<Finding> {
+    let finding = Finding::new(rule, severity_for(flag, severity), place(flag)?, message);
+    Some(finding.flag(&flag.name).label(role(flag)))
+}
+
 /// Labels the flags of a finding, at their names too where their values are written elsewhere.
 pub fn label_all<'a>(finding: Finding, flags: impl IntoIterator<Item = &'a Flag>) -> Finding {
     flags
@@ -145,8 +145,7 @@ pub fn label_name(finding: Finding, flag: &Flag) -> Finding {
 
 /// A flag that only an action wrote is not this project's to fix.
 pub fn severity_for(flag: &Flag, severity: Severity) -> Severity {
-    let is_editable = flag.is_users() || flag.value_origin.as_ref().is_some_and(Origin::is_users);
-    if is_editable { severity } else { Severity::Note }
+    if flag.is_users() || flag.users_value().is_some() { severity } else { Severity::Note }
 }
 
 /// Whether it stands on a command line, and is not a preset's or a script's variable.
@@ -157,19 +156,20 @@ pub fn is_typed(flag: &Flag) -> bool {
 /// The winner comes from a caller, a matrix leg or a branch that the loser does not depend on,
 /// so the loser is a default that others use.
 pub fn is_layering(loser: &Flag, winner: &Flag) -> bool {
-    winner
-        .origin
-        .as_ref()
-        .zip(loser.origin.as_ref())
-        .is_some_and(|(winner, loser)| is_narrower(winner, loser))
+    is_known_narrower(&winner.origin, &loser.origin)
+}
+
+pub fn is_known_narrower(origin: &Option<Origin>, than: &Option<Origin>) -> bool {
+    matches!((origin, than), (Some(origin), Some(than)) if is_narrower(origin, than))
+}
+
+/// Whether only some legs or branches have the flag.
+pub fn is_one_of_several(flag: &Flag) -> bool {
+    let varies = |it: &Origin| it.came_through(Passage::Matrix) || it.came_through(Passage::Branch);
+    flag.origin.as_ref().is_some_and(varies)
 }
 
 /// An entry of a keyed option stands where its key does, since one flag may carry many.
 pub fn place_of_setting(setting: &Setting) -> Option<Span> {
-    let entry = setting
-        .flag
-        .value_origin
-        .as_ref()
-        .filter(|value| setting.key.is_some() && value.is_users());
-    entry.map(|value| value.span).or(setting.flag.span())
+    if setting.key.is_some() { setting.flag.value_span() } else { setting.flag.span() }
 }

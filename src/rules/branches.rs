@@ -10,9 +10,7 @@ pub fn could_mend(command: &Invocation, fact: &Fact) -> bool {
         return false;
     }
     let flags = match fact {
-        Fact::Refusal(guard) | Fact::Warning(guard) => {
-            blame::trace(guard.flags.iter().chain(&guard.enclosing))
-        }
+        Fact::Refusal(guard) | Fact::Warning(guard) => blame::trace(guard.all_flags()),
         Fact::Forced(forced) => {
             let because = blame::trace(&forced.because);
             let all = blame::trace(forced.because.iter().chain([&forced.flag]));

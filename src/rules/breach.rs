@@ -22,10 +22,6 @@ pub fn check(breach: &Breach) -> Option<Finding> {
         Rule::DeprecatedOption => format!("`{shown}` is deprecated"),
         _ => format!("`{shown}`{}", blame::circumstances(others)),
     };
-    let severity = blame::severity_for(flag, *severity);
-    let finding =
-        Finding::new(*rule, severity, blame::place(flag)?, format!("{statement}: {reason}"))
-            .flag(&flag.name)
-            .label(blame::role(flag));
+    let finding = blame::finding_at(flag, *rule, *severity, format!("{statement}: {reason}"))?;
     Some(blame::label_all(finding, others))
 }

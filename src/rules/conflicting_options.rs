@@ -57,23 +57,14 @@ pub(super) fn finding(flags: &[&Flag]) -> Option<Finding> {
         "" => drop.to_owned(),
         valued => format!("give {valued} another value, or {drop}"),
     };
-    let severity = blame::severity_for(flag, Severity::Error);
-    let finding = Finding::new(Rule::ConflictingOptions, severity, blame::place(flag)?, message)
-        .flag(&flag.name)
-        .label(blame::role(flag))
-        .help(help);
-    Some(blame::label_all(finding, flags.iter().copied()))
+    let finding = blame::finding_at(flag, Rule::ConflictingOptions, Severity::Error, message)?;
+    Some(blame::label_all(finding.help(help), flags.iter().copied()))
 }
 
 /// A switch that conflicts with the system, or with what the project sets itself.
 pub(super) fn refused_alone(flag: &Flag) -> Option<Finding> {
     let message = format!("the project refuses `{}` in this build", spelt(flag));
-    let severity = blame::severity_for(flag, Severity::Error);
-    Some(
-        Finding::new(Rule::ConflictingOptions, severity, blame::place(flag)?, message)
-            .flag(&flag.name)
-            .label(blame::role(flag)),
-    )
+    blame::finding_at(flag, Rule::ConflictingOptions, Severity::Error, message)
 }
 
 pub(super) fn word(fault: &Fault, other: &str) -> Wording {

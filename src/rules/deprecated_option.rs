@@ -1,7 +1,6 @@
 //! The rule `deprecated-option`.
 
 use super::fault::Wording;
-
 use crate::model::{
     Fault, Finding, Flaw, Guard, Invocation, Rule, Severity, quoted_list, remark, spelt,
 };

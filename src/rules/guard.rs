@@ -9,7 +9,7 @@ use crate::source::{Flag, Stance, single_spaced};
 
 pub fn check_refusal(subject: Subject, guard: &Guard) -> Option<Finding> {
     let decisive = blame::trace(&guard.flags);
-    let all = blame::trace(guard.flags.iter().chain(&guard.enclosing));
+    let all = blame::trace(guard.all_flags());
     let asks =
         |flag: &&Flag| matches!(flag.stance, Stance::On | Stance::Value) && flag.origin.is_some();
     let asking: Vec<_> = all.iter().filter(asks).collect();

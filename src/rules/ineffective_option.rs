@@ -2,9 +2,7 @@
 
 use super::fault::Wording;
 use super::{Subject, blame};
-use crate::model::{
-    Fact, Fault, Finding, Forced, Guard, Rule, Severity, is_narrower, remark, spelt,
-};
+use crate::model::{Fact, Fault, Finding, Forced, Guard, Rule, Severity, remark, spelt};
 use crate::source::{Flag, Stance};
 
 pub const DOCUMENTATION: &str = r#"The option is accepted but has no effect.
@@ -53,10 +51,8 @@ pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
     };
     let because = blame::trace(&forced.because);
     // A shared flag that one leg or caller switches off still works for the others.
-    let is_chosen_apart = |other: &Flag| {
-        let values = other.value_origin.as_ref().zip(flag.value_origin.as_ref());
-        values.is_some_and(|(other, own)| is_narrower(other, own))
-    };
+    let is_chosen_apart =
+        |other: &Flag| blame::is_known_narrower(&other.value_origin, &flag.value_origin);
     if because.iter().any(|other| blame::is_layering(&flag, other) || is_chosen_apart(other)) {
         return None;
     }
@@ -69,7 +65,7 @@ pub(super) fn check(subject: Subject, forced: &Forced) -> Option<Finding> {
 
 /// A warning in which the project says that it ignores a flag.
 pub(super) fn from_warning(warning: &Guard) -> Option<Finding> {
-    let given = blame::trace(warning.flags.iter().chain(&warning.enclosing));
+    let given = blame::trace(warning.all_flags());
     let mut asking = given.iter().filter(|flag| flag.is_users() && flag.stance != Stance::Off);
     let flag = asking.find(|flag| remark::calls_ignored(&warning.message, flag))?;
     finding(flag, "the project says that it ignores it", &blame::trace(&warning.flags))

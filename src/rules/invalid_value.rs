@@ -72,16 +72,10 @@ pub(super) fn check(wrong: &WrongValue) -> Option<Finding> {
 
 /// A value at which the project's own code stops.
 pub(super) fn refused(flag: &Flag) -> Option<Finding> {
-    let span = flag
-        .value_origin
-        .as_ref()
-        .filter(|value| value.is_users())
-        .map(|value| value.span)
-        .or(flag.span())?;
     let message = format!("the project refuses `{}`", spelt(flag));
     let severity = blame::severity_for(flag, Severity::Error);
     Some(
-        Finding::new(Rule::InvalidValue, severity, span, message)
+        Finding::new(Rule::InvalidValue, severity, flag.value_span()?, message)
             .flag(&flag.name)
             .label("not accepted"),
     )

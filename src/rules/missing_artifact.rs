@@ -7,7 +7,7 @@ use crate::model::{
     Artifact, Fault, Finding, Job, Need, Remedy, Resolved, Rule, Severity, quoted_list, spelt,
 };
 use crate::project::Project;
-use crate::source::{Flag, Origin, Passage};
+use crate::source::{Flag, Passage};
 use crate::tools;
 
 pub const DOCUMENTATION: &str = r#"A step expects a wheel, library, target or tests that the flags do not produce, or not there.
@@ -46,26 +46,21 @@ ctest --test-dir build
 
 pub(super) fn check(project: &Project, job: &Job, commands: &[Resolved]) -> Vec<Finding> {
     let shortfalls = Timeline::new(job, commands).shortfalls();
+    let written = |position: usize| &commands[commands[position].driver.unwrap_or(position)];
     let describe = |(need, user, shortfall): (&Need, Option<usize>, Shortfall)| {
         let finding = match shortfall {
             Shortfall::NotMade { by } => {
                 let maker = &commands[by];
                 let remedy =
                     tools::remedy(project, &maker.invocation, &commands[..by], &need.artifact);
-                not_made(
-                    need,
-                    remedy,
-                    &commands[maker.driver.unwrap_or(by)],
-                    user.is_some_and(|user| commands[user].driver.is_some()),
-                )?
+                let is_drivers_need = user.is_some_and(|user| commands[user].driver.is_some());
+                not_made(need, remedy, written(by), is_drivers_need)?
             }
             Shortfall::Unconfigured => unconfigured(need),
-            Shortfall::Elsewhere { by, folder } => {
-                elsewhere(need, folder, &commands[commands[by].driver.unwrap_or(by)])
-            }
+            Shortfall::Elsewhere { by, folder } => elsewhere(need, folder, written(by)),
         };
-        Some(match user.map(|user| &commands[commands[user].driver.unwrap_or(user)].invocation) {
-            Some(written) => attribute(finding, written),
+        Some(match user {
+            Some(user) => attribute(finding, &written(user).invocation),
             None => Finding { commands: vec![need.span], ..finding },
         })
     };
@@ -133,12 +128,8 @@ fn not_made(
 
 /// One leg or branch may turn the tests off for itself, since the shared step then passes.
 fn opts_out(flag: &Flag) -> bool {
-    let passes = |origin: &Option<Origin>, passage| {
-        origin.iter().flat_map(Origin::hops).any(|hop| hop.passage == passage)
-    };
-    passes(&flag.origin, Passage::Matrix)
-        || passes(&flag.origin, Passage::Branch)
-        || passes(&flag.value_origin, Passage::Branch)
+    blame::is_one_of_several(flag)
+        || flag.value_origin.as_ref().is_some_and(|value| value.came_through(Passage::Branch))
 }
 
 fn elsewhere(need: &Need, folder: &str, maker: &Resolved) -> Finding {

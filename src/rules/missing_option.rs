@@ -63,19 +63,10 @@ pub(super) fn finding(subject: Subject, asking: &[&Flag], lacking: &[Flag]) -> O
                 flag.name
             ))
     } else if let Some(flag) = turned_off {
-        let message = format!(
-            "the project refuses {}",
-            blame::list(lacking.iter().filter(|flag| flag.origin.is_some()), "with")
-        );
-        let absent: Vec<_> = lacking.iter().filter(|flag| flag.origin.is_none()).collect();
-        let message = if absent.is_empty() {
-            message
-        } else {
-            format!("{message} without {}", blame::list(absent, "or"))
-        };
-        Finding::new(Rule::MissingOption, Severity::Error, blame::place(flag)?, message)
-            .flag(&flag.name)
-            .label(blame::role(flag))
+        let (given, absent): (Vec<_>, Vec<_>) = lacking.iter().partition(|it| it.origin.is_some());
+        let mut message = format!("the project refuses {}", blame::list(given, "with"));
+        message += &blame::circumstances(absent);
+        blame::finding_at(flag, Rule::MissingOption, Severity::Error, message)?
     } else {
         required(subject, lacking.first()?, &needed)?
     };

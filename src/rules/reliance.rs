@@ -45,7 +45,7 @@ impl Reliance {
             })
             .collect();
         let exported = (written().filter(|it| Coverage::of(&it.limits) == Coverage::Skipped))
-            .flat_map(|it| it.resolution.options.values().flat_map(|state| &state.settings))
+            .flat_map(|it| it.resolution.settings())
             .filter_map(|setting| setting.flag.span().filter(|span| unknown.contains(span)));
         self.0.extend(exported.map(|span| (Work::LeavesTheTree, span)));
     }

@@ -1,10 +1,11 @@
 //! Pairs up the settings of one option that clash, and tells a fault from deliberate layering.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Subject, blame, duplicate_option, overridden_option};
 use crate::model::{Finding, LayerKind, OptionState, Repeat, Setting, Value, is_narrower};
-use crate::source::{Author, Flag, Passage, UNKNOWN, UNKNOWN_WORDS};
+use crate::source::{Author, Flag, UNKNOWN, UNKNOWN_WORDS};
 
 pub fn check(subject: Subject) -> Vec<Finding> {
     let repeated = subject.resolution.options.values().filter(|state| state.settings.len() > 1);
@@ -21,17 +22,14 @@ pub fn check(subject: Subject) -> Vec<Finding> {
 /// The groups of settings that compete with each other, each with its winner last.
 fn rivals(state: &OptionState) -> Vec<Vec<&Setting>> {
     let is_keyed = matches!(state.spec.repeat, Repeat::Accumulates | Repeat::LastPerKey);
-    let mut groups: Vec<Vec<&Setting>> = Vec::new();
-    let mut positions = FxHashMap::default();
+    let mut by_key: IndexMap<_, Vec<_>, FxBuildHasher> = IndexMap::default();
     for setting in &state.settings {
         let can_clash = matches!(setting.layer.kind, LayerKind::CommandLine | LayerKind::Stored);
         if can_clash && (!is_keyed || setting.key.is_some()) {
-            let position = *positions.entry(&setting.key).or_insert(groups.len());
-            groups.resize_with(groups.len().max(position + 1), Vec::new);
-            groups[position].push(setting);
+            by_key.entry(&setting.key).or_default().push(setting);
         }
     }
-    groups.retain(|group| group.len() > 1);
+    let mut groups: Vec<_> = by_key.into_values().filter(|group| group.len() > 1).collect();
     if state.spec.repeat == Repeat::FirstWins {
         groups.iter_mut().for_each(|group| group.reverse());
     }
@@ -125,20 +123,12 @@ fn meet_by_chance(loser: &Flag, winner: &Flag) -> bool {
     let is_winner_narrower = blame::is_layering(loser, winner);
     let are_independent = is_winner_narrower
         && blame::is_layering(winner, loser)
-        && is_one_of_several(loser)
-        && is_one_of_several(winner);
+        && blame::is_one_of_several(loser)
+        && blame::is_one_of_several(winner);
     are_independent || value_varies(winner) || value_varies(loser) && !is_winner_narrower
-}
-
-fn is_one_of_several(flag: &Flag) -> bool {
-    let mut hops = flag.origin.iter().flat_map(|origin| origin.hops());
-    hops.any(|hop| matches!(hop.passage, Passage::Matrix | Passage::Branch))
 }
 
 /// The name is always there, but its value is one of several: equal values are a coincidence.
 fn value_varies(flag: &Flag) -> bool {
-    flag.value_origin
-        .as_ref()
-        .zip(flag.origin.as_ref())
-        .is_some_and(|(value, name)| is_narrower(value, name))
+    blame::is_known_narrower(&flag.value_origin, &flag.origin)
 }

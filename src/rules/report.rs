@@ -44,7 +44,7 @@ pub fn check_with(project: &Project, target: &Target, store: Option<&dyn Store>)
 
 /// Without a word on what the tools say in logs, and with its findings in any order.
 pub(super) fn judge(project: &Project, target: &Target, store: Option<&dyn Store>) -> Report {
-    let judge = |path: &str, graph: &dyn Fn() -> Graph| {
+    let summarise = |path: &str, graph: &dyn Fn() -> Graph| {
         let Some(store) = store else { return Summary::of(project, graph()) };
         store.recall(&project.sources, path).unwrap_or_else(|| {
             let (summary, basis) = Basis::record(|| Summary::for_store(project, graph()));
@@ -52,7 +52,8 @@ pub(super) fn judge(project: &Project, target: &Target, store: Option<&dyn Store
             summary
         })
     };
-    graph::fold_lazily(project, target, Extent::Chains, judge, Summary::join).into_report(project)
+    graph::fold_lazily(project, target, Extent::Chains, summarise, Summary::join)
+        .into_report(project)
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -154,7 +155,7 @@ impl Summary {
         }
         self.mentions.retain(|mention| self.receipts.leave_open(mention.standing));
         for mention in &mut self.mentions {
-            let is_news = |_: &Finding| !self.called.touch(mention.standing.span);
+            let is_news = |_: &Finding| !self.called.has_one_at(mention.standing.span);
             let finding = mention.finding.take().filter(is_news);
             finding.into_iter().for_each(|finding| self.called.add(finding));
         }
@@ -178,7 +179,7 @@ impl Findings {
         self.add_at(PlaceToEdit { rule: finding.rule, file, start, missing }, finding);
     }
 
-    fn touch(&self, span: Span) -> bool {
+    fn has_one_at(&self, span: Span) -> bool {
         self.0.values().any(|finding| finding.primary.span.overlaps(span))
     }
 

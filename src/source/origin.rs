@@ -74,6 +74,10 @@ impl Origin {
         Self { last_hop: Some(Arc::new((hop, self.clone()))), ..self.clone() }
     }
 
+    pub fn came_through(&self, passage: Passage) -> bool {
+        self.hops().any(|hop| hop.passage == passage)
+    }
+
     /// The hops from the command back to where the text is written.
     pub fn hops(&self) -> impl Iterator<Item = &Hop> {
         std::iter::successors(self.last_hop.as_deref(), |(_, earlier)| earlier.last_hop.as_deref())
@@ -135,6 +139,16 @@ impl Flag {
 
     pub fn is_users(&self) -> bool {
         self.origin.as_ref().is_some_and(Origin::is_users)
+    }
+
+    /// Where the value is written, if the user wrote it.
+    pub fn users_value(&self) -> Option<&Origin> {
+        self.value_origin.as_ref().filter(|origin| origin.is_users())
+    }
+
+    /// That place, or else the name's.
+    pub fn value_span(&self) -> Option<Span> {
+        self.users_value().map(|origin| origin.span).or(self.span())
     }
 
     /// The driver's own flags, if a driver composed this one.

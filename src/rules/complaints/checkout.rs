@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::Case;
+use crate::config::FILE_NAME;
 use crate::graph::{self, Extent, Graph, Target};
 use crate::hosts;
 use crate::model::{Complaint, Finding, Grievance, Invocation, Medium, Resolved, Word};
@@ -66,10 +67,8 @@ impl<'a> Checkout<'a> {
     /// A folder that is no checkout may be a home folder, and is not searched.
     fn target(&self) -> Target {
         let Project { sources, config, .. } = self.project;
-        let is_checkout =
-            [".git", "flaglint.toml"].iter().any(|it| sources.files.kind(it).is_some());
-        let is_wanted =
-            |file: &&String| !hosts::is_log(file) && config.exclusion(file, "").is_none();
+        let is_checkout = [".git", FILE_NAME].iter().any(|it| sources.files.kind(it).is_some());
+        let is_wanted = |file: &&String| !hosts::is_log(file) && !config.excludes(file);
         let files = if is_checkout { sources.files.all() } else { &[] };
         Target::Files {
             named: Vec::new(),
@@ -116,7 +115,7 @@ fn place_in(case: Case, Resolved { invocation, resolution, .. }: &Resolved) -> O
     {
         return None;
     }
-    let settings = || resolution.options.values().flat_map(|state| &state.settings);
+
     let mut declared = resolution.options.values().filter(|state| state.spec.declared.is_some());
     // A project that declares the name is unlikely to be the one that had no use for it.
     if matches!(complaint.grievance, Grievance::Unused)
@@ -126,7 +125,7 @@ fn place_in(case: Case, Resolved { invocation, resolution, .. }: &Resolved) -> O
     }
     let typed = case.word_in(&invocation.words).as_ref().and_then(Word::origin);
     let typed = typed.filter(|origin| origin.is_users()).map(|origin| origin.span);
-    typed.or_else(|| settings().find_map(|setting| case.place_in(&setting.flag)))
+    typed.or_else(|| resolution.settings().find_map(|setting| case.place_in(&setting.flag)))
 }
 
 type Candidate<'c, T> = (T, Span, Option<&'c Invocation>);
