@@ -42,7 +42,10 @@ pub struct Comment {
 }
 
 pub fn find(file: &SourceFile) -> Vec<Comment> {
-    let mut markers = memchr::memmem::find_iter(file.text.as_bytes(), MARKER).peekable();
+    // A job or a target may be called `flaglint` too.
+    let ignores = |at: &usize| file.text[at + MARKER.len()..].trim_start().starts_with("ignore");
+    let markers = memchr::memmem::find_iter(file.text.as_bytes(), MARKER);
+    let mut markers = markers.filter(ignores).peekable();
     if markers.peek().is_none() {
         return Vec::new();
     }

@@ -9,7 +9,7 @@ use super::comment::{self, Comment};
 use crate::graph::Command;
 use crate::model::{Coverage, Finding, Fix, Rule};
 use crate::rules::{Report, unused_suppression};
-use crate::source::{FileId, SourceFile, Sources, Span, path};
+use crate::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::outline::{self, Language};
 
 /// Returns how many findings it hid.
@@ -34,14 +34,19 @@ pub fn apply(sources: &Sources, scope: &Scope, report: &mut Report) -> usize {
         }
         for comment in comments.iter() {
             let concerned = concerned(comment, &report.commands);
-            if !can_judge(comment, &file, scope, &concerned, &report.commands) {
+            let nearby = if concerned.is_empty() {
+                &commands_of(&file, &report.commands)
+            } else {
+                &concerned
+            };
+            if !can_judge(comment, &file, scope, &concerned, nearby) {
                 continue;
             }
             let mut faults = suppressions.faults(comment, &file);
             if faults.is_empty() || !outline::is_comment(&file, comment.span.range()) {
                 continue;
             }
-            if let Some(reason) = doubt(comment, &file, scope, &concerned, &report.commands) {
+            if let Some(reason) = doubt(comment, &file, scope, &concerned, nearby) {
                 let fixable = faults.iter_mut().filter(|fault| fault.fix.is_some());
                 fixable.for_each(|fault| fault.doubt_fix(reason));
             }
@@ -156,9 +161,9 @@ fn can_judge(
     file: &SourceFile,
     scope: &Scope,
     concerned: &[&Command],
-    commands: &[Command],
+    nearby: &[&Command],
 ) -> bool {
-    let is_document = path::has_extension(&file.path, &["md", "markdown", "mdx", "rst"]);
+    let is_document = matches!(Language::of(file), Language::Markdown | Language::Restructured);
     if concerned.is_empty() && is_document && !comment.is_markup {
         // The page may be showing how to write such a comment.
         return false;
@@ -175,7 +180,6 @@ fn can_judge(
         return true;
     }
     // A caller that was not checked may fill in what is unknown, or use a variable set here.
-    let nearby = if concerned.is_empty() { &commands_of(file, commands) } else { concerned };
     let is_open = |it: &&Command| it.coverage == Coverage::Partial || it.has_unknown_word;
     !nearby.is_empty() && !nearby.iter().any(is_open)
 }
@@ -186,9 +190,8 @@ fn doubt(
     file: &SourceFile,
     scope: &Scope,
     concerned: &[&Command],
-    commands: &[Command],
+    nearby: &[&Command],
 ) -> Option<&'static str> {
-    let nearby = if concerned.is_empty() { &commands_of(file, commands) } else { concerned };
     let is_in_full = |it: &&Command| it.coverage == Coverage::Full && !it.has_unknown_word;
     let is_self_contained = concerned.iter().any(|it| covers(comment, it.span))
         && !file.text[comment.covers.range()].contains(['$', '%']);

@@ -15,6 +15,7 @@ fn assert_suppresses(path: &str, text: &str) {
 #[test]
 fn in_a_script_it_stands_on_or_above_the_command() {
     assert_suppresses("a.sh", "cmake -S . -DUSE_GUP=ON # @\n");
+    assert_suppresses("a.sh", "echo flaglint: next; cmake -S . -DUSE_GUP=ON # @\n");
     assert_suppresses("a.sh", "# @: a reason\n# more\ncmake -S . \\\n-DUSE_GUP=ON\n");
     assert_suppresses("a.sh", "cmake -DUSE_GUP=ON \\\n  -S . # @\n");
     assert_suppresses("a.sh", "# @\nA=(\n  -DUSE_GUP=ON\n)\ncmake -S . \"${A[*]}\"\n");
