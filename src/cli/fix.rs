@@ -8,7 +8,7 @@ use crate::fix::{Fixed, Fixer};
 use crate::graph::Problem;
 use crate::model::Finding;
 use crate::project::Project;
-use crate::report::{Outcome, diff, text};
+use crate::report::{Outcome, patch, text};
 use crate::rules;
 use crate::source::Files;
 
@@ -43,7 +43,7 @@ pub fn show(sessions: &mut [Session], arguments: &CheckArguments) -> Result<Stat
         status = status.max(output::report_problems(&locator.problems(problems)));
         for (path, change) in &fixed.changes {
             let start = if session.workspace.has_byte_order_mark(path) { "\u{feff}" } else { "" };
-            output::print(|out| diff::write(out, locator, path, start, change))?;
+            output::print(|out| patch::write(out, locator, path, start, change))?;
             count += change.fixes;
         }
     }

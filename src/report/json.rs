@@ -42,6 +42,19 @@ pub fn value(value: &Value) -> serde_json::Value {
     }
 }
 
+/// A place without its column.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub struct Line {
+    pub path: String,
+    pub line: usize,
+}
+
+impl From<Location> for Line {
+    fn from(location: Location) -> Self {
+        Self { line: location.start.line, path: location.path }
+    }
+}
+
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
@@ -65,25 +78,25 @@ enum Body<'a> {
 struct JsonDiagnostic<'a> {
     rule: &'static str,
     severity: &'static str,
-    flag: Option<String>,
-    message: String,
-    help: Option<String>,
+    flag: Option<&'a str>,
+    message: &'a str,
+    help: Option<&'a str>,
     #[serde(flatten)]
     place: Place<'a>,
     related: Vec<Related<'a>>,
     jobs: &'a [String],
-    fix: Option<JsonFix>,
+    fix: Option<JsonFix<'a>>,
 }
 
 #[derive(Serialize)]
-struct JsonFix {
-    title: String,
+struct JsonFix<'a> {
+    title: &'a str,
     safe: bool,
 }
 
 #[derive(Serialize)]
 struct Related<'a> {
-    message: String,
+    message: &'a str,
     #[serde(flatten)]
     place: Place<'a>,
 }
@@ -126,7 +139,7 @@ struct Place<'a> {
 struct Unchecked<'a> {
     path: &'a str,
     line: Option<usize>,
-    message: String,
+    message: &'a str,
 }
 
 #[derive(Serialize)]
@@ -142,7 +155,7 @@ impl<'a> Document<'a> {
         let unchecked = outcome.problems.iter().map(|problem| Unchecked {
             path: &problem.path,
             line: problem.line,
-            message: path::display(&problem.message),
+            message: &problem.message,
         });
         let failures = outcome.failures().map(|(path, failure)| JsonFailure {
             path,
@@ -164,21 +177,20 @@ impl<'a> Document<'a> {
 impl<'a> JsonDiagnostic<'a> {
     fn new(diagnostic: &'a Diagnostic) -> Self {
         let finding = &diagnostic.finding;
-        let related = diagnostic.related.iter().map(|(location, message)| Related {
-            message: path::display(message),
-            place: Place::new(location),
-        });
+        let related = diagnostic
+            .related
+            .iter()
+            .map(|(location, message)| Related { message, place: Place::new(location) });
         Self {
             rule: finding.rule.name(),
             severity: finding.severity.name(),
-            flag: finding.flag.as_deref().map(path::display),
-            message: path::display(&finding.message),
-            help: finding.help.as_deref().map(path::display),
+            flag: finding.flag.as_deref(),
+            message: &finding.message,
+            help: finding.help.as_deref(),
             place: Place::new(&diagnostic.location),
             related: related.collect(),
             jobs: &finding.jobs,
-            fix: (finding.fix.as_ref())
-                .map(|fix| JsonFix { title: path::display(&fix.title), safe: fix.safe }),
+            fix: finding.fix.as_ref().map(|fix| JsonFix { title: &fix.title, safe: fix.safe }),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::text::{one_line, shortened};
+use super::text::{distinct, one_line, shortened};
 use crate::graph::{JobId, Problem};
 use crate::model::Limit;
 use crate::source::{Position, Secrets, SourceFile, Sources, Span, path};
@@ -58,7 +58,7 @@ impl Locator<'_> {
     /// Each reason once.
     pub fn reasons<'l>(&self, limits: impl IntoIterator<Item = &'l Limit>) -> Vec<String> {
         let worded = limits.into_iter().map(|limit| self.mask(&limit.describe(self.sources)));
-        worded.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        distinct(worded)
     }
 
     pub fn job_id(&self, JobId { file, within }: &JobId) -> String {

@@ -31,8 +31,7 @@ pub fn texts(sources: &Sources, texts: &[impl AsRef<str>]) -> Vec<String> {
 
 /// A value of this option. One of its choices is no secret, unless it came from a private file.
 pub fn value(sources: &Sources, spec: &OptionSpec, value: &Value) -> Value {
-    let is_private = *value == spec.default
-        && spec.declared.is_some_and(|span| sources.secrets.is_private(&sources.get(span.file)));
+    let is_private = *value == spec.default && is_declared_privately(sources, spec);
     let mask = |text: &String| match &spec.option_type {
         _ if is_private && !is_trivial(text) => MASK.to_owned(),
         OptionType::Choice(choices) if choices.contains(text) => sources.secrets.mask(text),
@@ -45,10 +44,14 @@ pub fn value(sources: &Sources, spec: &OptionSpec, value: &Value) -> Value {
     }
 }
 
+pub fn is_declared_privately(sources: &Sources, spec: &OptionSpec) -> bool {
+    spec.declared.is_some_and(|span| sources.secrets.is_private(&sources.get(span.file)))
+}
+
 pub fn option(sources: &Sources, spec: &OptionSpec) -> OptionSpec {
     let mut shown = OptionSpec { default: value(sources, spec, &spec.default), ..spec.clone() };
     if let OptionType::Choice(choices) = &mut shown.option_type {
-        *choices = choices.iter().map(|choice| sources.secrets.mask(choice)).collect();
+        *choices = texts(sources, choices);
     }
     shown
 }

@@ -2,9 +2,9 @@
 
 pub mod azure;
 pub mod changes;
+mod closing;
 pub mod concise;
 pub mod coverage;
-pub mod diff;
 mod entries;
 pub mod explanation;
 pub mod github;
@@ -14,6 +14,7 @@ mod location;
 pub mod masking;
 pub mod options;
 mod outcome;
+pub mod patch;
 pub mod pretty;
 pub mod sarif;
 mod snippet;

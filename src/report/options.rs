@@ -11,9 +11,9 @@ use super::text::{self, Colour, one_line};
 use super::{Locator, json, masking};
 use crate::graph::References;
 use crate::model::{Accepted, OptionSpec, OptionType, Tool, UnseenCode, Value};
-use crate::source::{Sources, Span, path};
+use crate::source::{Sources, Span, single_spaced};
 
-/// The options of one CMake project, driver or Bazel workspace.
+/// The options of one project, driver or workspace.
 pub struct Declarations {
     /// The tree path of the file that they were learnt from.
     pub path: String,
@@ -41,7 +41,7 @@ pub fn write_pretty(out: &mut dyn Write, locator: Locator, all: &[Declarations])
         }
     }
     if all.is_empty() {
-        writeln!(out, "No CMake project, driver or Bazel config found.")?;
+        writeln!(out, "No project, driver or Bazel config that declares options was found.")?;
     }
     Ok(())
 }
@@ -65,10 +65,9 @@ pub fn describe(sources: &Sources, spec: &OptionSpec) -> String {
 
 /// The project's own words, on one line.
 pub fn description(sources: &Sources, spec: &OptionSpec) -> Option<String> {
-    let is_private =
-        spec.declared.is_some_and(|at| sources.secrets.is_private(&sources.get(at.file)));
-    let words: Vec<_> = spec.description.split_whitespace().collect();
-    (!words.is_empty() && !is_private).then(|| one_line(&sources.secrets.mask(&words.join(" "))))
+    let words = single_spaced(&spec.description);
+    let is_shown = !words.is_empty() && !masking::is_declared_privately(sources, spec);
+    is_shown.then(|| one_line(&sources.secrets.mask(&words)))
 }
 
 pub fn spellings(spec: &OptionSpec) -> String {
@@ -77,8 +76,7 @@ pub fn spellings(spec: &OptionSpec) -> String {
 
 pub fn write_json(out: &mut dyn Write, locator: Locator, all: &[Declarations]) -> io::Result<()> {
     let places = |spans: &[Span]| {
-        let locations = spans.iter().map(|span| locator.locate(*span));
-        Vec::from_iter(locations.map(|it| json!({"path": it.path, "line": it.start.line})))
+        Vec::from_iter(spans.iter().map(|span| json::Line::from(locator.locate(*span))))
     };
     let projects = all.iter().map(|declarations| JsonProject {
         path: locator.path(&declarations.path),
@@ -169,10 +167,8 @@ impl<'a> JsonOption<'a> {
             spellings: &spec.spellings,
             description: description(locator.sources, spec),
             r#type: spec.option_type.name(),
-            choices: match &shown.option_type {
-                OptionType::Choice(choices) => {
-                    choices.iter().map(|each| path::display(each)).collect()
-                }
+            choices: match shown.option_type {
+                OptionType::Choice(choices) => choices,
                 _ => Vec::new(),
             },
             default: json::value(&shown.default),

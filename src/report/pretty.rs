@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::entries::{self, Entry, Likeness};
 use super::snippet::{self, Mark};
-use super::text::{self, Colour, shortened};
+use super::text::{self, Colour, shortened, tag};
 use super::{Diagnostic, Location, Locator, Outcome};
 use crate::config::ConfigError;
 use crate::model::{Coverage, Finding, Severity};
@@ -164,15 +164,6 @@ fn fits_beside(drawn: &Location, other: &Location) -> bool {
 
 fn heading(severity: Severity, code: &str, message: &str) -> String {
     format!("{}: {}", tag(severity, code), Colour::Bold.paint(shortened(message, LONGEST_MESSAGE)))
-}
-
-fn tag(severity: Severity, code: &str) -> String {
-    let colour = match severity {
-        Severity::Error => Colour::Red,
-        Severity::Warning => Colour::Yellow,
-        Severity::Note => Colour::Cyan,
-    };
-    colour.paint(format!("{}[{code}]", severity.name()))
 }
 
 fn help_line(help: &str) -> String {

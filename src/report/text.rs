@@ -1,8 +1,11 @@
 //! Words and colours that the formats share, and text from a user's files made safe to print.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 
-use crate::model::{Invocation, Rule, Value, enumeration, first_of};
+use indexmap::IndexSet;
+
+use crate::model::{Invocation, Rule, Severity, Value, enumeration, first_of};
 use crate::rules;
 use crate::source::{Sources, path};
 
@@ -21,6 +24,16 @@ impl Colour {
     pub fn paint(self, text: impl Display) -> String {
         format!("\x1b[{}m{text}\x1b[0m", self as u8)
     }
+}
+
+/// `error[unknown-option]`, in the colour of its severity.
+pub fn tag(severity: Severity, code: &str) -> String {
+    let colour = match severity {
+        Severity::Error => Colour::Red,
+        Severity::Warning => Colour::Yellow,
+        Severity::Note => Colour::Cyan,
+    };
+    colour.paint(format!("{}[{code}]", severity.name()))
 }
 
 /// The text on one line, with nothing that a terminal or a CI runner would obey.
@@ -93,6 +106,17 @@ pub fn some_of(reasons: &[String]) -> impl Iterator<Item = String> {
     let rest = (reasons.len() > MOST)
         .then(|| format!("and {}", count(reasons.len() - MOST, "more reason")));
     reasons.iter().take(MOST).map(|reason| shortened(reason, 300)).chain(rest)
+}
+
+/// Says why an answer may not be the whole truth.
+pub fn write_incomplete(out: &mut dyn Write, reasons: &[String]) -> io::Result<()> {
+    let line = |reason| Colour::Yellow.paint(format!("incomplete: {reason}"));
+    some_of(reasons).try_for_each(|reason| writeln!(out, "{}", line(reason)))
+}
+
+/// Each text once, in their order.
+pub fn distinct(texts: impl IntoIterator<Item = String>) -> Vec<String> {
+    Vec::from_iter(IndexSet::<_>::from_iter(texts))
 }
 
 /// `1 file`, `2 files`.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use super::json::Line;
 use super::text::{self, Colour, one_line, shortened};
 use super::{Locator, json, masking, options};
 use crate::model::Value;
@@ -58,7 +59,7 @@ fn write_places(
     if !spans.is_empty() {
         writeln!(out, "\n{}", Colour::Bold.paint(heading))?;
     }
-    for Place { path, line } in places(locator, spans) {
+    for Line { path, line } in places(locator, spans) {
         writeln!(out, "  {}", Colour::Cyan.paint(format!("{}:{line}", one_line(&path))))?;
     }
     Ok(())
@@ -66,7 +67,7 @@ fn write_places(
 
 pub fn write_json(out: &mut dyn Write, locator: Locator, uses: &Uses) -> io::Result<()> {
     let set = uses.set.iter().map(|assignment| JsonAssignment {
-        place: Place::new(locator, assignment.span),
+        place: locator.locate(assignment.span).into(),
         value: json::value(&value(locator, assignment)),
         known: assignment.value != Value::Unknown,
         jobs: assignment.jobs.iter().map(|job| locator.job_id(job)).collect(),
@@ -90,8 +91,8 @@ fn value(locator: Locator, assignment: &Assignment) -> Value {
 }
 
 /// Each line once.
-fn places(locator: Locator, spans: &[Span]) -> IndexSet<Place> {
-    spans.iter().map(|span| Place::new(locator, *span)).collect()
+fn places(locator: Locator, spans: &[Span]) -> IndexSet<Line> {
+    spans.iter().map(|span| locator.locate(*span).into()).collect()
 }
 
 #[derive(Serialize)]
@@ -99,31 +100,18 @@ struct Document {
     version: u32,
     name: String,
     description: Option<String>,
-    declared: IndexSet<Place>,
-    read: IndexSet<Place>,
+    declared: IndexSet<Line>,
+    read: IndexSet<Line>,
     set: Vec<JsonAssignment>,
-    mentioned: IndexSet<Place>,
+    mentioned: IndexSet<Line>,
 }
 
 #[derive(Serialize)]
 struct JsonAssignment {
     #[serde(flatten)]
-    place: Place,
+    place: Line,
     value: serde_json::Value,
     known: bool,
     jobs: Vec<String>,
     causes: Vec<String>,
-}
-
-#[derive(PartialEq, Eq, Hash, Serialize)]
-struct Place {
-    path: String,
-    line: usize,
-}
-
-impl Place {
-    fn new(locator: Locator, span: Span) -> Self {
-        let location = locator.locate(span);
-        Self { line: location.start.line, path: location.path }
-    }
 }

@@ -4,12 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use super::Sides;
+use super::{ShownCause, Sides};
 use crate::model::Value;
 use crate::queries::compare::{Comparison, Difference};
 use crate::queries::diff::{Change, Diff, JobDiff};
-use crate::report::Location;
-use crate::report::json::{VERSION, value, write};
+use crate::report::json::{Line, VERSION, value, write};
 
 const TIMES: [&str; 2] = ["before", "after"];
 
@@ -17,7 +16,8 @@ pub fn write_diff(out: &mut dyn Write, sides: Sides, diff: &Diff) -> io::Result<
     let declared = |difference: &Difference| {
         let mut entry = option(sides, difference, TIMES);
         entry["change"] = name(Change::of(&difference.sides), "default").into();
-        entry["declared"] = place(sides.places(difference).iter().flatten().last());
+        entry["declared"] =
+            json!(sides.places(difference).into_iter().flatten().last().map(Line::from));
         let setters =
             diff.jobs.iter().filter(|it| it.comparison.orphans.contains(&difference.name));
         entry["still_set_by"] = setters.map(|job| sides.job_id(&job.id)).collect();
@@ -25,7 +25,7 @@ pub fn write_diff(out: &mut dyn Write, sides: Sides, diff: &Diff) -> io::Result<
     };
     let in_force = |difference: &Difference| {
         let mut entry = option(sides, difference, TIMES);
-        entry["cause"] = sides.cause(difference).map_or(Json::Null, |(kind, location, _)| {
+        entry["cause"] = sides.cause(difference).map_or(Json::Null, |ShownCause { kind, location, .. }| {
             json!({"kind": kind, "path": location.path, "line": location.start.line})
         });
         entry
@@ -63,8 +63,8 @@ pub fn write_comparison(
 ) -> io::Result<()> {
     let entry = |difference: &Difference| {
         let mut entry = option(sides, difference, ["left", "right"]);
-        let [left, right] = sides.places(difference);
-        entry["origins"] = json!({"left": place(left.as_ref()), "right": place(right.as_ref())});
+        let [left, right] = sides.places(difference).map(|place| place.map(Line::from));
+        entry["origins"] = json!({"left": left, "right": right});
         entry
     };
     let document = json!({
@@ -87,10 +87,6 @@ fn option(sides: Sides, difference: &Difference, keys: [&str; 2]) -> Json {
 
 fn unknown(sides: Sides, comparison: &Comparison) -> Vec<String> {
     comparison.unknown.iter().map(|name| sides.mask(name)).collect()
-}
-
-fn place(location: Option<&Location>) -> Json {
-    location.map_or(Json::Null, |it| json!({"path": it.path, "line": it.start.line}))
 }
 
 fn name(change: Change, otherwise: &'static str) -> &'static str {

@@ -6,9 +6,7 @@ mod people;
 pub use json::{write_comparison as write_comparison_json, write_diff as write_diff_json};
 pub use people::{Style, write_comparison, write_diff};
 
-use indexmap::IndexSet;
-
-use super::{Location, Locator, masking};
+use super::{Location, Locator, masking, text};
 use crate::graph::JobId;
 use crate::model::Value;
 use crate::queries::compare::{Cause, Comparison, Difference, Held};
@@ -16,6 +14,15 @@ use crate::queries::compare::{Cause, Comparison, Difference, Held};
 /// The left or earlier side, and the other. A secret of either is masked on both.
 #[derive(Clone, Copy)]
 pub struct Sides<'a>(pub [Locator<'a>; 2]);
+
+struct ShownCause {
+    /// As JSON names it.
+    kind: &'static str,
+    /// They lead up to the location.
+    words: &'static str,
+    location: Location,
+    is_earlier: bool,
+}
 
 impl Sides<'_> {
     fn mask(self, text: &str) -> String {
@@ -47,21 +54,22 @@ impl Sides<'_> {
         [0, 1].map(|side| Some(self.0[side].locate(difference.sides[side].as_ref()?.place?)))
     }
 
-    /// With a word for its kind, and whether it lies on the earlier side.
-    fn cause(self, difference: &Difference) -> Option<(&'static str, Location, bool)> {
-        let (kind, span, side) = match difference.cause? {
-            Cause::Set(span) => ("set", span, 1),
-            Cause::Dropped(span) => ("dropped", span, 0),
-            Cause::Declared(span) => ("declared", span, 1),
-            Cause::Undeclared(span) => ("undeclared", span, 0),
-            Cause::Derived(span) => ("derived", span, 1),
+    fn cause(self, difference: &Difference) -> Option<ShownCause> {
+        let (kind, words, span, side) = match difference.cause? {
+            Cause::Set(span) => ("set", "set at", span, 1),
+            Cause::Dropped(span) => ("dropped", "was set at", span, 0),
+            Cause::Declared(span) => ("declared", "declared at", span, 1),
+            Cause::Undeclared(span) => ("undeclared", "was declared at", span, 0),
+            Cause::Derived(span) => {
+                ("derived", "follows from other options or code; declared at", span, 1)
+            }
         };
-        Some((kind, self.0[side].locate(span), side == 0))
+        Some(ShownCause { kind, words, location: self.0[side].locate(span), is_earlier: side == 0 })
     }
 
     fn reasons(self, comparison: &Comparison) -> Vec<String> {
         let all =
             [1, 0].into_iter().flat_map(|side| self.0[side].reasons(&comparison.limits[side]));
-        all.map(|reason| self.mask(&reason)).collect::<IndexSet<_>>().into_iter().collect()
+        text::distinct(all.map(|reason| self.mask(&reason)))
     }
 }

@@ -81,16 +81,10 @@ pub fn write_diff(
             shared.jobs.insert(id.clone());
             shared.is_written |=
                 matches!(difference.cause, Some(Cause::Set(_) | Cause::Dropped(_)));
-            shared.causes.extend(sides.cause(difference).map(|(kind, location, is_earlier)| {
-                let words = match kind {
-                    "dropped" => "was set at",
-                    "undeclared" => "was declared at",
-                    "derived" => "follows from other options or code; declared at",
-                    "declared" => "declared at",
-                    _ => "set at",
-                };
-                format!("{words} {}", at(&location, is_earlier))
-            }));
+            let cause = sides.cause(difference);
+            shared.causes.extend(
+                cause.map(|it| format!("{} {}", it.words, at(&it.location, it.is_earlier))),
+            );
         }
     }
     // What somebody wrote comes before what follows from it.
@@ -163,10 +157,7 @@ pub fn write_comparison(
         sides.mask(&format!("neither side has a known {}", quoted_list(&comparison.unknown, "or")))
     });
     let reasons: Vec<_> = unknown.into_iter().chain(sides.reasons(comparison)).collect();
-    for reason in text::some_of(&reasons) {
-        writeln!(out, "{}", Colour::Yellow.paint(format!("incomplete: {reason}")))?;
-    }
-    Ok(())
+    text::write_incomplete(out, &reasons)
 }
 
 fn change(sides: Sides, difference: &Difference, style: Style) -> String {

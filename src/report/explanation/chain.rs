@@ -2,7 +2,7 @@
 
 use crate::model::{LayerKind, OptionState, Repeat, Setting};
 use crate::report::Locator;
-use crate::report::text::{one_line, shortened};
+use crate::report::text::{distinct, one_line, shortened};
 use crate::source::{Flag, Stance};
 
 /// One setting, and what became of it.
@@ -43,15 +43,9 @@ impl<'a> Link<'a> {
     }
 
     /// The options by way of which those flags act.
-    pub fn through(&self) -> Vec<&'a str> {
+    pub fn through(&self) -> Vec<String> {
         let flags = std::iter::once(&self.setting.flag).chain(self.causes());
-        let mut names: Vec<&str> = Vec::new();
-        for name in flags.flat_map(|flag| &flag.through) {
-            if !names.contains(&name.as_str()) {
-                names.push(name);
-            }
-        }
-        names
+        distinct(flags.flat_map(|flag| flag.through.iter().cloned()))
     }
 
     /// Whether a flag that somebody wrote is behind it, and not just the project's code.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::model::{CompilerFlag, Composition, Fate, Resolution, spelt};
 use crate::report::Locator;
-use crate::source::{UNKNOWN, has_unknown, printable};
+use crate::source::{UNKNOWN, has_unknown};
 
 #[derive(Serialize)]
 pub struct Shown {
@@ -31,7 +31,7 @@ pub fn shown(locator: Locator, resolution: &Resolution) -> Vec<Shown> {
             && it.flags.iter().any(|it| !it.text.trim_matches(UNKNOWN).is_empty())
     };
     let show = |composition: &Composition| Shown {
-        name: locator.mask(&printable(&composition.name())),
+        name: locator.mask(&composition.name()),
         flags: composition.flags.iter().map(|flag| ShownFlag::new(locator, flag)).collect(),
     };
     all.iter().filter(is_shown).map(show).collect()

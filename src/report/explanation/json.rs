@@ -126,7 +126,7 @@ impl JsonOrigin {
             flag: locator.mask(&link.setting.flag.name),
             replaced: link.is_replaced,
             causes: link.causes().iter().map(|cause| locator.mask(&cause.name)).collect(),
-            through: link.through().into_iter().map(str::to_owned).collect(),
+            through: link.through(),
         }
     }
 }

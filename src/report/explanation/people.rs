@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{chain, composition};
-use crate::model::{Finding, LayerKind, Limit, OptionState, Resolved, Severity};
+use crate::model::{Finding, LayerKind, Limit, OptionState, Resolved};
 use crate::queries::explain::Explanation;
 use crate::report::text::{self, Colour, one_line, shortened};
 use crate::report::{Locator, masking};
@@ -217,8 +217,7 @@ fn write_heading(
     for finding in &about.findings {
         let Finding { severity, rule, message, primary, .. } =
             masking::finding(locator.sources, finding.clone());
-        let colour = if severity == Severity::Error { Colour::Red } else { Colour::Yellow };
-        let kind = colour.paint(format!("{}[{}]", severity.name(), rule.name()));
+        let kind = text::tag(severity, rule.name());
         let location = Some(locator.locate(primary.span)).filter(|it| it.is_in_a_file());
         let place = location.map(|location| format!(" ({location})")).unwrap_or_default();
         writeln!(out, "{kind}: {}{place}", one_line(&message))?;
@@ -226,10 +225,7 @@ fn write_heading(
     // What a command runs has no bearing on its own options.
     let mut limits = limits.clone();
     limits.retain(|limit| !about.is_narrowed || !matches!(limit, Limit::Forwarded(..)));
-    for reason in text::some_of(&locator.reasons(&limits)) {
-        writeln!(out, "{}", Colour::Yellow.paint(format!("incomplete: {reason}")))?;
-    }
-    Ok(())
+    text::write_incomplete(out, &locator.reasons(&limits))
 }
 
 /// What was typed comes first, then what follows from it or from stored flags, then the rest.
