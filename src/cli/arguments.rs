@@ -142,7 +142,7 @@ pub struct CompareArguments {
     pub right: String,
     /// How to print the differences
     #[arg(long, value_enum, default_value_t)]
-    pub format: CompareFormat,
+    pub format: QueryFormat,
 }
 
 #[derive(Args)]
@@ -173,14 +173,7 @@ pub struct UsesArguments {
     pub name: String,
     /// How to print the places
     #[arg(long, value_enum, default_value_t)]
-    pub format: UsesFormat,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum UsesFormat {
-    #[default]
-    Pretty,
-    Json,
+    pub format: QueryFormat,
 }
 
 #[derive(Args)]
@@ -261,7 +254,7 @@ pub enum DiffFormat {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum CompareFormat {
+pub enum QueryFormat {
     #[default]
     Pretty,
     Json,

@@ -18,9 +18,7 @@ use crate::workspace::Revision;
 
 pub fn diff(arguments: &DiffArguments) -> Result<Status, Failure> {
     let (name, input) = (&arguments.revision, Input::default());
-    let [session] = session::open(&[], &input)? else {
-        return Err("diff takes one project".to_owned().into());
-    };
+    let session = session::open_one(None, &input)?;
     let (before, revision) = open(session, name, &input)?;
     let mut diff = diff::diff([&*before, &session.project]);
     diff.problems.extend(unfetched(&revision));

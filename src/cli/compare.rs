@@ -1,12 +1,11 @@
 //! `flaglint compare`.
 
 use std::iter::successors;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::arguments::{CompareArguments, CompareFormat, Input};
-use super::explain::{is_on_line, split_line};
-use super::session::{self, Session};
-use super::{Failure, Status, output};
+use super::arguments::{CompareArguments, Input, QueryFormat};
+use super::session::Session;
+use super::{Failure, Status, output, place};
 use crate::graph::{self, Extent, Graph, ResolvedJob};
 use crate::model::{Medium, Resolved, quoted_list};
 use crate::queries::compare;
@@ -20,8 +19,8 @@ pub fn compare(arguments: &CompareArguments) -> Result<Status, Failure> {
     let comparison = compare::compare(sources, [left.commands()?, right.commands()?]);
     let sides = Sides([left.session.locator(), right.session.locator()]);
     output::print(|out| match arguments.format {
-        CompareFormat::Pretty => changes::write_comparison(out, sides, &comparison),
-        CompareFormat::Json => changes::write_comparison_json(out, sides, &comparison),
+        QueryFormat::Pretty => changes::write_comparison(out, sides, &comparison),
+        QueryFormat::Json => changes::write_comparison_json(out, sides, &comparison),
     })?;
     Ok(Status::Clean)
 }
@@ -38,17 +37,11 @@ struct Operand<'a> {
 
 impl<'a> Operand<'a> {
     fn open(typed: &'a str) -> Result<Self, Failure> {
-        let mark = typed.match_indices('#').find(|(at, _)| Path::new(&typed[..*at]).is_file());
-        let (job, (file, line)) = match mark {
-            Some((at, _)) => (Some(&typed[at + 1..]), (PathBuf::from(&typed[..at]), None)),
-            None => (None, split_line(Path::new(typed))),
+        let (job, (file, line)) = match place::split_job(typed) {
+            Some((file, job)) => (Some(job), (file, None)),
+            None => (None, place::split_line(Path::new(typed))),
         };
-        if file.is_dir() {
-            return Err(format!("{typed} is a folder; `flaglint list` shows its commands").into());
-        }
-        let [session] = &*session::open(&[file], &Input::default())? else {
-            return Err("compare takes two files or jobs".to_owned().into());
-        };
+        let session = place::open(Some(&file), &Input::default())?;
         let Graph { jobs, problems, .. } =
             graph::build(&session.project, &session.target, Extent::Values);
         if let Some(problem) = session.locator().problems(problems).iter().find(|it| it.fatal) {
@@ -84,7 +77,7 @@ impl<'a> Operand<'a> {
     fn commands_at_place(&self) -> Result<Vec<&Resolved>, String> {
         let mut found = explain::explanations(&self.jobs);
         if let Some(line) = self.line {
-            explain::keep_at(&mut found, &|span| is_on_line(self.session, span, line));
+            explain::keep_at(&mut found, &|span| place::is_on_line(self.session, span, line));
         }
         let first = found.first().and_then(|it| it.job_ids.first().copied()).ok_or_else(|| {
             format!("no build command at {}; `flaglint list` shows them", self.typed)

@@ -1,31 +1,21 @@
 //! `flaglint explain`.
 
-use std::path::{Path, PathBuf};
-
 use super::arguments::{ExplainArguments, Format};
-use super::session::{self, Session};
-use super::{Failure, Status, output};
+use super::{Failure, Status, output, place};
 use crate::filter;
-use crate::graph::{self, Extent, Graph, ResolvedJob, Target};
+use crate::graph::{self, Extent, Graph, ResolvedJob};
 use crate::model::quoted_list;
 use crate::queries::explain;
 use crate::report::{Locator, explanation};
 use crate::rules::{self, Report};
-use crate::source::Span;
 
 pub fn explain(arguments: &ExplainArguments) -> Result<Status, Failure> {
-    let (mut file, line) = arguments.place.as_deref().map(split_line).unzip();
+    let (mut file, line) = arguments.place.as_deref().map(place::split_line).unzip();
     if file.is_none() && arguments.input.stdin_filename.is_none() {
-        let named = arguments.job.as_deref().and_then(|id| id.split('#').next());
-        file = named.map(PathBuf::from).filter(|file| file.is_file());
+        let of_job = |id: &str| place::split_job(id).map_or(id.into(), |(file, _)| file);
+        file = arguments.job.as_deref().map(of_job).filter(|file| file.is_file());
     }
-    if let Some(folder) = file.as_ref().filter(|file| file.is_dir()) {
-        let folder = folder.display();
-        return Err(format!("{folder} is a folder; `flaglint list` shows its commands").into());
-    }
-    let [session] = session::open(file.as_slice(), &arguments.input)? else {
-        return Err("explain takes one file".to_owned().into());
-    };
+    let session = place::open(file.as_ref(), &arguments.input)?;
     let Graph { mut jobs, problems, .. } =
         graph::build(&session.project, &session.target, Extent::Values);
     let locator = session.locator();
@@ -37,7 +27,7 @@ pub fn explain(arguments: &ExplainArguments) -> Result<Status, Failure> {
     }
     let mut commands = explain::explanations(&jobs);
     if let Some(line) = line.flatten() {
-        explain::keep_at(&mut commands, &|span| is_on_line(session, span, line));
+        explain::keep_at(&mut commands, &|span| place::is_on_line(session, span, line));
         if commands.is_empty() {
             return Err(
                 format!("no build command on line {line}; `flaglint list` shows them").into()
@@ -83,26 +73,4 @@ fn keep_jobs(locator: Locator, jobs: &mut Vec<ResolvedJob>, wanted: &str) -> Res
     };
     jobs.retain(|job| distance(job) == Some(nearest));
     Ok(())
-}
-
-/// Also takes `FILE:LINE:COLUMN`, as a report prints it.
-pub fn split_line(place: &Path) -> (PathBuf, Option<usize>) {
-    let (mut file, mut line) = (place, None);
-    for _ in 0..2 {
-        if let Some((rest, number)) = file.to_str().and_then(|text| text.rsplit_once(':'))
-            && let Ok(number) = number.parse()
-            && !file.exists()
-        {
-            (file, line) = (Path::new(rest), Some(number));
-        }
-    }
-    (file.to_owned(), line)
-}
-
-pub fn is_on_line(session: &Session, span: Span, line: usize) -> bool {
-    let file = session.project.sources.get(span.file);
-    let last = span.end.saturating_sub(1).max(span.start);
-    matches!(&session.target, Target::Files { named, .. } if named.contains(&file.path))
-        && (file.position(span.start as usize).line..=file.position(last as usize).line)
-            .contains(&line)
 }

@@ -9,6 +9,7 @@ mod fix;
 mod manual;
 mod options;
 mod output;
+mod place;
 mod progress;
 mod queries;
 mod session;

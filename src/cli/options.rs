@@ -2,20 +2,16 @@
 
 use super::arguments::{Input, OptionsArguments, OptionsFormat};
 use super::{Failure, Status, output, session};
-use crate::graph::{self, Declarer, Target};
+use crate::graph::{self, Declarer};
 use crate::project::Project;
 use crate::report::options::{self, Declarations};
 use crate::schema::driver;
 use crate::tools;
 
 pub fn options(arguments: &OptionsArguments) -> Result<Status, Failure> {
-    let sessions = session::open(arguments.path.as_slice(), &Input::default())?;
-    let [session @ session::Session { target: Target::Files { named, walked }, project, .. }] =
-        &*sessions
-    else {
-        return Err("options takes one file or folder".to_owned().into());
-    };
-    let locator = session.locator();
+    let session = session::open_one(arguments.path.as_ref(), &Input::default())?;
+    let (project, locator) = (&session.project, session.locator());
+    let [named, walked] = session.readable_files()?;
     let write = match arguments.format {
         OptionsFormat::Pretty => options::write_pretty,
         OptionsFormat::Json => options::write_json,
@@ -23,10 +19,9 @@ pub fn options(arguments: &OptionsArguments) -> Result<Status, Failure> {
     };
     let mut all = Vec::new();
     for file in named {
-        let failure = |cause: &str| format!("{}: {cause}", locator.path(file));
-        project.sources.load(file).map_err(|cause| failure(&format!("cannot be read: {cause}")))?;
-        let unknown = "it is not a project's top build file, a driver or a Bazel rc file";
-        all.push(declarations(Declarer::of(project, file).ok_or_else(|| failure(unknown))?));
+        let kinds = "a project's top build file, a driver or a Bazel rc file";
+        let unknown = || format!("{}: it is not {kinds}", locator.path(file));
+        all.push(declarations(Declarer::of(project, file).ok_or_else(unknown)?));
     }
     let learnt = Declarer::among(project, walked).into_iter().map(declarations);
     all.extend(learnt.filter(|declarations| !declarations.options.is_empty()));

@@ -1,8 +1,8 @@
 //! Turns the paths or the command that the user gave into projects and targets.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, slice};
 
 use indexmap::IndexMap;
 
@@ -33,6 +33,14 @@ pub struct Session {
 /// longer than a small check does.
 pub fn open(paths: &[PathBuf], input: &Input) -> Result<&'static mut [Session], Failure> {
     open_with(paths, input, false)
+}
+
+/// The one session for at most one path.
+pub fn open_one(path: Option<&PathBuf>, input: &Input) -> Result<&'static Session, Failure> {
+    match open(path.map(slice::from_ref).unwrap_or_default(), input)? {
+        [session] => Ok(session),
+        _ => Err("the file and --stdin-filename lie in different projects".to_owned().into()),
+    }
 }
 
 pub fn open_with(
@@ -163,6 +171,16 @@ impl Session {
         let cache = ledger.and_then(|ledger| Cache::open(ledger, settings));
         let earlier = EarlierFindings::default();
         Ok(Self { workspace, project, target, scope, earlier, cache, working_directory: here })
+    }
+
+    /// The files that were named, none of which may be unreadable, and those that a walk met.
+    pub fn readable_files(&self) -> Result<[&[String]; 2], String> {
+        let Target::Files { named, walked } = &self.target else { return Ok([&[], &[]]) };
+        for file in named {
+            let failure = |cause| format!("{}: cannot be read: {cause}", self.locator().path(file));
+            self.project.sources.load(file).map_err(failure)?;
+        }
+        Ok([named, walked])
     }
 
     pub fn locator(&self) -> Locator<'_> {
