@@ -6,6 +6,7 @@ use crate::graph::{self, Declarer};
 use crate::project::Project;
 use crate::report::options::{self, Declarations};
 use crate::schema::driver;
+use crate::source::mask_by_look;
 use crate::tools;
 
 pub fn options(arguments: &OptionsArguments) -> Result<Status, Failure> {
@@ -41,13 +42,19 @@ fn export(project: &Project, named: &[String]) -> Result<Status, Failure> {
     };
     let mut options = tools::exported_options(project, script)
         .ok_or_else(|| format!("{script}: no argparse parser was found"))?;
+    let secrets = &project.sources.secrets;
     for option in &mut options {
-        let mask =
-            |text: &mut String| *text = project.sources.secrets.mask_value(&option.dest, text);
-        match &mut option.default {
-            Some(driver::Literal::Text(text)) => mask(text),
-            Some(driver::Literal::List(entries)) => entries.iter_mut().for_each(mask),
-            _ => {}
+        let mask = |text: &mut String| *text = secrets.mask_value(&option.dest, text);
+        for value in option.default.iter_mut().chain(&mut option.constant) {
+            match value {
+                driver::Literal::Text(text) => mask(text),
+                driver::Literal::List(entries) => entries.iter_mut().for_each(mask),
+                driver::Literal::Bool(_) | driver::Literal::Integer(_) => {}
+            }
+        }
+        // With a masked choice, the schema would refuse the true one.
+        if option.choices.iter().any(|choice| mask_by_look(choice) != *choice) {
+            option.choices.clear();
         }
     }
     let schema = driver::export(script, &options).map_err(|cause| format!("{script}: {cause}"))?;

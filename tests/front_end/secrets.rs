@@ -72,6 +72,19 @@ fn values_from_a_credential_or_an_ignored_file() {
 }
 
 #[test]
+fn the_choices_and_constants_of_an_exported_schema() {
+    let driver = "import argparse\nparser = argparse.ArgumentParser()\n\
+        parser.add_argument('--index', choices=['https://me:SEKRET1@example.org', 'local'])\n\
+        parser.add_argument('--token', nargs='?', const='SEKRET2')\n\
+        parser.add_argument('--kind', choices=['fast', 'small'])\nparser.parse_args()\n";
+    let output =
+        project(&[("build.py", driver)]).run(&["options", "build.py", "--format", "schema"]);
+    let schema = stdout(&output);
+    assert_masked(schema);
+    assert!(schema.contains("small") && !schema.contains("local"), "{schema}");
+}
+
+#[test]
 fn defaults_and_the_names_of_jobs() {
     let steps = "      - run: cmake -S . -DBACKEND=${{ matrix.token }}\n";
     let text = workflow(steps) + "    strategy:\n      matrix:\n        token: [SEKRET1]\n";
