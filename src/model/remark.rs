@@ -92,7 +92,6 @@ pub fn calls_ignored(message: &str, flag: &Flag) -> bool {
 /// Where a message names a flag as a whole word.
 pub fn mention(message: &str, flag: &Flag) -> Option<usize> {
     let name = bare_name(&flag.name);
-
     message.match_indices(name).map(|(start, _)| start).find(|start| {
         let before = &message[..*start];
         !name.is_empty()

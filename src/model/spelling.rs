@@ -10,7 +10,6 @@ pub const TYPOGRAPHIC_DASHES: [char; 7] =
 pub fn spelt(flag: &Flag) -> String {
     const LONGEST_VALUE: usize = 60;
     let Some(value) = &flag.value else { return flag.name.clone() };
-
     let is_short = flag.name.len() == 2 && flag.name.starts_with('-');
     let separator = if is_short || flag.value_is_apart { ' ' } else { '=' };
     format!("{}{separator}{}", flag.name, cut_short(value, LONGEST_VALUE))

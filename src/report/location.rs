@@ -57,8 +57,7 @@ impl Locator<'_> {
 
     /// Each reason once.
     pub fn reasons<'l>(&self, limits: impl IntoIterator<Item = &'l Limit>) -> Vec<String> {
-        let worded = limits.into_iter().map(|limit| self.mask(&limit.describe(self.sources)));
-        distinct(worded)
+        distinct(limits.into_iter().map(|limit| self.mask(&limit.describe(self.sources))))
     }
 
     pub fn job_id(&self, JobId { file, within }: &JobId) -> String {

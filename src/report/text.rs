@@ -95,7 +95,8 @@ pub fn value(value: &Value) -> String {
 
 /// `in jobs a, b and 7 more`, or nothing.
 pub fn in_jobs(jobs: &[impl AsRef<str>]) -> Option<String> {
-    let names = first_of(jobs.iter().map(|job| shortened(job.as_ref(), 60)).collect(), 3);
+    let names = first_of(jobs.iter().map(|job| job.as_ref().to_owned()).collect(), 3);
+    let names: Vec<_> = names.iter().map(|name| shortened(name, 60)).collect();
     let noun = if jobs.len() == 1 { "job" } else { "jobs" };
     (!jobs.is_empty()).then(|| format!("in {noun} {}", enumeration(&names, "and")))
 }

@@ -152,7 +152,6 @@ fn quoted_length(line: &str, start: usize, value: &str) -> Option<usize> {
     let (before, rest) = line.split_at_checked(start)?;
     let common = rest.bytes().zip(value.bytes()).take_while(|(left, right)| left == right).count();
     let (quoted, after) = rest.split_at(rest.floor_char_boundary(common));
-
     let is_word = !before.ends_with(is_word_character) && !after.starts_with(is_word_character);
     let is_quoted = if quoted.len() == value.len() {
         is_word || value.len() >= DISTINCT_LENGTH

@@ -119,7 +119,6 @@ impl<'a> Parser<'a> {
             rest = rest.split_once('\n').map_or("", |(_, after)| after).trim_start();
         }
         let start = self.code.len() - rest.len();
-
         let length = match rest.chars().next() {
             None => return Some(token),
             Some('\'') if rest.starts_with("'''") => rest[3..].find("'''").map(|end| end + 6),

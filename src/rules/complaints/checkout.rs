@@ -115,7 +115,6 @@ fn place_in(case: Case, Resolved { invocation, resolution, .. }: &Resolved) -> O
     {
         return None;
     }
-
     let mut declared = resolution.options.values().filter(|state| state.spec.declared.is_some());
     // A project that declares the name is unlikely to be the one that had no use for it.
     if matches!(complaint.grievance, Grievance::Unused)
