@@ -1,5 +1,5 @@
 name: flaglint
-description: Check the flags that a project passes to build.py, CMake and Bazel
+description: Check the flags that a project passes to CMake, Bazel, Meson, configure and build.py
 branding:
   icon: flag
   color: orange

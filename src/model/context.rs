@@ -119,6 +119,11 @@ impl Context {
         Self { directories: vec![directory.clone()], ..self.clone() }
     }
 
+    /// Whether an earlier step has checked out another project, which a command may then be for.
+    pub fn has_other_projects(&self) -> bool {
+        self.mounts.iter().any(|mount| mount.tree_path.is_none())
+    }
+
     /// The absolute form of a path, seen from the likeliest directory.
     pub fn absolute(&self, path: &str) -> Option<AbsolutePath> {
         if has_unknown(path) {

@@ -44,8 +44,10 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opener {
     Fetch,
-    /// An absent or computed subdirectory or include.
+    /// An absent or computed subdirectory.
     UnreadCode,
+    /// Unseen code that runs as a part of the project's own, and may declare its options.
+    UnreadModule,
     /// `cmake_language(EVAL)`, or an option whose whole name is computed.
     Eval,
     /// A scan of `VARIABLES` or `CACHE_VARIABLES`.
@@ -152,7 +154,7 @@ impl Opener {
     fn describe(self) -> &'static str {
         match self {
             Self::Fetch => "the dependency fetched",
-            Self::UnreadCode => "code that was not read",
+            Self::UnreadCode | Self::UnreadModule => "code that was not read",
             Self::Eval => "the code computed",
             Self::Scan => "the scan of variables",
             Self::Generated => "the code generated",

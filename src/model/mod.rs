@@ -35,7 +35,7 @@ pub use likeness::{LONGEST_NAME, is_anagram, may_be_within, nearest};
 pub use limit::{Coverage, Limit, Opener};
 pub use mention::{Mention, Page, Shape};
 pub use option::{
-    Accepted, Arity, Deprecation, NamedSet, OptionSpec, OptionType, Reference, Repeat, Retired,
+    Accepted, Deprecation, NamedSet, OptionSpec, OptionType, Reference, Repeat, Retired,
     UnseenCode, Value,
 };
 pub use renaming::{are_opposed, family, meant_option, successor};

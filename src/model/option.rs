@@ -13,7 +13,6 @@ pub struct OptionSpec {
     /// In the project's own words. May be empty.
     pub description: Arc<str>,
     pub option_type: OptionType,
-    pub arity: Arity,
     pub default: Value,
     pub repeat: Repeat,
     pub deprecation: Option<Deprecation>,
@@ -66,20 +65,6 @@ pub enum OptionType {
     KeyValue,
     #[default]
     Text,
-}
-
-/// How many words follow the name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Arity {
-    None,
-    #[default]
-    One,
-    Exactly(usize),
-    Optional,
-    Any,
-    AtLeastOne,
-    /// Everything after it, options too.
-    Rest,
 }
 
 /// What a second setting does to the first.

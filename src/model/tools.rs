@@ -57,6 +57,8 @@ impl Tools {
         self.iter().find(|tool| {
             (tool.has_portable_releases
                 && tool.programs.contains(&stem)
+                // Any other word first names another program, as in `bazel-remote-…`.
+                && Names("0* 1* 2* 3* 4* 5* 6* 7* 8* 9* linux-* darwin-* windows-*").has(platform)
                 && Names("*-amd64 *-arm64 *-x86_64").has(platform))
                 || tool.cross.as_ref().is_some_and(|cross| cross.wrappers.has(name))
         })

@@ -114,9 +114,11 @@ pub fn words(line: &Text) -> Vec<Text> {
             continue;
         }
         let word = word.get_or_insert_with(|| line.slice(at..at));
-        // A closing quote after a folder's name is taken as meant.
+        // A closing quote after a folder's name is taken as meant, unless it ends an inner pair.
         let is_escape = line[at..].strip_prefix("\\\"").is_some_and(|after| {
-            !quoted || after.starts_with(|next: char| !next.is_ascii_whitespace())
+            !quoted
+                || word.matches('"').count() % 2 == 1
+                || after.starts_with(|next: char| !next.is_ascii_whitespace())
         });
         match character {
             '\\' if is_escape => {

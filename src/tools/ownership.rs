@@ -18,7 +18,7 @@ pub struct Owner {
 pub struct Affinity {
     pub own: usize,
     pub strangers: usize,
-    /// Those of its own that are given a value which they do not take.
+    /// The flags that it would refuse, and that are no mere slips.
     pub misfits: usize,
 }
 
@@ -36,14 +36,19 @@ pub fn owner(
     affinity: impl Fn(&str) -> Affinity,
 ) -> Option<Owner> {
     let Invocation { tool, context, .. } = invocation;
+    let file = project.sources.get(invocation.span.file);
     let is_project = |folder: &&TreePath| project_file(project, tool, folder).is_some();
     let folders =
         places.iter().filter_map(|it| if let Place::Tree(it) = it { Some(it) } else { None });
     if let Some(folder) = folders.filter(is_project).rev().max_by_key(|it| affinity(it).own) {
-        let Affinity { own, strangers, .. } = affinity(folder);
+        let Affinity { own, strangers, misfits } = affinity(folder);
         let (is_guess, is_page) = (context.directory_is_guess, context.medium == Medium::Docs);
         // A page also tells how to build what its project needs, and seldom says where.
-        let is_foreign = is_guess && is_page && strangers > own + 1;
+        let is_outnumbered = is_page && strangers > own + 1;
+        let is_from_afar = path::parent(&file.path) != &**folder;
+        let has_rival =
+            context.has_other_projects() && strangers > 0 || is_from_afar && misfits > 0;
+        let is_foreign = is_guess && (is_outnumbered || own == 0 && has_rival);
         let is_certain = !is_guess || !is_page && strangers <= own + 1;
         return (!is_foreign).then(|| Owner {
             folder: folder.clone(),
@@ -59,9 +64,8 @@ pub fn owner(
     let fewest: usize = if is_open || context.medium == Medium::Log { 3 } else { 4 };
     let fits = |folder: &TreePath| {
         let Affinity { own, strangers, misfits } = affinity(folder);
-        own - misfits >= fewest.max(3 * (strangers + misfits))
+        own.saturating_sub(misfits) >= fewest.max(3 * (strangers + misfits))
     };
-    let file = project.sources.get(invocation.span.file);
     let start = if path::is_absolute(&file.path) { "" } else { path::parent(&file.path) };
     let folder = path::upwards(start).map(TreePath::new).filter(|it| is_project(&it)).find(fits)?;
     Some(Owner { folder, is_adopted: true, is_certain: false })

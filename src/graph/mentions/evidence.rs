@@ -111,8 +111,18 @@ fn strength(
         && !page.is_own_recipe
         && own < 3
         && (mention.name.len() < 16 || kinship == Kinship::Stranger);
+    // The tool would refuse it, so in code it is a compiler's.
+    let is_macro = look.needs_value
+        && mention.shape == Shape::Flag
+        && mention.value.is_none()
+        && !mention.is_prose
+        && !mention.is_beside_tool;
+    // A sentence may well be about a dependency, and nothing in such a name says otherwise.
+    let is_in_command = mention.is_beside_tool && !SIGNS.of(page.tool).call.is_given();
+    let is_lone_remark =
+        mention.is_prose && !is_in_command && kinship == Kinship::Stranger && own + akin == 0;
     let is_likely = match (mention.shape, kinship) {
-        _ if is_common_ground => false,
+        _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,
         (Shape::Garbled, _) => kinship == Kinship::Own || is_tools,
         (Shape::Row, Kinship::Own) => own >= 2 && own >= strangers,
@@ -147,7 +157,9 @@ fn strength(
         (_, Kinship::Stranger | Kinship::Styled) => {
             is_among_own
                 || page.is_own_recipe
-                || is_at_home && (mention.is_beside_tool || mention.is_switch(page.tool) || own > 0)
+                || is_at_home
+                    && !is_lone_remark
+                    && (mention.is_beside_tool || mention.is_switch(page.tool) || own > 0)
         }
     };
     let is_likely = is_likely || is_given && kinship != Kinship::Common;

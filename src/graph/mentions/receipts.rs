@@ -21,9 +21,7 @@ enum Receiver {
     /// Nothing says whose it is.
     #[default]
     Unknown,
-    /// Its folders lead away from the tree.
-    Other,
-    /// It is known to be a project's, which has judged the text.
+    /// It is known to be a project's: this one, which has judged the text, or another.
     Known,
 }
 
@@ -63,16 +61,16 @@ impl Receipts {
     fn add(&mut self, Resolved { invocation, resolution, .. }: &Resolved) {
         let is_ownerless = |it: &Limit| matches!(it, Limit::Unjudged(_, Opener::OtherProject, _));
         let context = &invocation.context;
-        let is_skipped = Coverage::of(&resolution.limits) == Coverage::Skipped;
-        let receiver = match () {
-            () if context.expected_to_fail => Receiver::Known,
-            () if is_skipped && context.medium == Medium::Docs && context.directory_is_guess => {
-                Receiver::Unknown
+        let is_open = match Coverage::of(&resolution.limits) {
+            // Folders that lead away outweigh any name: a sister project has this one's prefix.
+            Coverage::Skipped => {
+                let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
+                (is_guess || context.directories.is_empty()) && !context.has_other_projects()
             }
-            () if is_skipped => Receiver::Other,
-            () if resolution.limits.iter().any(is_ownerless) => Receiver::Unknown,
-            () => Receiver::Known,
+            _ => resolution.limits.iter().any(is_ownerless),
         };
+        let receiver =
+            if is_open && !context.expected_to_fail { Receiver::Unknown } else { Receiver::Known };
         let pieces = invocation.words.iter().flat_map(|word| word.pieces());
         let written = pieces.filter(|(_, origin)| origin.is_users()).map(|(_, origin)| origin.span);
         let settings = resolution.options.values().flat_map(|state| &state.settings);
@@ -98,7 +96,6 @@ impl Receipts {
         match self.verdict(span) {
             None => true,
             Some(Receiver::Unknown) => is_evident || !may_be_others,
-            Some(Receiver::Other) => is_evident,
             Some(Receiver::Known) => false,
         }
     }

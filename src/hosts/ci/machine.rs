@@ -62,7 +62,7 @@ fn looks_like_windows(script: &str) -> bool {
     !continues(" \\")
         && (has_backslash_path
             || has_batch_variable
-            || script.contains("$env:")
+            || ["$env:", "${env:", "$Env:", " *>"].iter().any(|it| script.contains(it))
             || continues(" `")
             || continues(" ^"))
 }

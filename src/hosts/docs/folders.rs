@@ -52,7 +52,11 @@ impl<'a> Folders<'a> {
         if matches!(self.last, Some(Stop::Elsewhere { .. })) {
             return;
         }
-        for found in place.captures_iter(prose) {
+        // A table describes, and sends nobody anywhere.
+        let sentences = prose.split("\n|").enumerate();
+        let sentences = sentences
+            .map(|(row, it)| if row == 0 { it } else { it.split_once('\n').unwrap_or_default().1 });
+        for found in sentences.flat_map(|it| place.captures_iter(it)) {
             let name = found[2].replace('\\', "/");
             let name = name.trim_end_matches(['.', '/']);
             if matches!(name, "root" | "top" | "top-level") {

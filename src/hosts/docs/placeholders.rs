@@ -111,7 +111,9 @@ fn stand_in<'a>(
     let word = word.rsplit_once("=\"-").map_or(word, |(before, _)| &word[before.len() + 2..]);
     let (name, value) = match word.split_once('=') {
         Some((name, value)) => (name, value.trim_matches(['"', '\''])),
-        None if word == "-jN" => return Some((&word["-j".len()..], false)),
+        None if word.strip_prefix("-j").is_some_and(is_capitals) => {
+            return Some((&word["-j".len()..], false));
+        }
         None if word.starts_with('-') => (word, ""),
         None if previous.starts_with('-') && !previous.contains('=') => (previous, word),
         None => ("", word),
@@ -173,6 +175,7 @@ pub fn is_vague_value(name: &str, value: &str) -> bool {
     let takes_path = matches!(name, "-S" | "-B" | "-C" | "--build" | "--install" | "--test-dir");
     let is_letter = matches!(value, "N" | "X" | "n" | "x") && !name.starts_with("-D");
     value.contains('|')
+        || value.starts_with('?')
         || (!takes_path && spells_out(name, &lower))
         || (value.ends_with("...") && !value.contains('/'))
         || (!takes_path && value.contains('/') && value.split('/').all(is_choice))

@@ -47,7 +47,10 @@ const PAST_TITLES: [&str; 14] = [
 ];
 
 /// Phrases that mark a command beside them as old or wrong.
-const DISCLAIMERS: [&str; 22] = [
+const DISCLAIMERS: [&str; 25] = [
+    "and earlier",
+    "or earlier",
+    "prior to v",
     "no longer",
     "deprecated",
     "previously",

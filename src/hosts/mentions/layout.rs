@@ -32,8 +32,21 @@ pub fn groups(
         let start = mention.span.start as usize;
         !past.iter().any(|section| section.contains(&start)) && !layout.is_dismissed(mention)
     };
+    let mut found: Vec<_> = found.into_iter().filter(is_current).collect();
+    // A row may start with a short name for the flag that a later cell spells out.
+    found.dedup_by(|next, row| {
+        let is_label = row.0.shape == Shape::Row
+            && next.0.name.len() > row.0.name.len()
+            && next.0.name.ends_with(row.0.name.as_str())
+            && next.0.shape == Shape::Flag
+            && !layout.between(&row.0, &next.0).contains('\n');
+        if is_label {
+            std::mem::swap(next, row);
+        }
+        is_label
+    });
     let (rows, others): (Vec<_>, Vec<_>) =
-        found.into_iter().filter(is_current).partition(|(it, _)| it.shape == Shape::Row);
+        found.into_iter().partition(|(it, _)| it.shape == Shape::Row);
     let lists = rows.chunk_by(|one, next| layout.are_in_one_list(one, next));
     let calls = others.chunk_by(|(one, _), (next, _)| layout.are_in_one_call(one, next));
     // A bare call looks the same for every project, so what came before it counts for more.
@@ -63,7 +76,7 @@ pub fn groups(
     let mut by_lead = FxHashMap::default();
     for call in calls {
         let lead = layout.line_before(&call[0].0).trim_start();
-        let is_telling = lead.contains(char::is_alphabetic)
+        let is_telling = pattern!("[A-Za-z]{3}").is_match(lead)
             && !layout.starts_command(lead)
             && !SIGNS.of(tool).call.is_match(lead);
         let position =

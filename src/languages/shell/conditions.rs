@@ -109,8 +109,12 @@ impl Shell<'_> {
         }
     }
 
-    /// What the tree holds is there. Anything else may be, if something made it.
+    /// What the tree holds is there, and what the script has put a line in. Anything else may be, if something made it.
     fn file_test(self, test: &str, file: &Operand, way: Way) -> Split {
+        let written = way.context.absolute(&file.value).and_then(|it| way.context.written.get(&it));
+        if written.is_some_and(|it| it.text.contains('\n')) && matches!(test, "-e" | "-f") {
+            return Split::decided(way, true);
+        }
         let is_settled = !way.context.directory_is_guess || file.value.starts_with('/');
         if let Place::Tree(tree_path) = way.context.locate(&file.value)
             && is_settled

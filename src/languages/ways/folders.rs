@@ -191,10 +191,10 @@ impl Way {
         });
         let text = &hop.map_or_else(|| text.clone(), |hop| text.through(&hop));
         for absolute in self.absolute_paths(file) {
+            let appended = !self.context.removed.iter().any(|it| *it == *absolute);
             let written = Arc::make_mut(&mut self.context.written);
-            let file = written
-                .entry(absolute)
-                .or_insert_with(|| WrittenFile { text: Text::default(), appended: true });
+            let file =
+                written.entry(absolute).or_insert(WrittenFile { text: Text::default(), appended });
             if !append {
                 *file = WrittenFile { text: Text::default(), appended: false };
             }
@@ -220,6 +220,7 @@ impl Way {
     pub fn remove_path(&mut self, removed: &str) {
         let mut paths: Vec<_> =
             self.absolute_paths(removed).iter().map(AbsolutePath::to_string).collect();
+        paths.iter().for_each(|path| _ = self.take_written(path));
         if paths.is_empty() {
             paths.push(removed.to_owned());
         }

@@ -6,7 +6,7 @@ use super::{
     Redirection, Simple, Value, Word, first_word, name_length,
 };
 
-const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
+const DECLARATIONS: [&str; 6] = ["export", "local", "declare", "typeset", "readonly", "let"];
 /// What people run after a `;` with no blank around it.
 const COMMON_COMMANDS: &str = "bash bazel break cat cd cmake continue cp ctest do done echo else \
     esac exit export fi for if ls make mkdir msbuild mv ninja nmake pip popd pushd python python3 \

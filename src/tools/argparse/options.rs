@@ -8,8 +8,8 @@ use super::reading::Reading;
 use crate::languages::python::argparse::{Action, Applied, Argument, Grammar, Nargs, Occurrence};
 use crate::languages::python::{Dest, Root, Source, Str, Value as PythonValue};
 use crate::model::{
-    Arity, Deprecation, Detail, Layer, LayerKind, OptionSpec, OptionState, OptionType, Repeat,
-    Setting, Value,
+    Deprecation, Detail, Layer, LayerKind, OptionSpec, OptionState, OptionType, Repeat, Setting,
+    Value,
 };
 use crate::source::{Span, Text, has_unknown};
 
@@ -52,15 +52,6 @@ fn spec(argument: &Argument) -> OptionSpec {
         spellings,
         description: argument.description.clone(),
         option_type,
-        arity: match argument.nargs {
-            Nargs::Exactly(0) => Arity::None,
-            Nargs::Exactly(count) => Arity::Exactly(count),
-            Nargs::One => Arity::One,
-            Nargs::Optional => Arity::Optional,
-            Nargs::Any => Arity::Any,
-            Nargs::AtLeastOne => Arity::AtLeastOne,
-            Nargs::Remainder => Arity::Rest,
-        },
         default: argument.shown_default.clone(),
         repeat: if argument.accumulates() { Repeat::Accumulates } else { Repeat::LastWins },
         deprecation: argument.deprecation.as_ref().map(|_| Deprecation::default()),

@@ -3,7 +3,7 @@
 use super::arguments::read_bool;
 use super::release::NativeFlag;
 use super::starlark::SettingType;
-use crate::model::{Arity, Deprecation, OptionSpec, OptionType, Repeat, Value};
+use crate::model::{Deprecation, OptionSpec, OptionType, Repeat, Value};
 use crate::schema::bazel::{Definition, Repetition, ValueType};
 
 /// As the command with these sections defines it.
@@ -18,7 +18,6 @@ pub fn native(flag: &NativeFlag, sections: &[&str]) -> OptionSpec {
             .flatten()
             .collect(),
         option_type: option_type(definition),
-        arity: if flag.needs_value() { Arity::One } else { Arity::None },
         default: match (&definition.default, definition.value_type) {
             (Some(text), ValueType::Bool) => read_bool(text).map_or(Value::Unknown, Value::Bool),
             (Some(text), _) => Value::Text(text.clone()),
@@ -50,7 +49,6 @@ pub fn starlark(label: &str, setting_type: Option<&SettingType>) -> OptionSpec {
     OptionSpec {
         name: label.to_owned(),
         spellings: vec![format!("--{label}")],
-        arity: Arity::Optional,
         repeat: if option_type == OptionType::List {
             Repeat::Accumulates
         } else {

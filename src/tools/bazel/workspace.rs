@@ -40,7 +40,11 @@ impl Site {
             Place::Tree(folder) => Some((around(project, &folder)?, directory)),
             Place::Outside(_) | Place::Unknown => None,
         });
-        if let Some((workspace, directory)) = found {
+        // A script that writes its own packages, as a test of rules does, runs somewhere new.
+        let is_package = |file: &str| matches!(path::file_name(file), "BUILD" | "BUILD.bazel");
+        let is_scratch = context.directory_is_guess
+            && context.written.iter().any(|(file, it)| is_package(file) && !it.appended);
+        if let Some((workspace, directory)) = found.filter(|_| !is_scratch) {
             let is_below = |(_, place): (_, Place)| matches!(place, Place::Tree(folder) if path::below(&folder, &workspace.root).is_some_and(|rest| !rest.is_empty()));
             let is_below_root =
                 context.medium == Medium::Script && context.candidates(".").all(is_below);

@@ -10,7 +10,7 @@ use super::presets::{self, Kind};
 use super::{Command, Form, form, script};
 use crate::languages::cmake::{Declaration, Subject};
 use crate::model::{
-    Arity, Deprecation, Invocation, OptionSpec, OptionType, Reference, Repeat, Value, remark,
+    Deprecation, Invocation, OptionSpec, OptionType, Reference, Repeat, Value, remark,
 };
 use crate::project::{Project, Table};
 use crate::schema::cmake::{Mode, Takes, ToolFlag, VARIABLES};
@@ -146,13 +146,6 @@ pub fn of_tool_flag(mode: Mode, flag: &ToolFlag) -> OptionSpec {
         name: name.to_owned(),
         spellings: flag.names.clone(),
         option_type,
-        arity: match flag.takes {
-            Takes::Nothing => Arity::None,
-            Takes::One => Arity::One,
-            Takes::Optional | Takes::Joined => Arity::Optional,
-            Takes::Many => Arity::AtLeastOne,
-            Takes::Rest => Arity::Rest,
-        },
         repeat: if flag.accumulates { Repeat::Accumulates } else { Repeat::LastWins },
         ..OptionSpec::default()
     }

@@ -104,11 +104,7 @@ impl Checks<'_> {
     }
 
     fn unknown_flag(&self, argument: &Argument) -> Fact {
-        let switches = self.learnt.options.keys().filter(|it| it.starts_with(char::is_lowercase));
-        let switches = switches
-            .flat_map(|it| [0, 1].map(|verb| (self.learnt.spelling(it, verb), it.as_str())));
-        let all: Vec<_> =
-            switches.chain(AUTOCONF_TABLE.flags.keys().map(|it| (it.clone(), ""))).collect();
+        let all: Vec<_> = self.learnt.spellings().collect();
         let typed = argument.name.as_str();
         let meant = meant_option(typed, all.iter().map(|(spelling, _)| spelling.as_str()));
         let meant = all.iter().find(|(spelling, _)| Some(spelling.as_str()) == meant).cloned();

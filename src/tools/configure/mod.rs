@@ -81,7 +81,12 @@ fn owner(project: &Project, invocation: &Invocation, line: &Line) -> Option<Owne
             },
             _ => None,
         };
-        Affinity::of(line.arguments.iter().filter_map(is_own))
+        let is_alien = |argument: &&Argument| {
+            let is_slip = |(it, _): (String, _)| strsim::osa_distance(&it, &argument.name) <= 2;
+            matches!(argument.role, Role::Unknown) && !learnt.spellings().any(is_slip)
+        };
+        let misfits = line.arguments.iter().filter(is_alien).count();
+        Affinity { misfits, ..Affinity::of(line.arguments.iter().filter_map(is_own)) }
     })?;
     // A project may keep a script of its own under that name.
     let script = project.sources.load(&owner.folder.join("configure"));

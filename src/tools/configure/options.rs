@@ -7,9 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use super::CONFIGURE;
 use super::actions::Fixed;
 use super::learning::learn;
-use crate::model::{Arity, Limit, Opener, OptionSpec, OptionType, Reference};
+use crate::model::{Limit, Opener, OptionSpec, OptionType, Reference};
 use crate::project::{Project, Table};
-use crate::schema::autoconf::{Takes, ToolFlag};
+use crate::schema::autoconf::{AUTOCONF_TABLE, Takes, ToolFlag};
 use crate::source::{Span, partial};
 use crate::tools::ownership::project_file;
 
@@ -102,12 +102,18 @@ impl Learnt {
         FAMILIES.iter().find_map(spell).unwrap_or_else(|| variable.to_owned())
     }
 
+    /// Every flag of the script, each with the variable of its option if it has one.
+    pub fn spellings(&self) -> impl Iterator<Item = (String, &str)> {
+        let switches = self.options.keys().filter(|it| it.starts_with(char::is_lowercase));
+        let switches = switches.flat_map(|it| [0, 1].map(|verb| (self.spelling(it, verb), &**it)));
+        switches.chain(AUTOCONF_TABLE.flags.keys().map(|it| (it.clone(), "")))
+    }
+
     pub fn spec(&self, variable: &str) -> Arc<OptionSpec> {
         let mut spellings = vec![self.spelling(variable, 0), self.spelling(variable, 1)];
         spellings.dedup();
         Arc::new(OptionSpec {
             name: variable.to_owned(),
-            arity: if spellings.len() == 1 { Arity::One } else { Arity::Optional },
             spellings,
             declared: self.options.get(variable).and_then(|it| it.span),
             ..OptionSpec::default()
@@ -128,11 +134,11 @@ impl Learnt {
 }
 
 pub fn of_flag(name: &str, flag: &ToolFlag) -> Arc<OptionSpec> {
-    let (option_type, arity) = match flag.takes {
-        Takes::Nothing => (OptionType::Bool, Arity::None),
-        Takes::Text => (OptionType::Text, Arity::One),
-        Takes::Folder => (OptionType::Path, Arity::One),
+    let option_type = match flag.takes {
+        Takes::Nothing => OptionType::Bool,
+        Takes::Text => OptionType::Text,
+        Takes::Folder => OptionType::Path,
     };
     let (spellings, name) = (vec![name.to_owned()], variable_of(name.trim_start_matches('-')));
-    Arc::new(OptionSpec { name, spellings, option_type, arity, ..OptionSpec::default() })
+    Arc::new(OptionSpec { name, spellings, option_type, ..OptionSpec::default() })
 }

@@ -4,8 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 
-use crate::model::{Arity, Deprecation, Layer, OptionSpec, OptionType, Value};
-use crate::schema::meson::{MESON_TABLE, Takes};
+use crate::model::{Deprecation, Layer, OptionSpec, OptionType, Value};
+use crate::schema::meson::MESON_TABLE;
 use crate::source::{Flag, Span, Stance, Text};
 use crate::syntax::meson::{Call, Literal};
 
@@ -81,16 +81,11 @@ pub fn option_of_flag(flag: &str) -> Option<String> {
 
 /// The flags of a command, as completion offers them.
 pub fn of_flags(command: &str) -> impl Iterator<Item = Arc<OptionSpec>> {
-    MESON_TABLE.flags.get(command).into_iter().flatten().map(|(name, flag)| {
+    MESON_TABLE.flags.get(command).into_iter().flatten().map(|(name, _)| {
         let option = option_of_flag(name).and_then(|option| builtin(&option));
         let plain = || OptionSpec { name: name.clone(), ..OptionSpec::default() };
-        let arity = match flag.takes {
-            Takes::Nothing => Arity::None,
-            Takes::One => Arity::One,
-            Takes::Optional => Arity::Optional,
-        };
         let spec = option.map_or_else(plain, |option| OptionSpec::clone(&option.spec));
-        Arc::new(OptionSpec { spellings: vec![name.clone()], arity, ..spec })
+        Arc::new(OptionSpec { spellings: vec![name.clone()], ..spec })
     })
 }
 
@@ -191,7 +186,9 @@ impl Declaration {
             _ => Retired::Nothing,
         };
         let mut declaration = Self::new(name, kind, choices, default, name.span());
-        Arc::make_mut(&mut declaration.spec).deprecation = match &retired {
+        let spec = Arc::make_mut(&mut declaration.spec);
+        spec.description = scalar("description").unwrap_or_default().into();
+        spec.deprecation = match &retired {
             Retired::Whole => Some(Deprecation::default()),
             Retired::RenamedTo(new) => Some(Deprecation { replacement: Some(format!("-D{new}")) }),
             Retired::Nothing | Retired::Values(_) => None,

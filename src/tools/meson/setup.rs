@@ -65,6 +65,7 @@ pub fn resolve(
         && !line.has("--reconfigure")
         && !line.has("--wipe")
         && !line.is_open;
+    // A configured folder ignores new machine files, and in older releases new values too.
     let ignoring = last.filter(|_| is_repeated);
     match ignoring {
         Some(last) => ignore_machine_files(&mut judge, &line, last),

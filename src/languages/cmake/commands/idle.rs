@@ -87,7 +87,11 @@ impl Machine<'_> {
     }
 
     fn note_late(&mut self, name: &Name, span: Span) {
-        if let Some(filled) = self.filled_at(name)
+        // The branch may be the one for a generator that leaves the build type alone.
+        let may_be_empty = **name == *"CMAKE_BUILD_TYPE"
+            && self.has_many_configurations().is_none()
+            && self.doubt() > 0;
+        if let Some(filled) = self.filled_at(name).filter(|_| !may_be_empty)
             && !matches!(self.resolve(name).source, Source::Line(..))
         {
             self.note_idle(IdleKind::LateDefault, name, span, Some(filled));
@@ -119,7 +123,8 @@ impl Machine<'_> {
         };
         let is_known = !may_be_unset && !has_unknown(&value) && !has_unknown(default);
         let is_cached = self.store.get(Space::Cache, name).is_some_and(|it| it.text.is_some());
-        if differs && is_known && !is_cached && !self.is_top_projects(self.span) {
+        let is_reached = self.doubt() == 0;
+        if differs && is_known && is_reached && !is_cached && !self.is_top_projects(self.span) {
             let policy = if is_option { "CMP0077" } else { "CMP0126" };
             self.note_idle(IdleKind::Cleared(policy), name, span, Some(self.span));
         }

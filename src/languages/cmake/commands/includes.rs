@@ -58,10 +58,7 @@ impl Machine<'_> {
             if self.survey.is_none() {
                 let is_settings = self.is_generated_into_tree(name, &file);
                 self.forget_what_may_be_set(is_settings);
-                self.run_when(None, |machine| {
-                    machine.enable_testing();
-                    Flow::Next
-                });
+                self.may_enable_testing();
             }
         }
         let mut candidates = self.candidates(&file);
@@ -83,17 +80,41 @@ impl Machine<'_> {
         let is_generated = download.is_none()
             && (namesake.is_some()
                 || !candidates.is_empty() && self.is_own_code(&file, true)
-                || self.is_written_by_project(name, &file, has(words, "OPTIONAL")));
-        let kind = if is_generated { Opener::Generated } else { Opener::UnreadCode };
+                || self.is_written_by_project(name, &file, has(words, "OPTIONAL"))
+                || name.contains('/') && self.is_dead_end(&file));
+        let kind = if is_generated { Opener::Generated } else { Opener::UnreadModule };
         let reach = download.unwrap_or_else(|| self.dependency_at(&file, command));
         self.run_unseen(Foreign::Anything, kind, reach);
         Flow::Next
     }
 
-    /// In a survey, the file that a module must be although the search path got lost.
+    pub(super) fn may_enable_testing(&mut self) {
+        self.run_when(None, |machine| {
+            machine.enable_testing();
+            Flow::Next
+        });
+    }
+
+    /// Whether a branch that may not be taken leads to a file that nothing supplies. A configure that
+    /// succeeds has not come this way.
+    fn is_dead_end(&self, file: &str) -> bool {
+        let file = path::normalise(file);
+        let tree_path = text::known(&file).and_then(path::to_tree);
+        self.survey.is_none()
+            && self.doubt() > 0
+            && tree_path.is_some_and(|it| !self.project.may_appear(it))
+    }
+
+    /// In a survey, the file that a module must be although its folder or the search path got lost.
     fn only_module_named(&self, name: &str) -> Option<String> {
-        let is_module = self.survey.is_some() && text::is_identifier(name);
-        let wanted = is_module.then(|| format!("/{name}.cmake"))?;
+        self.survey.as_ref()?;
+        let wanted = match name.rsplit_once(UNKNOWN) {
+            // A folder of the tree must be part of it: any project has a `utils.cmake`.
+            Some((_, end)) if end.starts_with('/') && end.matches('/').count() > 1 => {
+                end.to_owned()
+            }
+            _ => text::is_identifier(name).then(|| format!("/{name}.cmake"))?,
+        };
         let mut found =
             self.project.files_like(&[&wanted]).into_iter().filter(|it| it.ends_with(&wanted));
         found.next().filter(|_| found.next().is_none()).cloned()
@@ -225,7 +246,8 @@ impl Machine<'_> {
                     .extend(text::known(path::file_name(name)).map(str::to_owned));
             }
             let reach = machine.dependency_at(&folder, command);
-            let is_own = machine.is_own_code(&list_file, !candidates.is_empty());
+            let is_own = machine.is_own_code(&list_file, !candidates.is_empty())
+                || machine.is_dead_end(&list_file);
             let kind = if is_own { Opener::Generated } else { Opener::UnreadCode };
             machine.run_unseen(Foreign::Dependencies, kind, reach);
             Flow::Next
@@ -283,7 +305,7 @@ impl Machine<'_> {
             self.survey_package_file(name);
             // A package that comes before `project` is the build system itself.
             if !self.build.has_project && self.script.is_none() {
-                self.run_foreign(Foreign::Anything, Opener::UnreadCode);
+                self.run_foreign(Foreign::Anything, Opener::UnreadModule);
             }
         }
         if let Some(survey) = &mut self.survey {

@@ -88,8 +88,12 @@ impl Machine<'_> {
                         Flow::Next
                     });
                 }
-                self.build.may_make_more |=
-                    !name.starts_with("check_") && !name.starts_with("cmake_");
+                let is_foreign = !name.starts_with("check_") && !name.starts_with("cmake_");
+                self.build.may_make_more |= is_foreign;
+                // A package's commands may be a build system of their own.
+                if is_foreign && self.world.has_unread_package && self.store.depth() == 0 {
+                    self.may_enable_testing();
+                }
                 let is_check =
                     ["check", "test_", "detect", "find"].iter().any(|it| name.contains(it));
                 self.forget_named(words, is_check);

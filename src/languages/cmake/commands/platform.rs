@@ -3,7 +3,7 @@
 use super::{after, has};
 use crate::languages::cmake::machine::{Binding, Causes, Flow, Foreign, Machine, Word};
 use crate::languages::cmake::name::Name;
-use crate::languages::cmake::text;
+use crate::languages::cmake::{NamePattern, Reach, text};
 use crate::model::{Opener, Os};
 use crate::schema::cmake::OUTSIDE;
 use crate::source::{path, wildcards};
@@ -213,8 +213,10 @@ impl Machine<'_> {
             .filter(|chains| *chains != variable)
         {
             Some(chains) => {
-                self.open_prefix(chains.split('_').next().unwrap_or(chains));
-                self.open_world(Opener::UnreadCode);
+                let prefix = chains.split('_').next().unwrap_or(chains);
+                self.open_prefix(prefix);
+                let names = NamePattern(format!("{prefix}_{}", text::UNKNOWN_TEXT));
+                self.note_opening(Opener::UnreadCode, Reach::Matching(names));
                 self.read_toolchain(chains)
             }
             None => {

@@ -33,7 +33,7 @@ impl Machine<'_> {
         let layers = [
             cache_entries(section(words, "CMAKE_CACHE_DEFAULT_ARGS")),
             cache_entries(section(words, "CMAKE_CACHE_ARGS")),
-            section(words, "CMAKE_ARGS"),
+            section(words, "CMAKE_ARGS").iter().flat_map(definitions_in).collect(),
         ];
         for layer in layers {
             let is_same = |one: &Word, other: &Word| {
@@ -173,6 +173,14 @@ fn is_keyword(word: &str) -> bool {
 fn section(words: &[Word], name: &str) -> Vec<Word> {
     let sections = words.chunk_by(|_, next| !is_keyword(next));
     sections.filter(|it| it[0] == name).flat_map(|it| &it[1..]).cloned().collect()
+}
+
+/// The arguments are kept as a list, so one in quotes may hold several.
+fn definitions_in(word: &Word) -> Vec<Word> {
+    if text::has_optional(word) || !word.contains(";-D") {
+        return vec![word.clone()];
+    }
+    text::elements(word).map(|element| Word::new(element, word.causes)).collect()
 }
 
 /// In the arguments for an initial cache, plain words go on with the list before them.

@@ -160,7 +160,7 @@ impl Machine<'_> {
         self.note_opening(kind, Reach::Anything);
     }
 
-    fn note_opening(&mut self, kind: Opener, reach: Reach) {
+    pub fn note_opening(&mut self, kind: Opener, reach: Reach) {
         self.record(Graph::note_essential);
         let opening = Opening { kind, span: self.span, reach };
         self.note_effect(|| Effect::Opens(opening.clone()));

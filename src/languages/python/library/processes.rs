@@ -1,6 +1,6 @@
 //! Child processes: which of them are build tools, and which make a wheel.
 
-use super::shell::shell_words;
+use super::shell::script_words;
 use crate::languages::python::control::Flow;
 use crate::languages::python::values::{Arguments, Causes, Item, Shape, Str, Value};
 use crate::languages::python::{Command, Event, Interpreter};
@@ -42,7 +42,7 @@ impl Interpreter<'_> {
             | "os.system"
             | "os.popen"
             | "asyncio.create_subprocess_shell" => match command.as_text() {
-                Some(line) => shell_words(&line),
+                Some(script) => script_words(&script),
                 None => self.iterate(&command)?,
             },
             "asyncio.create_subprocess_exec" => arguments.positional.clone(),
@@ -171,6 +171,10 @@ impl Interpreter<'_> {
             return named;
         }
         let tools = self.project.tools;
+        if words.iter().any(|(word, _)| tools.of_program(word).is_some() && !word.contains('/')) {
+            // It runs the tool, and takes flags of its own.
+            return None;
+        }
         let is_compiler = words.iter().any(|(word, _)| matches!(&**word, "-c" | "-o"));
         let has_its_project = |tool: &Tool| {
             let is_marked = |mark| words.iter().any(|(word, _)| word.starts_with(mark));

@@ -66,6 +66,28 @@ pub fn shell_words(line: &Str) -> Vec<Item> {
     split_words(line, true)
 }
 
+/// The words of what a shell is to run, with a `;` for each end of a line.
+pub fn script_words(script: &Str) -> Vec<Item> {
+    let ends = script.match_indices('\n').map(|(at, _)| at);
+    let mut start = 0;
+    let mut parts = Vec::new();
+    for end in ends {
+        let line = &script[start..end];
+        let is_quoted = ['"', '\''].iter().any(|it| script[..end].matches(*it).count() % 2 == 1);
+        if !is_quoted {
+            let goes_on = line.ends_with('\\');
+            parts.push(script.slice(start..end - usize::from(goes_on)));
+            parts.push(Str::new(if goes_on { " " } else { " ; " }));
+            start = end + 1;
+        }
+    }
+    if parts.is_empty() {
+        return shell_words(script);
+    }
+    parts.push(script.slice(start..script.len()));
+    shell_words(&Str::concat(&parts))
+}
+
 pub fn blank_separated(line: &Str) -> Vec<Item> {
     split_words(line, false)
 }

@@ -88,6 +88,7 @@ pub enum Expr {
 pub enum Shape {
     List,
     Tuple,
+    /// It keeps the order of its insertions, where Python's own order is arbitrary.
     Set,
     /// The result of `iter`, which a loop uses up.
     Iterator,

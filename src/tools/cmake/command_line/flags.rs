@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Argument, Item, Operand, arguments, check_unrecognised};
 use crate::model::{
-    BadValue, Context, Fact, Fault, Layer, Mismatch, Pin, Related, Resolution, Setting, Slip,
-    Value, Version, WrongValue,
+    BadValue, Context, Fact, Fault, Layer, Medium, Mismatch, Pin, Related, Resolution, Setting,
+    Slip, Value, Version, WrongValue,
 };
 use crate::schema::cmake::{COMMANDS, Mode, Release, Takes};
 use crate::source::path;
@@ -19,6 +19,8 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         Item::Positional(_) | Item::Unknown(_) => true,
         Item::Unrecognised(_) => false,
     };
+    // A page has its reader give a flag alone, so that CMake lists the values.
+    let is_question = context.medium == Medium::Docs && mode == Mode::Configure && items.len() == 1;
     let last_source = items.iter().rposition(is_source);
     let check = |(position, item): (usize, &Item)| {
         let Item::Flag(argument) = item else { return None };
@@ -35,7 +37,7 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         pin.and_then(|pin| {
             version(argument, pin, stops).or_else(|| form(mode, argument, pin, stops))
         })
-        .or_else(|| missing_value(argument, items.get(position + 1)))
+        .or_else(|| missing_value(argument, items.get(position + 1)).filter(|_| !is_question))
         .or_else(|| value(mode, argument, pin))
     };
     items.iter().enumerate().filter_map(check).collect()

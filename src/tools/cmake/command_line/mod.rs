@@ -6,7 +6,7 @@ mod strays;
 
 pub use definition::{Definition, stance_of};
 pub use flags::{check_flags, record_flags};
-pub use strays::{check_unrecognised, extra_word, stray_word};
+pub use strays::{check_unrecognised, extra_word, joined, stray_word};
 
 use crate::model::Word;
 pub use crate::model::name_of;

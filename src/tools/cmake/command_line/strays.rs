@@ -108,11 +108,8 @@ pub fn extra_word(
             return None;
         }
         stray(format!("`{}` gets it as an argument", mode.command()))
-    } else if PROGRAMS.contains(&word.as_str()) {
-        let fault = stray(format!("it is passed to `{}`, and not run", mode.command()));
-        return Some(
-            fault.remedy("add `&&` before it, or remove the backslash that joins the lines").into(),
-        );
+    } else if let Some(fault) = joined(mode, word) {
+        return Some(fault.severity(severity).into());
     } else if let Some(before) = before.filter(|_| !word.contains(['/', '.'])) {
         return Some(split_value(word, before).severity(severity).into());
     } else if mode == Mode::Configure {
@@ -126,6 +123,14 @@ pub fn extra_word(
         _ => "remove it",
     };
     Some(fault.remedy(help).into())
+}
+
+/// The start of the next command, which has become a word of this one.
+pub fn joined(mode: Mode, word: &Word) -> Option<Fault> {
+    let reason = format!("it is passed to `{}`, and not run", mode.command());
+    let remedy = "add `&&` before it, or remove the mark that joins the lines";
+    let fault = || in_word(Slip::Stray(None), word).because(reason).remedy(remedy);
+    PROGRAMS.contains(&word.as_str()).then(fault)
 }
 
 fn in_word(slip: Slip, word: &Word) -> Fault {

@@ -27,6 +27,7 @@ pub fn configured_folder(command: &Resolved) -> Option<Option<&AbsolutePath>> {
 pub fn cache_of(command: Command, build: Option<&AbsolutePath>, depth: usize) -> Cache {
     let context = &command.invocation.context;
     let mut cache = Cache::default();
+    // A page's commands may be alternatives, so none inherits another's cache.
     if context.medium == Medium::Docs {
         return cache;
     }

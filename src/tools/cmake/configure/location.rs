@@ -67,7 +67,8 @@ pub fn locate<'a>(
     {
         location.source = None;
     }
-    if location.source.is_none() && (unknown_source.is_some() || is_guess) {
+    let may_be_others = context.has_other_projects() && !is_guess;
+    if location.source.is_none() && (unknown_source.is_some() && !may_be_others || is_guess) {
         let projects = match unknown_source.as_deref().and_then(path::to_tree) {
             Some(pattern) => projects_that_fit(project, pattern),
             None => nearby_projects(command),

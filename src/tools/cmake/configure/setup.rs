@@ -13,7 +13,7 @@ use crate::source::{AbsolutePath, Flag, Text, TreePath, path};
 use crate::tools::cmake::command_line::{self, Argument, Definition, Item, arguments, name_of};
 use crate::tools::cmake::files::Lookup;
 use crate::tools::cmake::presets::{self, Kind};
-use crate::tools::cmake::{Command, Form, form, script};
+use crate::tools::cmake::{CMAKE, Command, Form, form, script};
 
 /// The environment variables that give a cache variable its first value.
 const FROM_ENVIRONMENT: [(&str, &str); 4] = [
@@ -198,6 +198,8 @@ impl Setup {
             };
             let follows_generator =
                 matches!(&items[..position], [.., Item::Flag(it)] if it.name == "-G");
+            let is_before_mode =
+                matches!(items.get(position + 1), Some(Item::Unrecognised(it)) if selects_mode(it));
             let fact = match item {
                 Item::Flag(argument) if is_in_value && is_compilers(argument) => continue,
                 Item::Flag(argument) => {
@@ -208,6 +210,19 @@ impl Setup {
                     continue;
                 }
                 Item::Unknown(_) => None,
+                // What follows is meant for that mode, and is no further fault.
+                Item::Unrecognised(word) if selects_mode(word) => {
+                    let joined = match &items[..position] {
+                        [.., Item::Positional(program)] => command_line::joined(mode, program),
+                        _ => None,
+                    };
+                    let own = || command_line::check_unrecognised(mode, word, None, &self.context);
+                    let fact = joined.map(Fact::from).or_else(own);
+                    self.facts.extend(fact);
+                    self.cache.is_partial = true;
+                    return;
+                }
+                Item::Positional(word) if is_before_mode && word.as_str() == CMAKE.name => None,
                 Item::Unrecognised(_) if is_in_value || is_in_doubt && before.is_some() => None,
                 Item::Unrecognised(word) => {
                     command_line::check_unrecognised(mode, word, previous().as_ref(), &self.context)
@@ -281,6 +296,10 @@ impl Setup {
             }
         }
     }
+}
+
+fn selects_mode(word: &str) -> bool {
+    ["--build", "--install"].contains(&word)
 }
 
 /// In a log, a compiler's `-D` and `-U` look like CMake's once the quotes are gone.

@@ -253,6 +253,7 @@ fn needs(command: Command, mode: Mode, wishes: &Wishes, items: &[Item]) -> Vec<N
     };
     let mut needs = Vec::new();
     if mode == Mode::Test {
+        // ctest passes when it finds no tests, unless `--no-tests=error` makes that a failure.
         let when_empty = command_line::last_value(items, "--no-tests").map(|value| value.as_str());
         let severity =
             if when_empty == Some("error") { Severity::Error } else { Severity::Warning };

@@ -102,7 +102,12 @@ impl Selection<'_> {
             context.versions.of(CMAKE).and_then(|pin| too_new(&presets, pin)).map(Fact::from),
         );
         let Some(preset) = presets.get(self.kind, self.name.known()?) else {
-            facts.extend(self.undefined(&presets, context).map(Fact::from));
+            // A script that lists the presets may well pick another for one that is not there.
+            let asks_first = context.medium == Medium::Script
+                && self.name.pieces().any(|(_, origin)| origin.hops().next().is_some())
+                && (self.flag.span())
+                    .is_some_and(|it| project.sources.get(it.file).text.contains("--list-presets"));
+            facts.extend(self.undefined(&presets, context).filter(|_| !asks_first).map(Fact::from));
             return None;
         };
         let configure = presets.configure_preset(preset)?;

@@ -8,7 +8,7 @@ use crate::model::Opener;
 use crate::project::{Project, Table};
 use crate::schema::cmake::OUTSIDE;
 use crate::schema::dependencies::{Reads, well_known};
-use crate::source::{Span, path, wildcards};
+use crate::source::{Span, wildcards};
 use crate::tools::cmake::spelling::slip_of;
 
 /// An opener, and where the project reaches it.
@@ -16,9 +16,9 @@ pub type Reader = (Opener, Option<Span>);
 
 #[derive(Default)]
 pub struct Unseen {
-    /// The first that may read any name.
+    /// The first that may read any name. A module goes before the others, as it may read most.
     pub unknown: Option<Reader>,
-    /// In lower case: the names and folders of all those.
+    /// In lower case: the names, owners and folders of all those.
     pub unknown_names: Vec<String>,
     /// Of every branch: like the project's own options, theirs exist whether they are reached or not.
     dependencies: Vec<(&'static Reads, Reader)>,
@@ -79,8 +79,10 @@ impl Unseen {
                 self.add(name.unwrap_or(inner), repository, by, is_reached, depth + 1);
             }
         } else if is_reached {
-            self.unknown.get_or_insert(by);
-            let names = name.split('/').chain(repository.map(path::file_name));
+            if by.0 == Opener::UnreadModule || self.unknown.is_none() {
+                self.unknown = self.unknown.filter(|it| it.0 == by.0).or(Some(by));
+            }
+            let names = name.split('/').chain(repository.into_iter().flat_map(|it| it.split('/')));
             self.unknown_names.extend(names.map(str::to_ascii_lowercase));
         }
     }
@@ -119,6 +121,8 @@ pub fn reaches(outcome: &Outcome, opening: &Opening) -> bool {
     // One command in a wrapper fetches many dependencies.
     let is_same = |met: &Opening| match (&met.reach, &opening.reach) {
         _ if met.span != opening.span => false,
+        (Reach::Matching(_), Reach::Anything) => false,
+        _ if met.kind == Opener::Generated => opening.kind == Opener::Generated,
         (Reach::Dependency(met), Reach::Dependency(listed)) if opening.kind == Opener::Fetch => {
             met.name == listed.name
         }

@@ -15,6 +15,8 @@ pub fn affinity(inventory: &Inventory, names: &[&str]) -> usize {
     let weight = |name: &&str| {
         if builtins::is_common(name) {
             0
+        } else if inventory.declarations.contains_key(*name) {
+            3
         } else if inventory.knows(name) {
             2
         } else {

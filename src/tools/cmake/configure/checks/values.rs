@@ -138,8 +138,11 @@ impl Given<'_> {
                 || self.is_among(entry, &self.uses.compared_with)
         };
         let wrong = self.value.split(';').find(|entry| !entry.is_empty() && !is_fine(entry))?;
-        // Where the project takes the value apart, the list is only a set of examples.
+        // The list is only a set of examples where the project takes the value apart, where a module
+        // of CMake's has the last word, and where it leaves no choice.
         let is_evident = !self.uses.has_other_uses
+            && !builtins::is_module_input(&self.definition.name)
+            && choices.len() > 1
             || slip_of(wrong, choices.iter().map(String::as_str)).is_some();
         (is_evident && self.default() != Some(self.value)).then(|| WrongValue {
             value: self.definition.value.part(wrong),
@@ -240,7 +243,14 @@ impl Given<'_> {
                 it.choices.iter().any(|choice| choice.eq_ignore_ascii_case(value))
             })
             || setup.cache.in_force().any(has_flags);
+        // Whoever brings their own flags may name a type that adds none.
+        let brings_flags = [("CFLAGS", "CMAKE_C_FLAGS"), ("CXXFLAGS", "CMAKE_CXX_FLAGS")]
+            .iter()
+            .any(|(own, cached)| {
+                setup.environment(own).or(setup.cache.get(cached).map(|it| &it.value)).is_some()
+            });
         let is_in_sight = setup.is_certain()
+            && !brings_flags
             && setup.hooks.is_empty()
             && !setup.cache.is_partial
             && !self.uses.has_other_uses;
