@@ -63,7 +63,8 @@ fn reader(project: &Project, path: &str) -> Option<Reader> {
     Some(match (stem, extension) {
         (_, "md" | "markdown" | "mdx" | "rst") => docs::jobs,
         (_, "sh" | "bash" | "py" | "ps1" | "bat" | "cmd" | "yml" | "yaml" | "log") => return None,
-        (_, "dockerignore" | "am" | "in") => return None,
+        (_, "dockerignore" | "am" | "in" | "erb" | "m4") => return None,
+        (_, "j2" | "jinja" | "jinja2" | "template" | "tmpl" | "tpl") => return None,
         _ if project.tools.interpret(extension) => return None,
         ("dockerfile" | "containerfile", _) | (_, "dockerfile" | "containerfile") => dockerfile,
         ("makefile" | "gnumakefile", _) | (_, "mk") => tasks::makefile::jobs,

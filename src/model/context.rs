@@ -86,6 +86,12 @@ pub enum Place {
     Unknown,
 }
 
+impl Place {
+    pub fn in_tree(self) -> Option<TreePath> {
+        if let Self::Tree(tree_path) = self { Some(tree_path) } else { None }
+    }
+}
+
 impl Context {
     /// In the project's root, with nothing else known.
     pub fn at_root(medium: Medium) -> Self {

@@ -98,12 +98,12 @@ pub fn remedy(
     })
 }
 
-/// The options that a file declares, if it is a top CMakeLists.txt, an rc file or a driver.
+/// The options that a file declares, if it starts a project, or is an rc file or a driver.
 pub fn declared_options(project: &Project, path: &str) -> Option<(Tool, Options)> {
     ALL.iter().find_map(|it| Some((it.specs[0], (it.declared_options)(project, path)?)))
 }
 
-/// Where the options of a top CMakeLists.txt, a driver or an rc file are declared and read.
+/// Where those options are declared and read.
 pub fn references(project: &Project, path: &str) -> Vec<Reference> {
     ALL.iter().find_map(|it| (it.references)(project, path)).unwrap_or_default()
 }

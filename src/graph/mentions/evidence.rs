@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::vocabulary::{Kinship, Vocabulary, has_prefix};
 use crate::model::{Mention, Page, Shape};
@@ -12,13 +13,15 @@ pub struct Claim<'a> {
     pub mention: &'a Mention,
     /// Those that it fits, the likeliest first.
     pub projects: Vec<&'a Vocabulary>,
-    /// The evidence outweighs a command that seems to be another project's.
-    pub is_evident: bool,
+    pub strength: Strength,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Strength {
     Likely,
+    /// It has the project's prefix, which a sister project has too.
+    Named,
+    /// Its company outweighs a command that seems to be another project's.
     Evident,
 }
 
@@ -39,8 +42,8 @@ pub fn claims<'a>(page: &'a Page, projects: &'a [Arc<Vocabulary>]) -> Vec<Claim<
         let fits = weighed.iter().zip(projects);
         let mut fits: Vec<_> = fits.filter_map(|(all, it)| Some((all[position]?, &**it))).collect();
         fits.sort_by_key(|(strength, _)| std::cmp::Reverse(*strength));
-        let is_evident = fits.first()?.0 == Strength::Evident;
-        Some(Claim { mention, projects: fits.into_iter().map(|(_, it)| it).collect(), is_evident })
+        let strength = fits.first()?.0;
+        Some(Claim { mention, projects: fits.into_iter().map(|(_, it)| it).collect(), strength })
     };
     page.groups.iter().flatten().enumerate().filter_map(claim).collect()
 }
@@ -137,6 +140,7 @@ fn strength(
             false
         }
         (_, Kinship::Prefixed) if mention.is_beside_download => return Some(Strength::Likely),
+        (_, Kinship::Prefixed) if own == 0 => return Some(Strength::Named),
         (_, Kinship::Prefixed) => return Some(Strength::Evident),
         (_, Kinship::Own | Kinship::Slip) if !look.is_distinct() => {
             is_surrounded || own + akin >= strangers && (mention.is_beside_tool || is_unmistakable)

@@ -19,7 +19,7 @@ use crate::model::{
 use crate::project::Project;
 use crate::source::{Author, Flag, Origin, Span, Text, UNKNOWN_WORDS, path};
 use crate::{hosts, tools};
-use evidence::Claim;
+use evidence::{Claim, Strength};
 use vocabulary::Vocabulary;
 
 /// A mention that belongs to a project.
@@ -32,8 +32,7 @@ pub struct ResolvedMention {
     pub invocation: Invocation,
     /// Holds only the facts that need no real command, and why the name was not judged.
     pub resolution: Resolution,
-    /// The evidence outweighs a command that seems to be another project's.
-    is_evident: bool,
+    strength: Strength,
 }
 
 /// The mentions of a file, but for those that the commands in `receipts` have settled.
@@ -51,16 +50,16 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
             continue;
         }
         for claim in evidence::claims(&page, &vocabularies) {
-            if receipts.leave_open(Standing::of(claim.mention, claim.is_evident)) {
+            if receipts.leave_open(Standing::of(claim.mention, claim.strength)) {
                 resolved.extend(judge(project, &page, &claim));
             }
         }
     }
     // Two tools' flags may look alike, and a flag is for one build.
     resolved.sort_by_key(|it| {
-        let ResolvedMention { mention, option, invocation, is_evident, .. } = it;
-        let signs = [mention.is_in_call, mention.is_beside_tool, option.is_some(), *is_evident];
-        (mention.span.start, Reverse((signs, mention.is_switch(invocation.tool))))
+        let ResolvedMention { mention, option, invocation, strength, .. } = it;
+        let signs = [mention.is_in_call, mention.is_beside_tool, option.is_some()];
+        (mention.span.start, Reverse((signs, *strength, mention.is_switch(invocation.tool))))
     });
     resolved.dedup_by(|next, first| {
         next.mention.span.start == first.mention.span.start
@@ -105,8 +104,8 @@ fn resolve(project: &Project, tool: Tool, claim: &Claim, owner: &Vocabulary) -> 
         resolution.limits =
             limits.into_iter().filter(|it| matches!(it, Limit::Unjudged(..))).collect();
     }
-    let is_evident = claim.is_evident;
-    ResolvedMention { mention: mention.clone(), option, invocation, resolution, is_evident }
+    let strength = claim.strength;
+    ResolvedMention { mention: mention.clone(), option, invocation, resolution, strength }
 }
 
 /// The next word is a value only if it is close to one of the option's choices.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::ResolvedMention;
+use super::evidence::Strength;
 use super::vocabulary::has_prefix;
 use crate::graph::ResolvedJob;
 use crate::model::{Coverage, Limit, Medium, Mention, Opener, Resolved};
@@ -21,7 +22,9 @@ enum Receiver {
     /// Nothing says whose it is.
     #[default]
     Unknown,
-    /// It is known to be a project's: this one, which has judged the text, or another.
+    /// Its folders lead away from the tree.
+    Other,
+    /// It is known to be a project's, which has judged the text.
     Known,
 }
 
@@ -29,22 +32,22 @@ enum Receiver {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Standing {
     pub span: Span,
-    is_evident: bool,
+    strength: Strength,
     /// A download nearby may point to another project, and in a script so may its prefix.
     may_be_others: bool,
 }
 
 impl Standing {
-    pub(super) fn of(mention: &Mention, is_evident: bool) -> Self {
+    pub(super) fn of(mention: &Mention, strength: Strength) -> Self {
         let may_be_others =
             mention.is_beside_download || !mention.is_prose && has_prefix(&mention.name);
-        Self { span: mention.span, is_evident, may_be_others }
+        Self { span: mention.span, strength, may_be_others }
     }
 }
 
 impl ResolvedMention {
     pub fn standing(&self) -> Standing {
-        Standing::of(&self.mention, self.is_evident)
+        Standing::of(&self.mention, self.strength)
     }
 }
 
@@ -61,16 +64,15 @@ impl Receipts {
     fn add(&mut self, Resolved { invocation, resolution, .. }: &Resolved) {
         let is_ownerless = |it: &Limit| matches!(it, Limit::Unjudged(_, Opener::OtherProject, _));
         let context = &invocation.context;
-        let is_open = match Coverage::of(&resolution.limits) {
-            // Folders that lead away outweigh any name: a sister project has this one's prefix.
-            Coverage::Skipped => {
-                let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
-                (is_guess || context.directories.is_empty()) && !context.has_other_projects()
-            }
-            _ => resolution.limits.iter().any(is_ownerless),
+        let is_skipped = Coverage::of(&resolution.limits) == Coverage::Skipped;
+        let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
+        let receiver = match () {
+            () if context.expected_to_fail => Receiver::Known,
+            () if is_skipped && is_guess && !context.has_other_projects() => Receiver::Unknown,
+            () if is_skipped => Receiver::Other,
+            () if resolution.limits.iter().any(is_ownerless) => Receiver::Unknown,
+            () => Receiver::Known,
         };
-        let receiver =
-            if is_open && !context.expected_to_fail { Receiver::Unknown } else { Receiver::Known };
         let pieces = invocation.words.iter().flat_map(|word| word.pieces());
         let written = pieces.filter(|(_, origin)| origin.is_users()).map(|(_, origin)| origin.span);
         let settings = resolution.options.values().flat_map(|state| &state.settings);
@@ -92,10 +94,11 @@ impl Receipts {
     }
 
     /// Whether no command has the last word on a mention, once those of all files are known.
-    pub fn leave_open(&self, Standing { span, is_evident, may_be_others }: Standing) -> bool {
+    pub fn leave_open(&self, Standing { span, strength, may_be_others }: Standing) -> bool {
         match self.verdict(span) {
             None => true,
-            Some(Receiver::Unknown) => is_evident || !may_be_others,
+            Some(Receiver::Unknown) => strength >= Strength::Named || !may_be_others,
+            Some(Receiver::Other) => strength == Strength::Evident,
             Some(Receiver::Known) => false,
         }
     }

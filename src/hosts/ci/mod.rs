@@ -46,7 +46,13 @@ pub fn jobs(project: &Project, path: &str) -> Reading {
             Some(Ok(documents.iter().flat_map(read).collect()))
         }
         // It may well be the input of a template engine.
-        Err(yaml::Error::Syntax { .. }) if !Kind::is_certain(project.tools, path) => None,
+        Err(yaml::Error::Syntax { .. })
+            if !Kind::is_certain(project.tools, path)
+                || path.contains("{{")
+                || ["{% ", "{%- ", "{{- "].iter().any(|mark| file.text.contains(mark)) =>
+        {
+            None
+        }
         Err(error) => Some(Ok(vec![Job::new("", vec![refusal(error)])])),
     }
 }

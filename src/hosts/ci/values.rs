@@ -110,7 +110,7 @@ pub fn splice(
     spliced
 }
 
-/// The ranges of each `${{ … }}`, which GitHub, Azure and Bazel CI all write.
+/// The ranges of each `${{ … }}`, which GitHub and Azure both write.
 pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     std::iter::from_fn(move || {

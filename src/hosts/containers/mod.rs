@@ -10,7 +10,7 @@ use crate::hosts::artifacts::need;
 use crate::hosts::images::apply_image;
 use crate::languages::script::run_process;
 use crate::languages::ways::{self, Dialect, Programs, Way, dialect_of};
-use crate::model::{Context, Job, Medium, Os, Place, Severity, Step};
+use crate::model::{Context, Job, Medium, Os, Severity, Step};
 use crate::project::Project;
 use crate::source::{AbsolutePath, Origin, SourceFile, Text, TreePath};
 use copies::BuildContext;
@@ -225,10 +225,7 @@ impl Build<'_> {
             }
             way.pop_directory();
         }
-        match ways.first()?.context.in_directory(&AbsolutePath::top()).locate(source) {
-            Place::Tree(tree_path) => Some(tree_path),
-            Place::Outside(_) | Place::Unknown => None,
-        }
+        ways.first()?.context.in_directory(&AbsolutePath::top()).locate(source).in_tree()
     }
 
     /// `ADD` clones a repository, which may be this project's own.

@@ -119,12 +119,7 @@ impl<'a> Folders<'a> {
     /// Settles on the candidate from which the block's `cd` commands found most of their folders.
     pub fn leave_block(&mut self, context: &Context) {
         let places = context.directories.iter().map(|directory| context.locate(directory));
-        let inside: Vec<_> = places
-            .map(|place| match place {
-                Place::Tree(folder) => Some(folder),
-                Place::Outside(_) | Place::Unknown => None,
-            })
-            .collect();
+        let inside: Vec<_> = places.map(Place::in_tree).collect();
         let existing = |folder: &'_ str| {
             let found = path::upwards(folder)
                 .enumerate()

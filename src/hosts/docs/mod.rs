@@ -14,8 +14,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::hosts::programs::PROGRAMS;
-use crate::hosts::programs::is_own_name;
+use crate::hosts::programs::{PROGRAMS, is_own_name};
 use crate::languages::script;
 use crate::languages::ways::{self, Dialect, Way};
 use crate::model::{Flaw, Job, Medium, Step, Tools};
@@ -68,8 +67,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     let items = if is_restructured { restructured::items(file) } else { markdown::items(file) };
     let mut start = Way::for_file(&PROGRAMS, project, file, Medium::Docs);
     start.process.script = None;
-    let mut reader =
-        Reader { project, page: &file.text, folders: Folders::new(project, file), start };
+    let mut reader = Reader { project, folders: Folders::new(project, file), start };
     let mut jobs = Vec::new();
     let mut skipped_level = None;
     let mut read = 0;
@@ -134,7 +132,7 @@ fn allow_for_earlier_flags(jobs: &mut [Job], start: &Way) {
 /// A preset or config that the page has its reader define is not the project's to judge.
 fn hide_own_configs(project: &Project, jobs: &mut [Job], page: &str) {
     let definition = pattern!(
-        r#"(?m-u)"name"\s*:\s*"([\w.+-]+)"|(?:^[ \t>]*|["'`])(?:always|build|common|coverage|run|test):([\w.+-]+)[ \t]+-"#
+        r#"(?m-u)"name"\s*:\s*"([\w.+-]+)"|(?:^|[ \t>"'`])(?:always|build|common|coverage|run|test):([\w.+-]+)[ \t]+-"#
     );
     let found = definition.captures_iter(page).filter_map(|found| found.get(1).or(found.get(2)));
     let mut names: FxHashSet<_> = found.map(|name| name.as_str()).collect();
@@ -162,7 +160,6 @@ fn hide_own_configs(project: &Project, jobs: &mut [Job], page: &str) {
 
 struct Reader<'a> {
     project: &'a Project,
-    page: &'a str,
     folders: Folders<'a>,
     /// What the blocks so far have left behind. It has taken no steps.
     start: Way,
@@ -222,7 +219,7 @@ impl Reader<'_> {
     }
 
     fn run(&self, dialect: Dialect, text: &Text, ways: Vec<Way>) -> Vec<Way> {
-        let text = placeholders::hide(self.project.tools, text, dialect, self.page);
+        let text = placeholders::hide(self.project.tools, text, dialect);
         let mut ways = script::run(self.project, dialect, &text, ways);
         for way in &mut ways {
             way.forgive();
@@ -237,7 +234,9 @@ fn is_fair_in_docs(project: &Project, step: &Step) -> bool {
     let finds_this_project = |word: &Text| {
         let name = word.trim_start_matches("-D").split(['=', ':']).next().unwrap_or_default();
         let package = name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"));
+        let mut folders = word.split(['=', '/', '\\', ';']).skip(1);
         package.is_some_and(|package| is_own_name(project, package))
+            || name.ends_with("_PREFIX_PATH") && folders.any(|it| is_own_name(project, it))
     };
     match step {
         // A block may hold prose and output, which no shell could read.

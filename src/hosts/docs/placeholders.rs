@@ -2,7 +2,7 @@
 
 use crate::languages::texts::substitute;
 use crate::languages::ways::Dialect;
-use crate::model::Tools;
+use crate::model::{Names, Tools};
 use crate::source::{Text, pattern};
 
 /// Nouns that stand for a name or value when they are all that is written, or end it in capitals.
@@ -52,14 +52,13 @@ const CAPITAL_STAND_INS: [&str; 9] = [
     "unit",
 ];
 
-/// `page` is the whole text around the command.
-pub fn hide(tools: &Tools, command: &Text, dialect: Dialect, page: &str) -> Text {
+pub fn hide(tools: &Tools, command: &Text, dialect: Dialect) -> Text {
     let command = hide_brackets(command, dialect);
     let mut hidden = Text::default();
     let mut done = 0;
     let mut previous = "";
     for word in command.split_whitespace() {
-        if let Some((part, is_whole)) = stand_in(tools, word, previous, page) {
+        if let Some((part, is_whole)) = stand_in(tools, word, previous) {
             let start = part.as_ptr() as usize - command.as_ptr() as usize;
             let Some(span) = command.part(part).span() else { continue };
             hidden.push_slice(&command, done..start);
@@ -101,17 +100,12 @@ fn hide_brackets(command: &Text, dialect: Dialect) -> Text {
 }
 
 /// The part of a word that is no real text, and whether it may stand for several words.
-fn stand_in<'a>(
-    tools: &Tools,
-    word: &'a str,
-    previous: &str,
-    page: &str,
-) -> Option<(&'a str, bool)> {
+fn stand_in<'a>(tools: &Tools, word: &'a str, previous: &str) -> Option<(&'a str, bool)> {
     let word = word.trim_end_matches(['\\', ';']).trim_matches(['"', '\'']);
     let word = word.rsplit_once("=\"-").map_or(word, |(before, _)| &word[before.len() + 2..]);
     let (name, value) = match word.split_once('=') {
         Some((name, value)) => (name, value.trim_matches(['"', '\''])),
-        None if word.strip_prefix("-j").is_some_and(is_capitals) => {
+        None if pattern!(r"^-j(?:[A-Z_]+|[nx#])$").is_match(word) => {
             return Some((&word["-j".len()..], false));
         }
         None if word.starts_with('-') => (word, ""),
@@ -125,9 +119,10 @@ fn stand_in<'a>(
     {
         return is_plain(word).then_some((word, true));
     }
-    let is_own_config = name == "--config" && defines_config(page, value);
-    let is_vague = is_made_up_path(value) || (!name.is_empty() && is_vague_value(name, value));
-    ((is_own_config || is_vague) && !value.is_empty() && is_plain(value)).then_some((value, false))
+    let is_vague = is_made_up_path(value)
+        || value.eq_ignore_ascii_case("xx")
+        || (!name.is_empty() && is_vague_value(name, value));
+    (is_vague && !value.is_empty() && is_plain(value)).then_some((value, false))
 }
 
 /// `-DOPTION`, `-DUSE_XXX`, `-DUSE_*`, `--flag`, `--a|--b`.
@@ -140,6 +135,7 @@ pub fn is_vague_name(tools: &Tools, name: &str) -> bool {
     let mut parts = bare.split(['_', '-']);
     name.contains(['*', '|', '…'])
         || name.contains("...")
+        || Names("*_option *_option_name *_feature *_feature_name *_x").has(&bare)
         || parts.clone().all(|part| {
             noun(part)
                 || (matches!(part, "some" | "my" | "other" | "x") || tools.interpret(part))
@@ -173,6 +169,7 @@ pub fn is_vague_value(name: &str, value: &str) -> bool {
         !part.is_empty() && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
     };
     let takes_path = matches!(name, "-S" | "-B" | "-C" | "--build" | "--install" | "--test-dir");
+    let letters = |text: &str| text.to_ascii_lowercase().replace(['_', '-'], "");
     let is_letter = matches!(value, "N" | "X" | "n" | "x") && !name.starts_with("-D");
     value.contains('|')
         || value.starts_with('?')
@@ -183,7 +180,12 @@ pub fn is_vague_value(name: &str, value: &str) -> bool {
             .iter()
             .any(|sign| lower.starts_with(sign))
         || (is_letter || value == "X")
-        || (matches!(name, "-j" | "--jobs" | "--parallel") && is_capitals(value))
+        || (matches!(name, "-j" | "--jobs" | "--parallel")
+            && value.starts_with(char::is_alphabetic))
+        || matches!(lower.as_str(), "bool" | "boolean" | "generator" | "on_or_off" | "on,off")
+        || (value.len() >= 8
+            && letters(name).ends_with(&letters(value))
+            && !letters(value).is_empty())
         || (STAND_INS.contains(&lower.strip_prefix("my").unwrap_or(&lower)) && lower != "opt")
         || (is_capitals(value)
             && (STAND_INS.contains(&last)
@@ -206,11 +208,4 @@ fn spells_out(name: &str, value: &str) -> bool {
 
 fn is_capitals(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|it| it.is_ascii_uppercase() || it == '_')
-}
-
-/// Whether the page shows an rc line that defines the config, for the reader to copy.
-fn defines_config(page: &str, config: &str) -> bool {
-    ["build", "common", "test", "run", "coverage"]
-        .iter()
-        .any(|command| page.contains(&format!("{command}:{config} ")))
 }

@@ -1,7 +1,7 @@
 //! Tells what a page asks its reader to run from what it only quotes.
 
 use crate::model::Tools;
-use crate::source::path;
+use crate::source::{path, pattern};
 
 /// Folders of other projects' pages, and of pages that are never brought up to date.
 const OTHER_FOLDERS: [&str; 21] = [
@@ -47,7 +47,16 @@ const PAST_TITLES: [&str; 14] = [
 ];
 
 /// Phrases that mark a command beside them as old or wrong.
-const DISCLAIMERS: [&str; 25] = [
+const DISCLAIMERS: [&str; 34] = [
+    "replaced by",
+    "superseded",
+    "was dropped",
+    "been dropped",
+    "is removed",
+    "earlier version",
+    "earlier release",
+    "previous version",
+    "(was ",
     "and earlier",
     "or earlier",
     "prior to v",
@@ -91,10 +100,18 @@ pub fn is_current_page(tree_path: &str) -> bool {
         OTHER_FOLDERS.contains(&&*folder)
             || PAST_TITLES[..7].iter().any(|title| folder.starts_with(title))
     };
-    !folders.any(is_other) && !is_about_the_past(path::file_name(tree_path))
+    let of_other_time = pattern!(
+        r"(?i-u)(?:^|/)(?:(?:releases?|upgrade|todo|roadmap|pull_request_template|(?:release[-_]v?|v)[0-9]+\.[0-9.]+)\.(?:md|rst|txt)$|docs?/v[0-9]+\.[0-9.]+/)"
+    );
+    !folders.any(is_other)
+        && !of_other_time.is_match(tree_path)
+        && !is_about_the_past(path::file_name(tree_path))
 }
 
 pub fn is_about_the_past(title: &str) -> bool {
+    if pattern!(r"(?i-u)^[# ]*(?:version|release) v?[0-9]+\.[0-9]+\.[0-9]").is_match(title) {
+        return true;
+    }
     let first = title.trim_start_matches(['#', ' ', '[', 'v']).split([' ', ']', '\n', '\r']).next();
     let is_version = first.is_some_and(|first| {
         let numbers = first.trim_end_matches(".md").split('.');

@@ -113,13 +113,10 @@ impl Logged {
 
     /// The limit that keeps the command from taking further lines.
     pub fn limit(&self) -> Option<(usize, &'static str)> {
+        let goes_on = matches!(self.expects, Part::MoreScript { .. })
+            || self.expects == Part::Continuation && self.text.ends_with(['\\', '`']);
         match self.expects {
-            Part::MoreScript { .. } if !self.has_room() => {
-                Some((LONGEST_SCRIPT, "bytes in a script"))
-            }
-            Part::Continuation if !self.has_room() && self.text.ends_with(['\\', '`']) => {
-                Some((LONGEST_SCRIPT, "bytes in a script"))
-            }
+            _ if goes_on && !self.has_room() => Some((LONGEST_SCRIPT, "bytes in a script")),
             Part::Variable if self.environment.len() >= MOST_VARIABLES => {
                 Some((MOST_VARIABLES, "variables of a step"))
             }

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::line::Form;
 use super::{Entry, Logged, trace};
-use crate::hosts::programs::PROGRAMS;
-use crate::hosts::programs::run_logged;
+use crate::hosts::programs::{PROGRAMS, run_logged};
 use crate::languages::script;
 use crate::languages::ways::{Flow, Way};
 use crate::model::{Context, Invocation, Medium, Step};
@@ -27,10 +26,10 @@ pub fn steps(project: &Project, entries: Vec<Entry>, context: &mut Context) -> V
             steps.steps.push(Step::Opaque);
             continue;
         };
-        let before = way.steps().count();
+        let before = way.step_count();
         way = run(project, &logged, way, &start);
         let mut taken: Vec<_> =
-            way.steps().take(way.steps().count().saturating_sub(before)).cloned().collect();
+            way.steps().take(way.step_count().saturating_sub(before)).cloned().collect();
         while let Some(step) = taken.pop() {
             steps.add(step, &logged);
         }

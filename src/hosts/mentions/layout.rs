@@ -184,7 +184,7 @@ impl Layout<'_> {
         let is_within = |(opener, closer): (&str, &str)| {
             before.rsplit_once(opener).is_some_and(|(_, rest)| !rest.contains(closer))
         };
-        let blocks = [("<!--", "-->"), ("<#", "#>"), ("```diff", "```")];
+        let blocks = [("<!--", "-->"), ("<#", "#>"), ("#[[", "]]"), ("```diff", "```")];
         // A file that opens with several such lines has comments, and no headings or prompts.
         let is_in_header = before.len() == mention.span.start as usize
             && before.contains('\n')
@@ -193,7 +193,10 @@ impl Layout<'_> {
             return true;
         }
         if !mention.is_prose {
-            return pattern!(r"(?:^|\s)(?:#|//|::|(?i:@?rem)\s)|^\s*[;*]").is_match(line);
+            return pattern!(r"(?:^|\s)(?:#|//|::|(?i:@?rem)\s)|^\s*[;*]").is_match(line)
+                || [("/* ", "*/"), ("/*\n", "*/")].into_iter().any(is_within)
+                    && pattern!(r"(?:^|\s)/\*\s").is_match(before)
+                || disclaims(self.sentence(mention));
         }
         let (text, start) = (&self.file.text, mention.span.start as usize);
         let line_end =
@@ -203,7 +206,12 @@ impl Layout<'_> {
             let mut lines = paragraphs.take(2).flat_map(|it| it.lines().rev());
             lines.find(|line| line.trim_end().ends_with(':')).unwrap_or_default()
         };
+        let in_past_markup = pattern!(
+            r"(?m)^\.\.(?: (?:deprecated|versionchanged|versionremoved)::.*| [^:\n]*|\r?)(?:\n(?:[ \t].*|\r?))*\z"
+        );
         dismisses(line)
+            || line.matches("~~").count() % 2 == 1
+            || in_past_markup.is_match(before) && !line.is_empty()
             || pattern!(r"(?i-u)^\s*(?:error|warning):|\bignores [`\s]*$").is_match(line)
             || disclaims(&text[start..line_end])
             || disclaims(self.sentence(mention))
@@ -245,13 +253,17 @@ fn is_continued(line: &str) -> bool {
 /// The sections whose titles say that they are about other versions.
 fn past_sections(text: &str) -> Vec<Range<usize>> {
     let heading = pattern!(
-        r"(?m)^(?:(?<marks>#+|=+) (?<title>.+)|(?<underlined>[A-Za-z0-9].*)\n[=~^*-]{3,}\r?$|\\(?:sub)*section.(?<section>.+))"
+        r"(?m)^(?:(?<fence>```(?s:.*?)\n```)|(?<marks>#+|=+) (?<title>.+)|(?<underlined>[A-Za-z0-9].*)\n(?<line>[=~^*-])[=~^*-]{2,}\r?$|\\(?:sub)*section.(?<section>.+))"
     );
+    let mut underlines = String::new();
     let mut sections = Vec::new();
     let mut open: Option<(usize, usize)> = None;
-    for parts in heading.captures_iter(text) {
+    for parts in heading.captures_iter(text).filter(|parts| parts.name("fence").is_none()) {
         let start = parts.get_match().start();
-        let level = parts.name("marks").map_or(0, |marks| marks.len());
+        let line = parts.name("line").map(|line| line.as_str());
+        underlines.extend(line.filter(|line| !underlines.contains(*line)));
+        let depth = line.and_then(|line| underlines.find(line)).map_or(0, |at| at + 1);
+        let level = parts.name("marks").map_or(depth, |marks| marks.len());
         sections.extend(open.take_if(|(_, own)| level <= *own).map(|(from, _)| from..start));
         let mut titles =
             ["title", "underlined", "section"].into_iter().filter_map(|it| parts.name(it));

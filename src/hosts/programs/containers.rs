@@ -10,7 +10,7 @@ use crate::hosts::images::apply_image;
 use crate::languages::ways::Way;
 use crate::languages::ways::process::Container;
 use crate::languages::ways::variables::Variables;
-use crate::model::{Context, Mount, Place, Step, Word};
+use crate::model::{Context, Mount, Step, Word};
 use crate::source::{AbsolutePath, Text, UNKNOWN_WORDS, has_unknown, path};
 
 const VALUED: &str = "-a -c -e -h -l -m -p -u -v -w --add-host --cap-add --cap-drop --cgroupns --cidfile \
@@ -178,10 +178,8 @@ fn mounts_for(host: &str, inside: &str, way: &Way) -> Vec<Mount> {
     let is_path = host.starts_with('.') || path::is_absolute(host);
     let folder = way.context.absolute(host).filter(|_| is_path && !has_unknown(inside));
     let Some((folder, inside)) = folder.zip(AbsolutePath::new(inside)) else { return Vec::new() };
-    let own = match way.context.locate(&folder) {
-        Place::Tree(tree_path) => Some(Mount { at: inside.clone(), tree_path: Some(tree_path) }),
-        _ => None,
-    };
+    let own = way.context.locate(&folder).in_tree();
+    let own = own.map(|it| Mount { at: inside.clone(), tree_path: Some(it) });
     let below = way.context.mounts.iter().take(64).filter_map(|mount| {
         let at = inside.join(path::below(&mount.at, &folder)?);
         Some(Mount { at, tree_path: mount.tree_path.clone() })

@@ -10,6 +10,18 @@ use crate::model::{Artifact, Medium, Need, Place, Severity, Step, Word};
 use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path, pattern};
 
 pub(super) fn run(call: Call, way: &mut Way) -> bool {
+    // A script that hides a program's complaints allows for them.
+    let script = call.project.sources.get(call.span.file);
+    let line = script.text.get(call.span.start as usize..).and_then(|rest| rest.lines().next());
+    let is_quiet = line.is_some_and(|it| it.contains("2>/dev/null") || it.contains("2> /dev/null"));
+    let was_tolerant = way.is_tolerant;
+    way.is_tolerant |= is_quiet;
+    let is_known = run_program(call, way);
+    way.is_tolerant = was_tolerant;
+    is_known
+}
+
+fn run_program(call: Call, way: &mut Way) -> bool {
     match call.name {
         "cp" | "copy" | "copy-item" | "xcopy" | "install" | "rsync" | "scp" => {
             copy(call, "copies", way)
@@ -49,12 +61,15 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
                 .iter()
                 .any(|word| word.starts_with("-C") || word.starts_with("--dir"))
             {
-                use_all(call.arguments, "packs", way);
+                let packed = Options::anywhere(call.arguments, "--exclude").operands;
+                use_all(&packed.into_iter().cloned().collect::<Vec<_>>(), "packs", way);
             }
         }
         "tar" | "unzip" => unpack(call, way),
         "gh" | "aws" | "gsutil" => return upload(call, way),
-        "make" | "gmake" | "mingw32-make" | "ninja" | "nmake" => native_build(call, way),
+        "make" | "gmake" | "mingw32-make" | "ninja" | "nmake" if !call.only_asks() => {
+            native_build(call, way)
+        }
         _ => return false,
     }
     true
@@ -193,10 +208,11 @@ fn unpack(call: Call, way: &mut Way) {
 /// In a folder that the job has configured, `make` builds what CMake knows. Elsewhere it runs a
 /// Makefile that may do anything.
 fn native_build(call: Call, way: &mut Way) {
-    let options = Options::anywhere(call.arguments, "-C -f -l -k -t");
+    let options = Options::anywhere(call.arguments, "-C -f -l -t --directory");
     let is_target = |word: &&&Word| !word.contains('=') && word.parse::<u32>().is_err();
     let targets: Vec<_> = options.operands.iter().filter(is_target).collect();
-    let folder = artifacts::folder_of(way, options.value("-C").map_or(".", Text::as_str));
+    let folder =
+        artifacts::folder_of(way, options.value("-C --directory").map_or(".", Text::as_str));
     let has_own_makefile = options.has("-f")
         || folder.as_ref().is_none_or(|folder| {
             let is_there =
@@ -219,7 +235,7 @@ fn native_build(call: Call, way: &mut Way) {
         };
         (artifact, target.span())
     });
-    let place = options.value("-C").unwrap_or(call.program).span();
+    let place = options.value("-C --directory").unwrap_or(call.program).span();
     let is_open = options.has("--file --makefile")
         || call.arguments.iter().any(|word| word.contains(UNKNOWN_WORDS) && !word.starts_with('-'));
     let file = Artifact::BuildFile(if call.name == "ninja" { "build.ninja" } else { "Makefile" });

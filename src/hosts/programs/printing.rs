@@ -46,12 +46,7 @@ pub(super) fn run(call: Call, way: &mut Way) -> bool {
         "cygpath" | "wslpath" => first.cloned(),
         "which" | "command" => {
             way.status = Status::Unknown;
-            first.map(|name| {
-                let mut found = Text::unknown(call.span);
-                found.push_str("/", crate::source::Origin::user(call.span));
-                found.push(name);
-                found
-            })
+            first.map(|it| concatenate([Text::unknown(call.span), call.computed("/"), it.clone()]))
         }
         "git" if call.arguments.iter().any(|word| word.as_str() == "--show-toplevel") => {
             top_level(call, way)

@@ -4,7 +4,7 @@ use super::options::Options;
 use super::{Call, is_among, pins};
 use crate::languages::script;
 use crate::languages::shell::{self, Scope, as_code};
-use crate::languages::texts::join_words;
+use crate::languages::texts::{concatenate, join_words};
 use crate::languages::ways::definitions::Functions;
 use crate::languages::ways::merge::retire_detours;
 use crate::languages::ways::way::Status;
@@ -57,12 +57,7 @@ pub(super) fn interpreter(call: Call, mut way: Way) -> Vec<Way> {
             // One word is a whole command. Of several, cmd still sees the quotes.
             let requote =
                 |word: &Word| match code.len() > 1 && word.contains(' ') && !word.contains('"') {
-                    true => {
-                        let mut quoted = call.computed("\"");
-                        quoted.push(word);
-                        quoted.push(&call.computed("\""));
-                        quoted
-                    }
+                    true => concatenate([call.computed("\""), word.clone(), call.computed("\"")]),
                     false => word.clone(),
                 };
             let words: Vec<_> =

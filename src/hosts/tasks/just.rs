@@ -42,10 +42,7 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
     for found in recipe.captures_iter(&text) {
         let (_, [attributes, name, parameters, body]) = found.extract();
         let mut way = start.clone();
-        if attributes.contains("no-cd")
-            || attributes.contains("working-directory")
-            || attributes.contains("windows")
-        {
+        if ["no-cd", "working-directory", "windows"].iter().any(|it| attributes.contains(it)) {
             way.context.directory_is_guess = true;
             way.context.directories.clear();
         }

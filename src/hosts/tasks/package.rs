@@ -2,11 +2,10 @@
 
 use crate::hosts::programs::PROGRAMS;
 use crate::languages::script::run_process;
-use crate::languages::ways::Way;
-use crate::languages::ways::{self, Dialect};
+use crate::languages::ways::{self, Dialect, Way};
 use crate::model::{Job, Step};
 use crate::project::Project;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, UNKNOWN_WORDS};
 use crate::syntax::json;
 
 pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
@@ -22,7 +21,14 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
             let mut way = Way::beside(&PROGRAMS, file);
             // Other scripts have run before it.
             way.push(Step::Opaque);
-            let ways = run_process(project, Dialect::Shell, command, vec![way]);
+            // Whoever runs the script may add the value of its last option.
+            let mut command = command.clone();
+            let last = command.rsplit(' ').next().unwrap_or_default();
+            let is_open = last.starts_with("--") && !last.contains('=');
+            if let Some(origin) = command.origin().filter(|_| is_open) {
+                command.push_str(&format!(" {UNKNOWN_WORDS}"), origin);
+            }
+            let ways = run_process(project, Dialect::Shell, &command, vec![way]);
             jobs.extend(ways::into_jobs(ways, name));
         }
     }

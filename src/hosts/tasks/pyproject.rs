@@ -3,8 +3,7 @@
 use toml::de::DeTable;
 
 use crate::hosts::programs::PROGRAMS;
-use crate::languages::script;
-use crate::languages::script::run_process;
+use crate::languages::script::{self, run_process};
 use crate::languages::texts::{concatenate, substitute};
 use crate::languages::ways::{self, Dialect, Way};
 use crate::model::{Job, Limit, Os};

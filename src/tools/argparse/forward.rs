@@ -7,7 +7,7 @@ use super::reading::Reading;
 use crate::languages::python::{
     Causes, Command, Event, Root, Source, Str, StrBuilder, shell_words,
 };
-use crate::model::{Context, Forward, Handover, Invocation, Limit, Tool, WrittenFile};
+use crate::model::{Context, Forward, Handover, Invocation, Limit, Names, Tool, WrittenFile};
 use crate::source::{AbsolutePath, Text, UNKNOWN_WORDS, has_unknown, path};
 use crate::tools::cmake::{CMAKE, CTEST};
 
@@ -222,19 +222,7 @@ fn folders(words: &[(Str, bool)]) -> Vec<Str> {
 }
 
 fn takes_next_word(word: &str) -> bool {
-    matches!(
-        word,
-        "-S" | "-B"
-            | "-G"
-            | "-A"
-            | "-T"
-            | "-D"
-            | "-U"
-            | "-C"
-            | "--preset"
-            | "--toolchain"
-            | "--install-prefix"
-    )
+    Names("-S -B -G -A -T -D -U -C --preset --toolchain --install-prefix").has(word)
 }
 
 pub fn any_words() -> Str {

@@ -1,7 +1,7 @@
 //! Python drivers that parse their flags with argparse; see docs/tools.md.
 //!
-//! `python` interprets the driver and `parser` is argparse within it. Their outcome holds no
-//! origins, so equal commands share it. The other files read an outcome for one command.
+//! `languages/python` interprets the driver, argparse included. Its outcome holds no origins, so
+//! equal commands share it. The files here read an outcome for one command.
 
 mod forward;
 mod launch;

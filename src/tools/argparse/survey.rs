@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::forward::{any_words, context_of, rc_words, settle};
 use super::launch::{self, Script};
 use crate::languages::python::{Command, Event, Goal, Source, Str};
-use crate::model::{Context, Invocation, Job, Medium, Step, Tool};
+use crate::model::{Context, Invocation, Job, Medium, Names, Step, Tool};
 use crate::project::Project;
 use crate::source::{
     AbsolutePath, Author, Origin, Span, Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path,
@@ -129,12 +129,22 @@ fn bazel_commands(command: &Command) -> Vec<Vec<Str>> {
     else {
         return Vec::new();
     };
-    let own = command.words[verb + 1..].iter().take_while(|(word, _)| &**word != "--").cloned();
+    // The word after one of these is another program's flag.
+    let passes_on = |word: &str| {
+        word.starts_with("--") && !word.contains('=') && Names("*opt *opts *_arg *_args").has(word)
+    };
+    let pairs = command.words[verb..].windows(2).take_while(|pair| &*pair[1].0 != "--");
+    let own = pairs.filter(|pair| !passes_on(&pair[0].0)).map(|pair| pair[1].clone());
     let is_spelt_out = |word: &Str| {
         word.starts_with("--") && is_literal(word, word.find('=').unwrap_or(word.len()))
     };
     let flags = own.chain(rc_words(command)).map(|(word, _)| word).filter(is_spelt_out);
-    flags.map(|flag| vec![command.words[verb].0.clone(), flag, any_words()]).collect()
+    let names_rc = command.words[..verb].iter().any(|(word, _)| word.starts_with("--bazelrc"));
+    let alone = |flag: Str| -> Vec<Str> {
+        let startup = (names_rc && flag.starts_with("--config")).then(any_words);
+        startup.into_iter().chain([command.words[verb].0.clone(), flag, any_words()]).collect()
+    };
+    flags.map(alone).collect()
 }
 
 /// Whether the first `length` bytes are written in the source.

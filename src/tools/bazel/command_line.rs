@@ -52,7 +52,7 @@ impl CommandLine {
     /// An unknown word that is no flag's value and no target may be any flag, or the command.
     pub fn account_for(&self, words: &[Word]) -> Vec<bool> {
         let all = self.startup.iter().chain(&self.arguments);
-        let opaque = all.filter(|it| matches!(it.kind, Kind::Opaque)).map(|it| &it.word);
+        let opaque = all.filter(|it| it.is_opaque()).map(|it| &it.word);
         let open: Vec<_> =
             opaque.chain(self.command.iter().filter(|it| it.known().is_none())).collect();
         words.iter().map(|word| !open.contains(&word)).collect()
@@ -72,8 +72,7 @@ impl CommandLine {
             reads_workspace_rc: !ignores_all && self.switch("workspace_rc") != Some(false),
             reads_home_rc: !ignores_all && self.switch("home_rc") != Some(false),
             named: Vec::new(),
-            is_open: has_unknown_command
-                || self.startup.iter().any(|it| matches!(it.kind, Kind::Opaque)),
+            is_open: has_unknown_command || self.startup.iter().any(Argument::is_opaque),
         };
         let variable = site.context.environment.get("BAZELRC");
         let listed = variable.filter(|_| !ignores_all && release.may_be_from(READS_VARIABLE));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::arguments::{Argument, Kind, normalise_label, read_bool};
+use super::arguments::{Argument, normalise_label, read_bool};
 use super::expansion::{Applied, Expansion, Frame, Role};
 use super::rc::Source;
 use super::starlark::{self, SettingType};
@@ -37,9 +37,11 @@ impl<'a> Settler<'a> {
             };
             groups.entry(name).or_default().push(applied);
         }
-        let last_opaque = self.expansion.applied.iter().rfind(|applied| {
-            applied.role == Role::Other && matches!(applied.argument.kind, Kind::Opaque)
-        });
+        let last_opaque = self
+            .expansion
+            .applied
+            .iter()
+            .rfind(|applied| applied.role == Role::Other && applied.argument.is_opaque());
         let wanted = groups
             .into_iter()
             .filter(|(_, group)| detail == Detail::Explain || self.may_clash(group));

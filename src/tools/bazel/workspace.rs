@@ -66,7 +66,7 @@ impl Site {
     /// Whether the version is one that a job tries the workspace's rc files on, and not the one
     /// that they are written for.
     pub fn tries_other_version(&self, project: &Project) -> bool {
-        let own = self.workspace.as_ref().map_or(&Pinned::Not, |workspace| &workspace.pinned);
+        let own = &self.own_pin();
         project.config.bazel_version.is_none()
             && self.context.medium != Medium::Log
             && self.pinned(project) != *own

@@ -156,10 +156,9 @@ fn configurations(
     let usual = checks::BUILD_TYPES;
     let made: Vec<&str> = match outcome.values.get("CMAKE_CONFIGURATION_TYPES") {
         Some(Value::Text(listed)) if !listed.is_empty() => listed.split(';').collect(),
-        _ if setup.cache.is_partial || inventory.knows("CMAKE_CONFIGURATION_TYPES") => {
-            return Vec::new();
-        }
-        _ if setup.cache.get("CMAKE_CONFIGURATION_TYPES").is_some()
+        _ if setup.cache.is_partial
+            || inventory.knows("CMAKE_CONFIGURATION_TYPES")
+            || setup.cache.get("CMAKE_CONFIGURATION_TYPES").is_some()
             || setup.context.environment.contains_key("CMAKE_CONFIGURATION_TYPES") =>
         {
             return Vec::new();

@@ -75,12 +75,14 @@ fn of_build(sources: &Sources, build: &PackageBuild) -> Option<Vec<Word>> {
     let load = |name| sources.load(&build.tree_path.join(name)).ok();
     let source = match load("pyproject.toml").filter(|it| it.text.contains("scikit_build_core")) {
         Some(file) => {
-            flags.append(&mut for_core);
+            // The backend puts `CMAKE_ARGS` last.
+            flags = [for_core, flags].concat();
             let table: toml::Table = file.text.parse().ok()?;
             let setting = || {
                 table.get("tool")?.get("scikit-build")?.get("cmake")?.get("source-dir")?.as_str()
             };
-            build.absolute.join(setting().unwrap_or("."))
+            let typed = build.settings.iter().find_map(|it| it.strip_prefix("cmake.source-dir="));
+            build.absolute.join(typed.or_else(setting).unwrap_or("."))
         }
         None => {
             let signs = ["\"CMAKE_ARGS\"", "'CMAKE_ARGS'", "from skbuild", "import skbuild"];

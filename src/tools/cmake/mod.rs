@@ -17,11 +17,10 @@ mod spelling;
 mod sub_builds;
 mod words;
 
-pub use crate::languages::cmake::is_false;
 pub use accepted::accepted;
 pub use spec::{CMAKE, CTEST};
 
-use crate::model::{Detail, Invocation, Pin, Resolution, Resolved, Word};
+use crate::model::{Detail, Invocation, Names, Pin, Resolution, Resolved, Word};
 use crate::project::Project;
 use crate::schema::cmake::Mode;
 use crate::source::has_unknown;
@@ -100,6 +99,9 @@ fn form(invocation: &Invocation) -> Form<'_> {
     match words.first().map(Word::as_str) {
         _ if invocation.tool == CTEST && words.iter().any(|word| is_query(word)) => Form::Query,
         _ if invocation.tool == CTEST => Form::Mode(Mode::Test, words),
+        Some("--build" | "--install") if after_first.first().is_some_and(|it| is_query(it)) => {
+            Form::Query
+        }
         Some("--build") => Form::Mode(Mode::Build, after_first),
         Some("--install") => Form::Mode(Mode::Install, after_first),
         Some("--workflow") => Form::Mode(Mode::Workflow, after_first),
@@ -125,23 +127,9 @@ fn is_for_building(word: &Word) -> bool {
 }
 
 fn is_query(word: &str) -> bool {
-    const QUERIES: [&str; 15] = [
-        "-h",
-        "-H",
-        "-help",
-        "-usage",
-        "/?",
-        "--version",
-        "-version",
-        "/V",
-        "/version",
-        "--open",
-        "--find-package",
-        "--system-information",
-        "--print-config-dir",
-        "--list-presets",
-        "--copyright",
-    ];
-    !word.starts_with("-D")
-        && (word.starts_with("--help") || QUERIES.contains(&command_line::name_of(word)))
+    const QUERIES: Names = Names(
+        "-h -H -help --help* -usage /? --version -version /V /version --open --find-package \
+        --system-information --print-config-dir --list-presets --copyright",
+    );
+    QUERIES.has(command_line::name_of(word))
 }

@@ -1,4 +1,4 @@
-//! How close two names are, and the `*` patterns of `-U` and the tables.
+//! How close two names are.
 
 use crate::model::{LONGEST_NAME, is_anagram, may_be_within};
 

@@ -27,6 +27,10 @@ fn members(composition: &Composition, family: &Family) -> Vec<(usize, Option<Str
     }
     let is_msvc = composition.flags.iter().any(|it| COMPILERS.is_microsofts(&if_present(it)));
     let member = |(position, flag): (usize, &CompilerFlag)| {
+        // `-Xarch_arm64`, `-Xlinker` and their like take the next word for themselves.
+        if composition.flags[..position].last().is_some_and(|it| it.text.starts_with("-X")) {
+            return None;
+        }
         let value = family.value_of(&if_present(flag), is_msvc)?.to_owned();
         Some((position, (!has_unknown(&flag.text)).then_some(value)))
     };

@@ -18,6 +18,8 @@ pub struct Checks<'a> {
     pub learnt: &'a Learnt,
     /// With `--enable-option-checking=fatal`.
     pub is_strict: bool,
+    /// With `--disable-option-checking`.
+    pub is_lenient: bool,
 }
 
 impl Checks<'_> {
@@ -92,6 +94,9 @@ impl Checks<'_> {
         let certain = twin.filter(is_own).or_else(|| all().filter(is_own).find(is_slip));
         if let Some((opener, at)) = learnt.openers.first().filter(|_| certain.is_none()) {
             return Err(unjudged(*opener, *at));
+        }
+        if self.is_lenient && certain.is_none() {
+            return Err(Limit::Unjudged(argument.flag.name.clone(), Opener::OtherProject, None));
         }
         let meant = twin.or(certain).or_else(|| meant_option(variable, all()));
         let stops = self.is_strict && learnt.openers.is_empty();

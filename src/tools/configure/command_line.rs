@@ -49,7 +49,7 @@ pub fn read(words: &[Word]) -> Line {
             (
                 Role::Switch(_, 1) | Role::Tools(_, ToolFlag { takes: Takes::Nothing, .. }),
                 Some(value),
-            ) => {
+            ) if !matches!(role, Role::Tools("--help", _)) => {
                 line.faults.push(Fault::in_flag(BadValue::Unwanted(value.to_string()), &flag));
                 continue;
             }

@@ -152,8 +152,11 @@ impl Library for Reader<'_> {
         let first = arguments.first().unwrap_or(&nothing);
         if Names("m4_ifdef m4_ifndef ifdef").has(name)
             && !m4.definitions.contains_key(first.as_str())
+            && !include_definer(m4, first)
+            && arguments.get(1).is_some_and(|then| then.trim() == first.as_str())
         {
-            include_definer(m4, first);
+            // Only a macro is asked for so, whatever its name looks like.
+            call_installed(m4, first, &[]);
         }
         match name.as_str() {
             "AC_ARG_ENABLE" | "AC_ENABLE" => declare(m4, "enable_", span, arguments),
@@ -166,6 +169,9 @@ impl Library for Reader<'_> {
                 let is_needed = (may_appear || name.as_str() == "m4_include")
                     && !path::file_name(&file).contains("version");
                 include(m4, &file, is_needed.then_some(span));
+            }
+            "AC_DISABLE_OPTION_CHECKING" => {
+                m4.library.learnt.openers.push((Opener::UnreadCode, span))
             }
             "AC_CONFIG_SUBDIRS" => {
                 let folders = m4.expand(first);

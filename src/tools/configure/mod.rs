@@ -125,7 +125,9 @@ fn resolve(
     }
     let checking = resolution.options.get("enable_option_checking").map(|state| &state.value);
     let is_strict = checking == Some(&Value::Text("fatal".to_owned()));
-    let checks = Checks { project, invocation, owner: &owner, learnt: &learnt, is_strict };
+    let is_lenient = checking == Some(&Value::Text("no".to_owned()));
+    let checks =
+        Checks { project, invocation, owner: &owner, learnt: &learnt, is_strict, is_lenient };
     for argument in &line.arguments {
         match checks.check(argument) {
             Ok(fact) => resolution.facts.extend(fact),
@@ -172,7 +174,8 @@ fn jobs(project: &Project, file: &str) -> Option<Vec<Job>> {
     let job = |parts: regex::Captures| {
         let (span, flags) =
             (text.slice(parts.get_match().range()).span()?, text.slice(parts.get(1)?.range()));
-        let computed = pattern!(r"\$[$({]*[A-Za-z0-9_]+[)}]*|@[A-Za-z0-9_]+@");
+        let computed =
+            pattern!(r"\$\$?\((?:[^()]|\([^()]*\))*\)|\$[$({]*[A-Za-z0-9_]+[)}]*|@[A-Za-z0-9_]+@");
         let flags =
             substitute(&flags, computed, |_, _| Some(Text::new(UNKNOWN_WORDS, Origin::user(span))));
         let flags = substitute(&flags, pattern!(r"\\\n|#.*"), |_, _| {

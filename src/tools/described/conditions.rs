@@ -1,9 +1,9 @@
 //! Judges a schema's conditions against a resolution, with three values.
 
+use crate::languages::cmake;
 use crate::model::{Invocation, LayerKind, OptionState, OptionType, Resolution, Tool, Value};
 use crate::schema::constraint::{Condition, Term};
 use crate::source::{Flag, Stance, UNKNOWN, UNKNOWN_WORDS, has_unknown};
-use crate::tools::cmake;
 use crate::tools::cmake::CMAKE;
 
 pub enum Truth {

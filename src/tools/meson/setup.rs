@@ -61,12 +61,9 @@ pub fn resolve(
         (None, Some(declared)) => judge.inherit(&declared.defaults),
         (None, None) => {}
     }
-    let is_repeated = line.command == "setup"
-        && !line.has("--reconfigure")
-        && !line.has("--wipe")
-        && !line.is_open;
+    let is_plain = line.command == "setup" && !line.has("--reconfigure") && !line.has("--wipe");
     // A configured folder ignores new machine files, and in older releases new values too.
-    let ignoring = last.filter(|_| is_repeated);
+    let ignoring = last.filter(|_| is_plain && !line.is_open);
     match ignoring {
         Some(last) => ignore_machine_files(&mut judge, &line, last),
         None => apply_machine_files(&mut judge, &line),
@@ -79,8 +76,7 @@ pub fn resolve(
         None => judge.apply(&line.assignments),
     }
     let mut resolution = judge.resolution;
-    let is_fresh = last.is_some()
-        || line.command == "setup" && !line.has("--reconfigure") && !line.has("--wipe");
+    let is_fresh = last.is_some() || is_plain;
     for option in
         declared.iter().flat_map(|it| it.options.values()).filter(|_| detail == Detail::Explain)
     {

@@ -52,13 +52,10 @@ pub fn check(
             // A later release may have more choices for one of its own options.
             let may_age = spec.declared.is_none() && !choices.is_empty() && expected.is_empty();
             return Some(Fact::WrongValue(WrongValue {
-                flag: flag.clone(),
-                value: entry.clone(),
-                expected,
                 choices,
-                consequence: None,
                 declared: spec.declared,
                 severity: if may_age { release.severity_by_table() } else { severity },
+                ..WrongValue::new(flag, entry.clone(), &expected)
             }));
         }
         if is_retired {

@@ -53,7 +53,12 @@ pub fn run(
     way: Way,
 ) -> Vec<Way> {
     let outcomes = fork(way, |guesses| {
-        let mut calls = descriptions.iter().map(|action| Call::new(project, action, uses));
+        let mut calls = descriptions.iter().map(|&action| Call {
+            project,
+            action,
+            uses,
+            scope: Scope::default(),
+        });
         let call = calls.find_map(|mut call| {
             call.take_inputs(given, guesses);
             call.holds(call.action.when.as_deref(), guesses).then_some(call)
@@ -98,11 +103,7 @@ struct Command {
     system: Option<System>,
 }
 
-impl<'a> Call<'a> {
-    fn new(project: &'a Project, action: &'a Action, uses: &'a Node) -> Self {
-        Self { project, action, uses, scope: Scope::default() }
-    }
-
+impl Call<'_> {
     /// The action's name and version.
     fn name(&self) -> (&str, &str) {
         self.uses.as_str().trim().split_once('@').unwrap_or((self.uses.as_str(), ""))

@@ -12,7 +12,16 @@ pub fn faults(project: &Project, workflow: &Node, way: &Way) -> Vec<Fault> {
     let jobs: Vec<_> = workflow.entries_of("jobs").iter().map(|(_, job)| job).collect();
     let mut faults = unread_variables(project, workflow, workflow, &jobs);
     for job in jobs {
-        if let Some(matrix) = job.at(&["strategy", "matrix"]).filter(|_| !takes_whole_matrix(job)) {
+        // A composite action sees the matrix of its caller.
+        let action_of = |step: &Node| {
+            let folder = local_path(project, step.str_of("uses"), way)?;
+            load(project, &actions::definition(project, &folder)?)
+        };
+        let mut used = job.items_of("steps").iter().filter_map(action_of);
+        if let Some(matrix) = job.at(&["strategy", "matrix"])
+            && !takes_whole_matrix(job)
+            && !used.any(|action| action.any_text(&|text| text.contains("matrix.")))
+        {
             unread_keys(matrix, job, &mut faults);
         }
         for owner in std::iter::once(job).chain(job.items_of("steps")) {

@@ -14,7 +14,7 @@ use super::title::Title;
 use super::{actions, load, process, values};
 use crate::hosts::images::apply_image;
 use crate::languages::ways::{self, Way};
-use crate::model::{Artifact, Job, Limit, Os, Place, Presence, Step};
+use crate::model::{Artifact, Job, Limit, Os, Presence, Step};
 use crate::project::Project;
 use crate::source::{AbsolutePath, Author, Origin, Span, Text, TreePath, UNKNOWN, path};
 use crate::syntax::yaml::{Node, Type};
@@ -219,10 +219,7 @@ fn local_path(project: &Project, uses: &str, way: &Way) -> Option<TreePath> {
         Some(relative) => relative,
         None => return actions::own_path(project, uses).map(|own| TreePath::root().join(own)),
     };
-    match way.context.locate(&AbsolutePath::of_tree(relative)) {
-        Place::Tree(tree_path) => Some(tree_path),
-        Place::Outside(_) | Place::Unknown => None,
-    }
+    way.context.locate(&AbsolutePath::of_tree(relative)).in_tree()
 }
 
 /// The `with:` of a caller, over the defaults of what it calls.

@@ -1,10 +1,9 @@
 //! The cells of a declarative `matrix`, from its tokens.
 
+use super::is_string;
+use crate::hosts::ci::legs::MOST_LEGS as MOST_CELLS;
 use crate::model::Limit;
 
-use super::is_string;
-
-const MOST_CELLS: usize = 256;
 /// The most combinations that are looked at in search of those that are not excluded.
 const MOST_COMBINATIONS: usize = 1 << 12;
 

@@ -33,7 +33,15 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
            | [A-Za-z_][A-Za-z0-9_.]* | [=!+]?= | [{}+\n;]"#
     );
     let tokens = token.find_iter(&text).map(|token| token.as_str());
-    let tokens: Vec<_> = tokens.filter(|token| !token.starts_with('/')).collect();
+    let mut tokens: Vec<_> = tokens.filter(|token| !token.starts_with('/')).collect();
+    // A line that starts with `+` goes on with the one before.
+    tokens.dedup_by(|next, first| {
+        let goes_on = *first == "\n" && *next == "+";
+        if goes_on {
+            *first = *next;
+        }
+        goes_on
+    });
     let statements: Vec<_> =
         tokens.split_inclusive(|token| matches!(*token, "{" | "}" | "\n" | ";")).collect();
     let mut way = Way::new(&PROGRAMS, Context::at_root(Medium::Script));
@@ -125,6 +133,11 @@ impl<'a> Pipeline<'a> {
                 let value =
                     if is_plain { self.string(value) } else { Text::unknown(self.span(value)) };
                 let name = name.trim_start_matches("env.");
+                // An assignment to `env` outlasts its block.
+                let outer = self.around.iter_mut().filter_map(|(_, block)| block.as_mut());
+                for block in outer.filter(|_| !in_environment) {
+                    block.ways.iter_mut().for_each(|way| way.forget(name));
+                }
                 self.current.ways.iter_mut().for_each(|way| way.export(name, value.clone()));
             }
             ["image" | "docker", image, ..] if is_string(image) => self.enter_image(image),
@@ -176,7 +189,8 @@ impl<'a> Pipeline<'a> {
         let named = arguments.iter().position(|token| *token == "script");
         let arguments = &arguments[named.map_or(0, |at| at + 1)..];
         let span = self.span(keyword);
-        let Some(script) = arguments.first().filter(|first| is_string(first)) else {
+        let is_rewritten = arguments.get(1).is_some_and(|it| it.starts_with("replace"));
+        let Some(script) = arguments.first().filter(|it| is_string(it) && !is_rewritten) else {
             return self.current.ways.iter_mut().for_each(|way| way.push(Step::Opaque));
         };
         let mut script = self.string(script);
@@ -211,7 +225,7 @@ impl<'a> Pipeline<'a> {
             };
         let content = self.text.part(&token[quotes..token.len() - quotes]);
         let special = pattern!(
-            r"(?s)\\(.)|\$\{([^}]*)\}|\$([A-Za-z_][A-Za-z0-9_]*(?:\.[A-Za-z_][A-Za-z0-9_]*)*)"
+            r"(?s)\\(.)|\$\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}|\$([A-Za-z_][A-Za-z0-9_]*(?:\.[A-Za-z_][A-Za-z0-9_]*)*)"
         );
         substitute(&content, special, |found, span| match found.get(1) {
             Some(escaped) => Some(match escaped.as_str() {

@@ -261,15 +261,17 @@ fn cirrus(_: &Project, root: &Node) -> Vec<Plan> {
         |key: &Node| ["task", "docker_builder"].iter().any(|end| key.as_str().ends_with(end));
     for (name, task) in root.entries().iter().filter(|(key, _)| is_task(key)) {
         let rows = ["env", "environment"].iter().filter_map(|key| task.at(&[key, "matrix"]));
-        let legs: Vec<_> = rows.flat_map(variants).collect();
+        let mut legs: Vec<_> = rows.flat_map(variants).collect();
+        legs.resize_with(legs.len().clamp(1, MOST_LEGS + 1), Leg::new);
         let mut variants = task.get("matrix").map(variants).unwrap_or_default();
         variants.resize_with(variants.len().max(1), Leg::new);
         for variant in variants.into_iter().take(MOST_LEGS + 1) {
             let layers = vec![root.clone(), task.clone(), Node::map(variant.clone(), task.span())];
             let plan = Plan { name: name.as_str().to_owned(), layers, ..Plan::default() };
-            let in_variant =
-                |plan: Plan| Plan { written: Some([&variant[..], &plan.leg].concat()), ..plan };
-            plans.extend(with_legs(&plan, legs.clone()).into_iter().map(in_variant));
+            for leg in &legs {
+                let written = Some([&variant[..], &leg[..]].concat());
+                plans.push(Plan { leg: leg.clone(), written, ..plan.clone() });
+            }
         }
     }
     plans
@@ -315,11 +317,6 @@ pub fn product(axes: &[(Node, Node)]) -> Vec<Leg> {
     let axes = axes.iter().map(|(key, values)| (key, values.one_or_many()));
     let axes: Vec<_> = axes.filter(|(_, values)| !values.is_empty()).collect();
     legs::combinations(&axes).take(MOST_LEGS + 1).collect()
-}
-
-pub(super) fn with_legs(plan: &Plan, mut legs: Vec<Leg>) -> Vec<Plan> {
-    legs.resize_with(legs.len().clamp(1, MOST_LEGS + 1), Leg::new);
-    legs.into_iter().map(|leg| Plan { leg, ..plan.clone() }).collect()
 }
 
 /// Whether the leg has all the values of one of the patterns.

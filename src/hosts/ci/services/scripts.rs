@@ -282,7 +282,7 @@ impl Scripts<'_> {
 }
 
 fn is_set(value: &str) -> bool {
-    !matches!(value, "" | "false" | "0")
+    !matches!(value, "" | "false" | "no" | "off" | "0")
 }
 
 /// The defaults of the parameters that a job or command declares.

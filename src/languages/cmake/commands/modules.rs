@@ -93,6 +93,7 @@ impl Machine<'_> {
                 // A package's commands may be a build system of their own.
                 if is_foreign && self.world.has_unread_package && self.store.depth() == 0 {
                     self.may_enable_testing();
+                    self.default_to_unknown("BUILD_TESTING");
                 }
                 let is_check =
                     ["check", "test_", "detect", "find"].iter().any(|it| name.contains(it));

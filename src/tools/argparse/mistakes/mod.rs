@@ -9,9 +9,7 @@ use crate::languages::python::argparse::{
     Action, Argument, DASHES, Mistake, Occurrence, Parse, ValueFault,
 };
 use crate::languages::python::{Cause, Causes, Failure, Root, Str};
-use crate::model::{
-    BadValue, Fact, Fault, Flaw, Forced, Related, Severity, WrongValue, name_of, nearest,
-};
+use crate::model::{BadValue, Fact, Fault, Flaw, Forced, Related, WrongValue, name_of, nearest};
 use crate::source::{Flag, Stance, Text};
 use leftovers::placement;
 
@@ -146,15 +144,8 @@ impl Reading<'_> {
                 return fault.because(*result).with(Related::Declaration, declared).into();
             }
         };
-        Fact::WrongValue(WrongValue {
-            flag,
-            value,
-            expected,
-            choices,
-            consequence: None,
-            declared,
-            severity: Severity::Error,
-        })
+        let wrong = WrongValue::new(&flag, value, &expected);
+        Fact::WrongValue(WrongValue { choices, declared, ..wrong })
     }
 
     fn missing(&self, arguments: &[Arc<Argument>], parse: &Parse) -> Option<Fault> {

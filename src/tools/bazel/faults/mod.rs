@@ -40,8 +40,7 @@ impl<'a> Judge<'a> {
         for applied in &self.expansion.applied {
             let frame = &self.expansion.frames[applied.frame];
             let is_typed = frame.lines.is_none() && !frame.is_startup;
-            may_be_programs |=
-                is_typed && self.may_run_program() && matches!(applied.argument.kind, Kind::Opaque);
+            may_be_programs |= is_typed && self.may_run_program() && applied.argument.is_opaque();
             let is_own = self.alone.is_none_or(|alone| {
                 self.section(applied).is_some_and(|it| std::ptr::eq(it, alone))
             });

@@ -24,7 +24,7 @@ pub(super) fn single_dash(judge: Judge, applied: &Applied) -> Option<Fault> {
     let is_long = |name: &str| {
         [Stage::Command, Stage::Startup].iter().any(|it| release.flag(*it, name).is_some())
     };
-    let (letter, tail) = rest.split_at(rest.ceil_char_boundary(1.min(rest.len())));
+    let (letter, tail) = rest.split_at(rest.ceil_char_boundary(1));
     let fault = argument.fault(Slip::NoFlag, word);
     let (fault, meant) = if is_long(long)
         || long.strip_prefix("no").is_some_and(is_long)

@@ -206,13 +206,6 @@ fn rejected(
     severity: Severity,
     declared: Option<Span>,
 ) -> Fact {
-    Fact::WrongValue(WrongValue {
-        flag: argument.flag(),
-        value: value.part(rejection.part),
-        expected: rejection.expected,
-        choices: rejection.choices,
-        consequence: None,
-        declared,
-        severity,
-    })
+    let wrong = WrongValue::new(&argument.flag(), value.part(rejection.part), &rejection.expected);
+    Fact::WrongValue(WrongValue { choices: rejection.choices, declared, severity, ..wrong })
 }

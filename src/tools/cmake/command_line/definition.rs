@@ -26,6 +26,13 @@ impl Definition {
         Self::new(name, value, flag, layer)
     }
 
+    /// The first value that an environment variable gives the cache variable `name`.
+    pub fn of_environment(variable: &str, name: &str, value: &Text, layer: Layer) -> Option<Self> {
+        let mut definition = Self::stored(Text::new(name, value.origin()?), value.clone(), layer);
+        definition.flag.name = variable.to_owned();
+        Some(definition)
+    }
+
     /// The variable behind a flag such as `--toolchain`.
     pub fn behind(argument: &Argument, layer: Layer) -> Option<Self> {
         let (variable, flag) = (argument.option.variable.as_ref()?, argument.flag());
@@ -119,8 +126,11 @@ impl Definition {
 
     fn quoted_flags(&self) -> Option<&str> {
         let flags = self.value.known()?.strip_prefix('"')?.strip_suffix('"')?;
-        let is_for_compiler = self.name.starts_with("CMAKE_") && self.name.contains("_FLAGS");
-        (is_for_compiler && flags.contains(" -") && !flags.contains('"')).then_some(flags)
+        (self.is_for_compiler() && flags.contains(" -") && !flags.contains('"')).then_some(flags)
+    }
+
+    fn is_for_compiler(&self) -> bool {
+        self.name.starts_with("CMAKE_") && self.name.contains("_FLAGS")
     }
 
     /// A driver that makes one word of two definitions is at fault whoever calls it.
@@ -160,11 +170,11 @@ impl Definition {
                         && !first.ends_with([';', ',', '=', '"', '\''])
                         && name.contains('_')
             } else {
-                let is_for_compiler =
-                    self.name.starts_with("CMAKE_") && self.name.contains("_FLAGS");
                 is_switch
                     || !self.holds_arguments()
-                    || is_for_compiler && name.starts_with("CMAKE_") && name != "CMAKE_INTDIR"
+                    || self.is_for_compiler()
+                        && name.starts_with("CMAKE_")
+                        && name != "CMAKE_INTDIR"
             };
             is_swallowed.then_some(word)
         })

@@ -8,7 +8,7 @@ use crate::model::{
     Slip, Value, Version, WrongValue,
 };
 use crate::schema::cmake::{COMMANDS, Mode, Release, Takes};
-use crate::source::path;
+use crate::source::{path, pattern};
 use crate::tools::cmake::CMAKE;
 use crate::tools::cmake::faults::{deprecated, too_old};
 use crate::tools::cmake::options;
@@ -214,23 +214,9 @@ fn is_repetition(value: &str) -> bool {
 }
 
 fn is_dashboard_step(value: &str) -> bool {
-    const STEPS: [&str; 10] = [
-        "",
-        "Start",
-        "Update",
-        "Configure",
-        "Build",
-        "Test",
-        "Coverage",
-        "MemCheck",
-        "MemoryCheck",
-        "Submit",
-    ];
-    let models = ["Continuous", "Experimental", "Nightly", ""];
-    value.contains('=')
-        || models.iter().any(|model| {
-            value.strip_prefix(model).is_some_and(|step| {
-                if model.is_empty() { step == "MemoryCheck" } else { STEPS.contains(&step) }
-            })
-        })
+    let step = pattern!(
+        "^(?:MemoryCheck|(?:Continuous|Experimental|Nightly)\
+        (?:Start|Update|Configure|Build|Test|Coverage|MemCheck|MemoryCheck|Submit)?)$"
+    );
+    value.contains('=') || step.is_match(value)
 }

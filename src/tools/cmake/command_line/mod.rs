@@ -120,7 +120,7 @@ pub fn last<'a, 'b>(items: &'b [Item<'a>], name: &str) -> Option<&'b Argument<'a
 }
 
 pub fn last_value<'a>(items: &[Item<'a>], name: &str) -> Option<Operand<'a>> {
-    last(items, name)?.values.first().copied()
+    last(items, name)?.value()
 }
 
 /// Whether a word may hold flags that cannot be seen.
@@ -174,8 +174,7 @@ impl<'a> Argument<'a> {
     /// The bytes of all its words, if they stand together and nothing else does.
     pub fn extent(&self) -> Option<Span> {
         let first = self.word.exact_span()?;
-        let apart = self.values.iter().filter(|value| value.start == 0);
-        apart.into_iter().try_fold(first, |extent, value| {
+        self.values.iter().filter(|value| value.start == 0).try_fold(first, |extent, value| {
             let next = value.word.exact_span()?;
             (next.file == extent.file && next.start == extent.end + 1).then(|| extent.cover(next))
         })

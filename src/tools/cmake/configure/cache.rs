@@ -19,7 +19,7 @@ pub struct Cache {
     pub is_partial: bool,
     /// An earlier configure has filled it.
     pub is_reused: bool,
-    /// As in [`crate::tools::cmake::language::Request::leftovers`].
+    /// As in [`crate::languages::cmake::Request::leftovers`].
     pub leftovers: Vec<String>,
 }
 

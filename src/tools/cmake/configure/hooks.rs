@@ -62,6 +62,12 @@ impl Setup {
             };
             let lookup = match (self.build.as_ref().map(look_up), look_up(&source.absolute())) {
                 _ if definition.value.contains(';') => Lookup::Unreadable,
+                // It is the name of a module.
+                _ if *definition.name != *TOOLCHAIN
+                    && !definition.value.contains(['/', '\\', '.']) =>
+                {
+                    Lookup::Unreadable
+                }
                 (Some(found @ Lookup::Found(_)), _) | (_, found @ Lookup::Found(_)) => found,
                 (Some(Lookup::Absent(_)), absent) if self.is_certain() => absent,
                 (None, absent) if path::is_absolute(&definition.value) => absent,

@@ -173,7 +173,7 @@ impl Setup {
 
     /// The definitions of the preset in use, if any. `None` if it cannot be read.
     fn preset(&mut self, command: Command, mode: Mode, items: &[Item]) -> Option<Vec<Definition>> {
-        let kind = if mode == Mode::Workflow { Kind::Workflow } else { Kind::Configure };
+        let kind = Kind::of(mode);
         let Some((flag, name)) = presets::named(kind, items) else { return Some(Vec::new()) };
         let folder = self.source.as_deref().filter(|_| !self.is_adopted)?;
         let request = presets::Selection { kind, flag: &flag, name: &name, folder, items };
@@ -284,16 +284,10 @@ impl Setup {
     fn take_from_environment(&mut self) {
         for (variable, name) in FROM_ENVIRONMENT {
             let value = self.context.environment.get(variable).filter(|value| !value.is_empty());
-            if let Some(value) =
-                value.filter(|_| self.cache.get(name).is_none() && !self.cache.is_partial)
-                && let Some(origin) = value.origin()
-            {
-                let layer = Layer::new(LayerKind::Inherited, "the environment");
-                let mut definition =
-                    Definition::stored(Text::new(name, origin), value.clone(), layer);
-                definition.flag.name = variable.to_owned();
-                self.cache.set(definition);
-            }
+            let value = value.filter(|_| self.cache.get(name).is_none() && !self.cache.is_partial);
+            let layer = Layer::new(LayerKind::Inherited, "the environment");
+            let given = value.and_then(|it| Definition::of_environment(variable, name, it, layer));
+            given.into_iter().for_each(|definition| self.cache.set(definition));
         }
     }
 }

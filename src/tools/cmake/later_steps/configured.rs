@@ -2,11 +2,11 @@
 
 use super::Wishes;
 use crate::model::{
-    Artifact, Fact, Fault, Flaw, Os, Presence, Product, Related, Resolution, Resolved, Value, Word,
-    spelt,
+    Artifact, Fact, Fault, Flaw, Names, Os, Presence, Product, Related, Resolution, Resolved,
+    Value, Word, spelt,
 };
 use crate::schema::cmake::Mode;
-use crate::source::{Flag, Stance, Text};
+use crate::source::{Flag, Stance, Text, pattern};
 use crate::tools::cmake::configure::checks::{MULTI_CONFIG_NINJA, generator_named};
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::faults::ineffective;
@@ -188,7 +188,16 @@ impl Configured<'_> {
             let discovers = learnt.inventory.modules.iter().any(|module| {
                 module != "CTest" && !module.starts_with("CMake") && module != "GNUInstallDirs"
             });
+            // A test with the short signature runs in whichever configuration was built.
+            let project = self.command.project;
+            let has_named_test = || {
+                let files = project.files_like(&["CMakeLists.txt", ".cmake"]).into_iter();
+                let mut files = files.filter_map(|file| project.sources.load(file).ok());
+                files.any(|it| pattern!(r"(?i-u)add_test\s*\(\s*NAME\b").is_match(&it.text))
+            };
             if learnt.outcome.tests != Some(Presence::Made)
+                || invocation.words.iter().any(|it| Names("-N --show-only* --print-labels").has(it))
+                || !has_named_test()
                 || discovers
                 || invocation.context.environment.contains_key("CMAKE_CONFIG_TYPE")
             {

@@ -60,8 +60,7 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word]) -> Resolutio
         wishes.folder.as_ref().and_then(|folder| history::last_configure(command.earlier, folder));
     if let Some(position) = position {
         resolution.project.clone_from(&command.earlier[position].resolution.project);
-    }
-    if position.is_none() {
+    } else {
         resolution.facts.extend(wishes.configuration.as_ref().and_then(mistyped_configuration));
     }
     let drives_itself =

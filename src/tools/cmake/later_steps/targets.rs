@@ -10,8 +10,9 @@ use crate::tools::cmake::spelling::is_slip;
 use crate::tools::cmake::words::{Among, is_spelt};
 
 /// The targets that generators, CTest and CPack add, and the starts of their names.
-const OWN_TARGETS: [&str; 16] = [
+const OWN_TARGETS: [&str; 17] = [
     "all",
+    "list_install_components",
     "ALL_BUILD",
     "clean",
     "install",

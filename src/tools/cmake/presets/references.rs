@@ -9,25 +9,9 @@ use crate::source::Text;
 use crate::syntax::json::{Json, Node};
 
 /// The fields in which CMake expands macros, besides `environment` and `condition`.
-const EXPANDED: [&str; 17] = [
-    "binaryDir",
-    "installDir",
-    "toolchainFile",
-    "graphviz",
-    "cacheVariables",
-    "targets",
-    "nativeToolOptions",
-    "execution",
-    "filter",
-    "output",
-    "overwriteConfigurationFile",
-    "configFile",
-    "packageDirectory",
-    "packageName",
-    "packageVersion",
-    "variables",
-    "vendorName",
-];
+const EXPANDED: &str = "binaryDir installDir toolchainFile graphviz cacheVariables targets \
+    nativeToolOptions execution filter output overwriteConfigurationFile configFile \
+    packageDirectory packageName packageVersion variables vendorName";
 /// Suggestions compare a name with all the others, so a file full of faults gets only so many.
 const MOST_FAULTS: usize = 200;
 
@@ -61,7 +45,7 @@ pub(super) fn check(presets: &Presets) -> (Vec<Fault>, Option<Limit>) {
         let mut expander = Expander::of_preset(presets, preset, &context);
         expander.expand_environment();
         conditions::holds(&lineage, &mut expander);
-        for node in EXPANDED.iter().filter_map(|key| preset.node.get(key)) {
+        for node in EXPANDED.split(' ').filter_map(|key| preset.node.get(key)) {
             expand_all(node, preset.file, &mut expander);
         }
         faults.append(&mut expander.faults);

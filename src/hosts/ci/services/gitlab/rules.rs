@@ -16,6 +16,14 @@ pub fn outcomes(
     of_pipeline: &[(Node, Node)],
 ) -> Vec<Leg> {
     let Some(rules) = rules.filter(|rules| rules.is_list()) else { return vec![leg.clone()] };
+    // A condition that is not understood may turn off any leg whose values it reads.
+    let is_in_doubt = |name: &Node| {
+        let mut conditions = rules.items().iter().map(|rule| rule.str_of("if"));
+        conditions.any(|it| ["&&", "||", "(", name.as_str()].iter().all(|part| it.contains(part)))
+    };
+    let blur =
+        |it: &(Node, Node)| if is_in_doubt(&it.0) { unknown_variable(&it.0) } else { it.clone() };
+    let leg: &Leg = &leg.iter().map(blur).collect();
     let certain = [of_job, leg].concat();
     let usual = [of_pipeline, &certain].concat();
     let mut outcomes = Vec::new();

@@ -91,10 +91,7 @@ fn from_environment(setup: &Setup) -> impl Iterator<Item = Definition> {
         let is_read = setup.cache.get(name).is_none() && !setup.cache.is_partial;
         let value = setup.environment(variable).filter(|_| is_read && !setup.cache.is_reused)?;
         let layer = Layer::new(LayerKind::Stored, format!("the variable {variable}"));
-        let mut definition =
-            Definition::stored(Text::new(name, value.origin()?), value.clone(), layer);
-        definition.flag.name = variable.to_owned();
-        Some(definition)
+        Definition::of_environment(variable, name, value, layer)
     })
 }
 

@@ -8,7 +8,7 @@ use crate::model::Opener;
 use crate::project::{Project, Table};
 use crate::schema::cmake::OUTSIDE;
 use crate::schema::dependencies::{Reads, well_known};
-use crate::source::{Span, wildcards};
+use crate::source::{Span, path, wildcards};
 use crate::tools::cmake::spelling::slip_of;
 
 /// An opener, and where the project reaches it.
@@ -18,10 +18,12 @@ pub type Reader = (Opener, Option<Span>);
 pub struct Unseen {
     /// The first that may read any name. A module goes before the others, as it may read most.
     pub unknown: Option<Reader>,
-    /// In lower case: the names, owners and folders of all those.
+    /// In lower case: the names and folders of all those.
     pub unknown_names: Vec<String>,
     /// Of every branch: like the project's own options, theirs exist whether they are reached or not.
     dependencies: Vec<(&'static Reads, Reader)>,
+    /// Of every branch, in lower case: the owners and names of the unknown repositories.
+    repositories: Vec<(String, Reader)>,
     /// What the modules of installed packages read.
     patterns: Vec<(&'static str, Reader)>,
 }
@@ -78,13 +80,26 @@ impl Unseen {
                 let (name, repository) = inner.split_once('@').unzip();
                 self.add(name.unwrap_or(inner), repository, by, is_reached, depth + 1);
             }
-        } else if is_reached {
+        } else {
+            let parts = repository.into_iter().flat_map(|it| it.split('/'));
+            self.repositories.extend(parts.map(|it| (it.to_ascii_lowercase(), by)));
+            if !is_reached {
+                return;
+            }
             if by.0 == Opener::UnreadModule || self.unknown.is_none() {
                 self.unknown = self.unknown.filter(|it| it.0 == by.0).or(Some(by));
             }
-            let names = name.split('/').chain(repository.into_iter().flat_map(|it| it.split('/')));
+            let names = name.split('/').chain(repository.map(path::file_name));
             self.unknown_names.extend(names.map(str::to_ascii_lowercase));
         }
+    }
+
+    /// The unknown repository that is named, or whose owner is, as the name starts. Jobs share
+    /// their flags, so it need not be one that this command reaches.
+    pub fn namesake(&self, name: &str) -> Option<Reader> {
+        let prefix = name.split_once('_')?.0.to_ascii_lowercase();
+        let is_named = |it: &&(String, Reader)| prefix.len() > 2 && it.0.starts_with(&prefix);
+        self.repositories.iter().find(is_named).map(|(_, reader)| *reader)
     }
 
     /// The dependency that is known to read exactly this name.

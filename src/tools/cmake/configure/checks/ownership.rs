@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::builtins;
 use super::packages::is_package_hint;
-use crate::languages::cmake::{Declaration, Inventory};
+use crate::languages::cmake::{Declaration, Inventory, Package};
 use crate::model::successor;
 use crate::schema::cmake::VARIABLES;
 use crate::tools::cmake::configure::Setup;
@@ -15,8 +15,6 @@ pub fn affinity(inventory: &Inventory, names: &[&str]) -> usize {
     let weight = |name: &&str| {
         if builtins::is_common(name) {
             0
-        } else if inventory.declarations.contains_key(*name) {
-            3
         } else if inventory.knows(name) {
             2
         } else {
@@ -64,7 +62,14 @@ pub fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
     let is_dependencys = |dependency: &String| {
         dependency.eq_ignore_ascii_case(first) || starts_with(name, &dependency.replace('-', "_"))
     };
-    if inventory.dependencies.iter().any(is_dependencys) {
+    // A plugin for `libx` shares its prefix with that library.
+    let is_librarys = |package: &Package| {
+        package.name.strip_prefix("lib").is_some_and(|it| it.eq_ignore_ascii_case(first))
+            && inventory.project_names.iter().all(|it| !it.eq_ignore_ascii_case(&package.name))
+    };
+    if inventory.dependencies.iter().any(is_dependencys)
+        || inventory.packages.iter().any(is_librarys)
+    {
         return false;
     }
     // What the project sets and never reads is meant for a dependency.

@@ -59,6 +59,7 @@ impl Derived {
             let is_builtin = !config_only && MODULES.contains_key(&module);
             if !has_own_module && !is_builtin {
                 derived.has_unseen_packages = true;
+                derived.prefixes.extend(name.strip_prefix("lib").map(str::to_uppercase));
                 // `Qt6` reads `QT_HOST_PATH`.
                 derived.prefixes.insert(
                     name.trim_end_matches(|last: char| last.is_ascii_digit()).to_uppercase(),

@@ -4,7 +4,7 @@
 use crate::languages::cmake::{FlagUse, NamePattern};
 use crate::model::Value;
 use crate::schema::cmake::LANGUAGES;
-use crate::schema::compilers::{COMPILERS, Family};
+use crate::schema::compilers::COMPILERS;
 use crate::source::has_unknown;
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Learnt, Setup};
@@ -37,13 +37,9 @@ pub fn may_exist(
         }
     }
     // CMake makes such a flag by itself, from a target's properties.
-    let is_made = |family: &Family| family.is_standard || family.is_translated;
     let may_be_made = |flag: &&str| {
-        COMPILERS
-            .families
-            .iter()
-            .filter(|it| is_made(it))
-            .any(|it| it.values_of(flag).next().is_some())
+        let mut made = COMPILERS.families.iter().filter(|it| it.is_standard || it.is_translated);
+        made.any(|it| it.values_of(flag).next().is_some())
             || has_unknown(flag) && (flag.contains("std") || flag[1..].starts_with('M'))
     };
     own.iter().any(may_be_made)

@@ -137,7 +137,10 @@ impl Given<'_> {
                 || self.is_among(entry, choices)
                 || self.is_among(entry, &self.uses.compared_with)
         };
-        let wrong = self.value.split(';').find(|entry| !entry.is_empty() && !is_fine(entry))?;
+        // A value that is handed on may join choices, as `-fsanitize=` takes them.
+        let is_joined = |entry: &str| self.uses.as_text && entry.split(',').all(&is_fine);
+        let mut entries = self.value.split(';').filter(|entry| !entry.is_empty());
+        let wrong = entries.find(|entry| !is_fine(entry) && !is_joined(entry))?;
         // The list is only a set of examples where the project takes the value apart, where a module
         // of CMake's has the last word, and where it leaves no choice.
         let is_evident = !self.uses.has_other_uses

@@ -147,7 +147,8 @@ impl<'a> World<'a> {
             None => self.may_be_packages(name, slip).then_some((Opener::Package, None)),
         };
         let of_tree = || self.may_be_in_unread_file(name).then_some((Opener::UnreadCode, None));
-        reader.or_else(of_dependency).or_else(of_tree)
+        let of_sister = || self.unseen().namesake(name).filter(|_| slip.is_none());
+        reader.or_else(of_dependency).or_else(of_sister).or_else(of_tree)
     }
 
     fn is_switch(&self, name: &str) -> bool {
