@@ -44,9 +44,9 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opener {
     Fetch,
-    /// An absent or computed subdirectory.
+    /// An absent or computed subdirectory or include.
     UnreadCode,
-    /// Unseen code that runs as a part of the project's own, and may declare its options.
+    /// An unseen module that the project is built on, and that may declare its options.
     UnreadModule,
     /// `cmake_language(EVAL)`, or an option whose whole name is computed.
     Eval,

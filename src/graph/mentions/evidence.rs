@@ -120,10 +120,6 @@ fn strength(
         && mention.value.is_none()
         && !mention.is_prose
         && !mention.is_beside_tool;
-    // A sentence may well be about a dependency, and nothing in such a name says otherwise.
-    let is_in_command = mention.is_beside_tool && !SIGNS.of(page.tool).call.is_given();
-    let is_lone_remark =
-        mention.is_prose && !is_in_command && kinship == Kinship::Stranger && own + akin == 0;
     let is_likely = match (mention.shape, kinship) {
         _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,
@@ -161,9 +157,7 @@ fn strength(
         (_, Kinship::Stranger | Kinship::Styled) => {
             is_among_own
                 || page.is_own_recipe
-                || is_at_home
-                    && !is_lone_remark
-                    && (mention.is_beside_tool || mention.is_switch(page.tool) || own > 0)
+                || is_at_home && (mention.is_beside_tool || mention.is_switch(page.tool) || own > 0)
         }
     };
     let is_likely = is_likely || is_given && kinship != Kinship::Common;

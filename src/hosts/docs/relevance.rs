@@ -47,8 +47,10 @@ const PAST_TITLES: [&str; 14] = [
 ];
 
 /// Phrases that mark a command beside them as old or wrong.
-const DISCLAIMERS: [&str; 34] = [
-    "replaced by",
+const DISCLAIMERS: [&str; 36] = [
+    "been replaced",
+    "is replaced",
+    "was replaced",
     "superseded",
     "was dropped",
     "been dropped",

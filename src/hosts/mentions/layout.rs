@@ -21,6 +21,7 @@ pub fn groups(
     kind: FileKind,
     file: &SourceFile,
     found: Vec<Found>,
+    is_own_name: &dyn Fn(&str) -> bool,
 ) -> Vec<Vec<Mention>> {
     let layout = Layout { tool, kind, file };
     let past = if kind == FileKind::Document && !found.is_empty() {
@@ -30,7 +31,9 @@ pub fn groups(
     };
     let is_current = |(mention, _): &Found| {
         let start = mention.span.start as usize;
-        !past.iter().any(|section| section.contains(&start)) && !layout.is_dismissed(mention)
+        !past.iter().any(|section| section.contains(&start))
+            && !layout.is_dismissed(mention)
+            && layout.built(mention).is_none_or(|it| is_own_name(it) || tool.is_named_in(it))
     };
     let mut found: Vec<_> = found.into_iter().filter(is_current).collect();
     // A row may start with a short name for the flag that a later cell spells out.
@@ -176,6 +179,16 @@ impl Layout<'_> {
 
     fn sentence(&self, mention: &Mention) -> &str {
         self.file.text.get(self.sentence_range(mention)).unwrap_or_default()
+    }
+
+    /// The project that the sentence has its reader build with the flag.
+    fn built(&self, mention: &Mention) -> Option<&str> {
+        let named = pattern!(
+            r"(?-u)(?:(?i:build|configur|compil|install)(?:e|ing)?\s+[`*]*([A-Z][\w+-]+)[`*]*\s+with|the\s+([\w+-]+)\s+subproject)\b"
+        );
+        let start = mention.is_prose.then(|| self.sentence_range(mention).start)?;
+        let parts = named.captures(self.file.text.get(start..mention.span.start as usize)?)?;
+        Some(parts.get(1).or(parts.get(2))?.as_str())
     }
 
     /// Whether it is commented out, or the prose calls it old or wrong.

@@ -122,7 +122,9 @@ fn own_folder<'a>(project: &Project, folder: &'a str, way: &Way) -> Option<&'a s
     let is_subfolder = |name: &str| project.sources.is_folder(name);
     if path::is_absolute(folder) {
         let is_mounted = |at: &str| path::below(folder, at).is_some();
-        if way.machine.has_other_projects || way.context.mounts.iter().any(|it| is_mounted(&it.at))
+        let is_last = is_own_name(project, folder.rsplit(['/', '\\']).next().unwrap_or(folder));
+        if way.machine.has_other_projects && !is_last
+            || way.context.mounts.iter().any(|it| is_mounted(&it.at))
         {
             return None;
         }

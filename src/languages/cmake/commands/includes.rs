@@ -82,7 +82,18 @@ impl Machine<'_> {
                 || !candidates.is_empty() && self.is_own_code(&file, true)
                 || self.is_written_by_project(name, &file, has(words, "OPTIONAL"))
                 || name.contains('/') && self.is_dead_end(&file));
-        let kind = if is_generated { Opener::Generated } else { Opener::UnreadModule };
+        // What a find module includes is its package's, whose names are open already.
+        let is_packages = path::file_name(&self.project.sources.get(self.span.file).path)
+            .starts_with("Find")
+            && download.is_none();
+        let tree_path = path::to_tree(&file);
+        let is_framework = text::is_identifier(name)
+            || tree_path.is_some_and(|it| self.project.config.is_in_submodule(it));
+        let kind = match () {
+            () if is_generated || is_packages && !is_framework => Opener::Generated,
+            () if is_framework => Opener::UnreadModule,
+            () => Opener::UnreadCode,
+        };
         let reach = download.unwrap_or_else(|| self.dependency_at(&file, command));
         self.run_unseen(Foreign::Anything, kind, reach);
         Flow::Next

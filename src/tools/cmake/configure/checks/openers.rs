@@ -22,7 +22,7 @@ pub struct Unseen {
     pub unknown_names: Vec<String>,
     /// Of every branch: like the project's own options, theirs exist whether they are reached or not.
     dependencies: Vec<(&'static Reads, Reader)>,
-    /// Of every branch, in lower case: the owners and names of the unknown repositories.
+    /// Of every branch, in lower case: the unknown repositories.
     repositories: Vec<(String, Reader)>,
     /// What the modules of installed packages read.
     patterns: Vec<(&'static str, Reader)>,
@@ -81,8 +81,7 @@ impl Unseen {
                 self.add(name.unwrap_or(inner), repository, by, is_reached, depth + 1);
             }
         } else {
-            let parts = repository.into_iter().flat_map(|it| it.split('/'));
-            self.repositories.extend(parts.map(|it| (it.to_ascii_lowercase(), by)));
+            self.repositories.extend(repository.map(|it| (it.to_ascii_lowercase(), by)));
             if !is_reached {
                 return;
             }
@@ -94,12 +93,17 @@ impl Unseen {
         }
     }
 
-    /// The unknown repository that is named, or whose owner is, as the name starts. Jobs share
+    /// The unknown repository that a name spells, as `X_MOD_ALL` does `x-lang/modules`. Jobs share
     /// their flags, so it need not be one that this command reaches.
     pub fn namesake(&self, name: &str) -> Option<Reader> {
-        let prefix = name.split_once('_')?.0.to_ascii_lowercase();
-        let is_named = |it: &&(String, Reader)| prefix.len() > 2 && it.0.starts_with(&prefix);
-        self.repositories.iter().find(is_named).map(|(_, reader)| *reader)
+        let name = name.to_ascii_lowercase();
+        let is_spelt = |(repository, _): &&(String, Reader)| {
+            let starts_part = |word: &str| {
+                word.len() > 2 && repository.split(['/', '-', '_']).any(|it| it.starts_with(word))
+            };
+            name.contains('_') && name.split('_').take(2).all(starts_part)
+        };
+        self.repositories.iter().find(is_spelt).map(|(_, reader)| *reader)
     }
 
     /// The dependency that is known to read exactly this name.
