@@ -166,6 +166,10 @@ def growth(bench: Bench) -> None:
         measured = []
         for count in (size, size * 10):
             with written(shape, count) as folder:
+                if "rejected" in what:
+                    done = subprocess.run(bench.cold, cwd=folder, capture_output=True, check=False)
+                    rejected = f"({count} fixable with --fix --unsafe-fixes)".encode()
+                    assert rejected in done.stdout + done.stderr, f"{what}: not all are rejected"
                 seconds = bench.medians(folder, bench.cold)[0]
                 measured.append((seconds, peak_megabytes(folder, bench.cold)))
         (small, small_memory), (large, large_memory) = measured

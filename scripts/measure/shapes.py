@@ -44,13 +44,16 @@ def log_lines(folder: Path, count: int) -> None:
 
 
 def script_branches(folder: Path, count: int) -> None:
-    """Independent branches, each of which adds a flag."""
-    project(folder, 10)
+    """Independent branches, each of which adds a flag, in a script that ten legs call."""
+    project(folder, 150, ['set(NAME "" CACHE STRING "")'])
     branches = (
-        f'if [ -n "$E{number}" ]; then F="$F -DDEMO_{number % 10}=ON"; fi'
+        f'if [ -n "$E{number}" ]; then F="$F -DDEMO_{number % 150}=ON"; fi'
         for number in range(count)
     )
-    write(folder, "build.sh", ["#!/bin/bash", "F=", *branches, "cmake -B build $F"])
+    write(folder, "build.sh", ["#!/bin/bash", 'F="-DNAME=$1"', *branches, "cmake -B build $F"])
+    matrix = "    strategy:\n      matrix:\n        name: [a, b, c, d, e, f, g, h, i, j]"
+    steps = "    steps:\n      - run: ./build.sh ${{ matrix.name }}"
+    write(folder, ".github/workflows/ci.yml", [WORKFLOW_START + matrix, steps])
 
 
 def cmake_branches(folder: Path, count: int) -> None:
@@ -94,7 +97,8 @@ def rejected_fixes_in_one_file(folder: Path, count: int) -> None:
 
 
 def rejected_fix(number: int) -> list[str]:
-    return [f'X{number}="-DLEVEL=ON"', f'cmake -B b{number} -DLEVEL=ON "$X{number}"']
+    copies = [f'{name}{number}="-DLEVEL=ON"' for name in "XY"]
+    return [*copies, f'cmake -B b{number} "$X{number}" "$Y{number}"']
 
 
 def named_legs(folder: Path, count: int) -> None:

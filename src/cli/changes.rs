@@ -8,19 +8,22 @@ use super::{Failure, Status, output};
 use crate::config::Config;
 use crate::filter::{self, since::EarlierFindings};
 use crate::graph::{Declarer, Problem, Target};
-use crate::project::{Project, Store};
+use crate::project::{Project, Store, Worth};
 use crate::queries::{diff, retired};
 use crate::report::Locator;
 use crate::report::changes::{self, Sides, Style};
 use crate::rules;
 use crate::source::{Basis, Sources};
-use crate::workspace::Revision;
+use crate::workspace::{Likeness, Revision};
 
 pub fn diff(arguments: &DiffArguments) -> Result<Status, Failure> {
     let (name, input) = (&arguments.revision, Input::default());
     let session = session::open_one(None, &input)?;
-    let (before, revision) = open(session, name, &input)?;
-    let mut diff = diff::diff([&*before, &session.project]);
+    let (opened, settings) = Basis::record(|| open(session, name, &input));
+    let (before, revision) = opened?;
+    let likeness = Likeness::new(&revision);
+    let holds_before = |basis: &Basis| likeness.holds_for(&settings) && likeness.holds_for(basis);
+    let mut diff = diff::diff([&*before, &session.project], &holds_before);
     diff.problems.extend(unfetched(&revision));
     let sides =
         Sides([Locator { sources: &before.sources, ..session.locator() }, session.locator()]);
@@ -83,7 +86,7 @@ fn declares_alike(Session { cache, project, .. }: &Session, revision: &Revision)
     const KEY: &str = "/declarations";
     cache.as_ref().is_some_and(|cache| {
         if cache.get(KEY).is_none() {
-            cache.put(KEY, Vec::new(), Basis::record(|| Declarer::all(project)).1);
+            cache.put(KEY, Vec::new(), Basis::record(|| Declarer::all(project)).1, Worth::Much);
         }
         cache.holds_among(KEY, revision)
     })

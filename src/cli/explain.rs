@@ -17,7 +17,7 @@ pub fn explain(arguments: &ExplainArguments) -> Result<Status, Failure> {
     }
     let session = place::open(file.as_ref(), &arguments.input)?;
     let Graph { mut jobs, problems, .. } =
-        graph::build(&session.project, &session.target, Extent::Values);
+        graph::build(&session.project, &session.target, Extent::Compilers);
     let locator = session.locator();
     if output::report_problems(&locator.problems(problems)) == Status::Failure {
         return Ok(Status::Failure);

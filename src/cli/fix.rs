@@ -27,8 +27,8 @@ pub fn apply(
             Err(reason) => problems.push(Problem { fatal: true, ..refusal(path, &reason) }),
         }
         session.workspace.remove_overlay(path);
-        session.project.forget(path);
     }
+    session.project.forget(&Vec::from_iter(fixed.changes.keys().map(String::as_str)));
     outcome.problems.extend(session.locator().problems(problems));
 }
 

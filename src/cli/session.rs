@@ -231,12 +231,9 @@ fn files(
             Named::OnDisk(location) if location.is_dir() => {
                 let folder = workspace.tree_path(location);
                 scope.add(&folder);
-                let is_wanted = |file: &&String| {
-                    path::below(file, &folder).is_some()
-                        && config.exclusion(file, &folder).is_none()
-                };
                 let met = workspace.all().iter().chain(workspace.unreadable());
-                walked.extend(met.filter(is_wanted).cloned());
+                let met = met.filter(|file| path::below(file, &folder).is_some());
+                walked.extend(config.included(met, &folder).cloned());
                 named.extend(workspace.obstacle(&folder).map(|_| folder));
             }
             Named::OnDisk(location) => named.push(workspace.admit(location)),

@@ -2,6 +2,7 @@
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
 
 use super::{Config, SUBMODULES_FILE};
 use crate::source::{Files, Sources, path};
@@ -41,15 +42,38 @@ pub struct Patterns(Option<Gitignore>);
 impl Config {
     /// Why a walk that starts at `folder` leaves out a path below it.
     pub fn exclusion(&self, path: &str, folder: &str) -> Option<Exclusion> {
+        self.exclusion_with(path, folder, |ancestor| self.is_vendored(ancestor))
+    }
+
+    /// The files that a walk which starts at `folder` keeps. It looks at each folder once.
+    pub fn included<'a>(
+        &'a self,
+        files: impl IntoIterator<Item = &'a String>,
+        folder: &'a str,
+    ) -> impl Iterator<Item = &'a String> {
+        let mut verdicts = FxHashMap::default();
+        files.into_iter().filter(move |&file| {
+            let is_vendored = |it| *verdicts.entry(it).or_insert_with(|| self.is_vendored(it));
+            self.exclusion_with(file, folder, is_vendored).is_none()
+        })
+    }
+
+    fn exclusion_with<'a>(
+        &self,
+        path: &'a str,
+        folder: &str,
+        is_vendored: impl FnMut(&'a str) -> bool,
+    ) -> Option<Exclusion> {
         if let Some(excluded) = self.exclude.verdict(path, folder) {
             return excluded.then_some(Exclusion::Configured);
         }
-        let is_vendored = |ancestor: &str| {
-            is_vendored_name(path::file_name(ancestor))
-                || self.submodules.iter().any(|submodule| submodule.folder == ancestor)
-                || self.files.as_deref().is_some_and(|files| is_copy(files, ancestor))
-        };
         ancestors(path, folder).skip(1).any(is_vendored).then_some(Exclusion::Vendored)
+    }
+
+    fn is_vendored(&self, folder: &str) -> bool {
+        is_vendored_name(path::file_name(folder))
+            || self.submodules.iter().any(|submodule| submodule.folder == folder)
+            || self.files.as_deref().is_some_and(|files| is_copy(files, folder))
     }
 
     pub fn is_in_submodule(&self, tree_path: &str) -> bool {

@@ -17,34 +17,58 @@ pub fn written_jobs(project: &Project, paths: &[String]) -> Vec<ResolvedJob> {
     graph::build(project, &target, Extent::Written).jobs
 }
 
-/// A digest for each job.
-#[derive(PartialEq, Eq)]
-pub struct Effect(FxHashSet<u64>);
+/// The tree path and the offset at which a command starts.
+pub type Start = (String, u32);
+
+/// `None` for a preset or a section of an rc file, which is told by its name.
+pub fn start_of(project: &Project, command: &Resolved) -> Option<Start> {
+    let Invocation { span, context, .. } = &*command.invocation;
+    let is_written = context.medium != Medium::Stored;
+    is_written.then(|| (project.sources.get(span.file).path.clone(), span.start))
+}
+
+pub struct Effect {
+    /// A digest for each job.
+    jobs: FxHashSet<u64>,
+    /// The digests that each written command has in any job.
+    commands: BTreeMap<Start, BTreeSet<u64>>,
+}
 
 impl Effect {
     pub fn of(project: &Project, jobs: &[ResolvedJob]) -> Self {
         // Two commands must not pass for each other. Edits move them, but keep their order.
-        // A preset or a section of an rc file is told by its name.
-        let place = |command: &Resolved| {
-            let Invocation { span, context, .. } = &*command.invocation;
-            let is_written = context.medium != Medium::Stored;
-            is_written.then(|| (project.sources.get(span.file).path.clone(), span.start))
-        };
-        let places: BTreeSet<_> =
-            jobs.iter().flat_map(|job| &job.commands).filter_map(place).collect();
-        let places: Vec<_> = places.into_iter().collect();
+        let all = jobs.iter().flat_map(|job| &job.commands);
+        let starts: BTreeSet<_> = all.filter_map(|it| start_of(project, it)).collect();
+        let starts: Vec<_> = starts.into_iter().collect();
+        let mut commands: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         let digests = jobs.iter().filter(|job| !job.commands.is_empty()).map(|job| {
             let mut hasher = DefaultHasher::new();
             for command in &job.commands {
-                match place(command) {
-                    Some(place) => places.binary_search(&place).hash(&mut hasher),
+                let mut own = DefaultHasher::new();
+                hash_command(command, &mut own);
+                own.finish().hash(&mut hasher);
+                match start_of(project, command) {
+                    Some(start) => {
+                        starts.binary_search(&start).hash(&mut hasher);
+                        commands.entry(start).or_default().insert(own.finish());
+                    }
                     None => job.job.name.hash(&mut hasher),
                 }
-                hash_command(command, &mut hasher);
             }
             hasher.finish()
         });
-        Self(digests.collect())
+        Self { jobs: digests.collect(), commands }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.jobs == other.jobs
+    }
+
+    /// The commands that come to something else in `later`. None if it has more or fewer.
+    pub fn changed_in(&self, later: &Self) -> FxHashSet<&Start> {
+        let pairs = self.commands.iter().zip(later.commands.values());
+        let pairs = pairs.filter(|_| self.commands.len() == later.commands.len());
+        pairs.filter(|((_, own), other)| own != other).map(|((start, _), _)| start).collect()
     }
 }
 

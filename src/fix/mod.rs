@@ -97,8 +97,8 @@ impl Fixer<'_> {
         let mut is_staged = true;
         for (path, change) in changes {
             is_staged &= (self.stage)(path, side(change)).is_ok();
-            self.project.forget(path);
         }
+        self.project.forget(&Vec::from_iter(changes.keys().map(String::as_str)));
         is_staged
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::graph::ResolvedJob;
 use crate::model::{Edit, Invocation, Medium, Resolved, Setting};
-use crate::project::Project;
+use crate::project::{Project, search};
 use crate::source::{Hop, Origin, Passage, SourceFile, Span, Text, path, pattern};
 use crate::syntax::outline::Language;
 
@@ -47,6 +47,11 @@ impl<'a> Readers<'a> {
         let hops = uses.iter().flat_map(|(origin, _)| origin.hops());
         let sites = hops.filter(|it| it.passage != Passage::Branch).map(|it| it.span).collect();
         Self { project, uses, exported, sites }
+    }
+
+    /// The commands that get the edited text in a word.
+    pub fn commands(&self, edit: &Edit) -> impl Iterator<Item = &'a Resolved> {
+        self.uses.iter().filter(|(origin, _)| origin.span.overlaps(edit.span)).map(|it| it.1)
     }
 
     /// Whether every use of the edited text is as a flag of a build command.
@@ -114,15 +119,19 @@ impl<'a> Readers<'a> {
 
     /// Whether a file that may share the script's process mentions its variable.
     fn is_read_by_neighbour(&self, script: &SourceFile, name: &str) -> bool {
-        let names = |one: &SourceFile, other: &str| one.text.contains(path::file_name(other));
-        let others = self.project.files_like(&[&SCRIPTS[..], &[".env"]].concat()).into_iter();
-        others
-            .filter(|path| {
-                **path != script.path && (is_script(path) || path::extension(path) == "env")
-            })
-            .filter_map(|path| self.project.sources.load(path).ok())
-            .filter(|other| names(other, &script.path) || names(script, &other.path))
-            .any(|other| !mentions(&other.text, name).is_empty())
+        let (sources, own_name) = (&self.project.sources, path::file_name(&script.path));
+        let mut others = self.project.files_like(&[&SCRIPTS[..], &[".env"]].concat());
+        others.retain(|it| **it != script.path && (is_script(it) || path::extension(it) == "env"));
+        let reads = |other: &SourceFile| !mentions(&other.text, name).is_empty();
+        let is_called_reader = |other: &&String| {
+            script.text.contains(path::file_name(other))
+                && sources.load(other).is_ok_and(|it| reads(&it))
+        };
+        let is_calling_reader = |other: &&String| {
+            sources.load(other).is_ok_and(|it| it.text.contains(own_name) && reads(&it))
+        };
+        others.iter().any(is_called_reader)
+            || search(own_name, || others.into_iter().find(is_calling_reader).cloned()).is_some()
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effect::{Effect, written_jobs};
+use super::effect::{Effect, Start, start_of, written_jobs};
 use super::readers::{self, Readers};
 use super::{Fixer, applicable, edit};
 use crate::model::{Edit, Finding, Rule};
-use crate::project::{Project, Store};
-use crate::source::{Basis, SourceFile, Team};
+use crate::project::{Project, Store, Worth, search};
+use crate::source::{Basis, SourceFile, Span, Team, pattern};
 
 const HAS_READERS: &str = "more than build commands may read this text";
 const CHANGES_STRUCTURE: &str = "the edit changes how the text around it is read";
@@ -27,6 +28,8 @@ struct Trial {
     file: Arc<SourceFile>,
     /// With the positions of their findings.
     edits: Vec<(usize, Edit)>,
+    /// The commands that get the text of each edit, and that no edit to a stored flag can change.
+    commands: FxHashMap<Span, FxHashSet<Start>>,
     /// The files whose commands use the edited text. None for comments.
     witnesses: Vec<String>,
     wanted: Effect,
@@ -54,7 +57,7 @@ impl Fixer<'_> {
         let doubts = earlier.filter(|it| it.0 == asked).map(|it| it.1).unwrap_or_else(|| {
             let (doubts, basis) = Basis::record(|| self.doubts(&asked));
             if let Some(store) = store {
-                store.keep(&self.project.sources, KEY, &(&asked, &doubts), basis);
+                store.keep(&self.project.sources, KEY, &(&asked, &doubts), basis, Worth::Much);
             }
             doubts.into_iter().map(|(position, reason)| (position, reason.to_owned())).collect()
         });
@@ -82,15 +85,26 @@ impl Fixer<'_> {
         trials.retain(|trial| !trial.edits.is_empty() && !trial.witnesses.is_empty());
 
         // All at once, as they nearly always pass.
-        trials.iter().for_each(|trial| self.put(&trial.file, &trial.text_after(&trial.edits)));
-        let project: &Project = self.project;
-        let failed: Vec<_> =
-            trials.par_iter().filter(|trial| !team.work(|| trial.passes(project))).collect();
-        trials.iter().for_each(|trial| self.put(&trial.file, &trial.file.text));
-        for trial in failed {
+        let mut effects = self.effects(&trials, &team);
+        let culprits = take_culprits(&mut trials, &effects);
+        if !culprits.is_empty() {
+            trials.retain(|trial| !trial.edits.is_empty());
+            effects = self.effects(&trials, &team);
+        }
+        doubts.extend(culprits);
+        for (trial, _) in trials.iter().zip(effects).filter(|(it, now)| !now.is_same(&it.wanted)) {
             self.sift(trial, &trial.edits, &mut Vec::new(), &mut doubts);
         }
         doubts
+    }
+
+    /// What the witnesses of each trial come to with the edits of all.
+    fn effects(&mut self, trials: &[Trial], team: &Team) -> Vec<Effect> {
+        self.put(trials.iter().map(|trial| (&*trial.file, trial.text_after(&trial.edits))));
+        let project: &Project = self.project;
+        let effects = trials.par_iter().map(|trial| team.work(|| trial.effect(project))).collect();
+        self.put(trials.iter().map(|trial| (&*trial.file, trial.file.text.clone())));
+        effects
     }
 
     /// Staging a file's present text shows whether it can be edited at all.
@@ -118,9 +132,9 @@ impl Fixer<'_> {
         accepted: &mut Vec<(usize, Edit)>,
         doubts: &mut Vec<Doubt>,
     ) {
-        self.put(&trial.file, &trial.text_after(&[accepted.as_slice(), edits].concat()));
-        let passes = trial.passes(self.project);
-        self.put(&trial.file, &trial.file.text);
+        self.put([(&*trial.file, trial.text_after(&[accepted.as_slice(), edits].concat()))]);
+        let passes = trial.effect(self.project).is_same(&trial.wanted);
+        self.put([(&*trial.file, trial.file.text.clone())]);
         match edits {
             _ if passes => accepted.extend_from_slice(edits),
             [] => {}
@@ -133,11 +147,33 @@ impl Fixer<'_> {
         }
     }
 
-    fn put(&mut self, file: &SourceFile, text: &str) {
-        // A file that cannot be staged has lost its fixes already.
-        _ = (self.stage)(&file.path, text);
-        self.project.forget(&file.path);
+    fn put<'f>(&mut self, texts: impl IntoIterator<Item = (&'f SourceFile, String)>) {
+        let mut paths = Vec::new();
+        for (file, text) in texts {
+            // A file that cannot be staged has lost its fixes already.
+            _ = (self.stage)(&file.path, &text);
+            paths.push(file.path.as_str());
+        }
+        self.project.forget(&paths);
     }
+}
+
+/// Takes out each edit that is the only one in a command which has changed. That spares each a
+/// trial of its own.
+fn take_culprits(trials: &mut [Trial], effects: &[Effect]) -> Vec<Doubt> {
+    let mut edit_counts: FxHashMap<Start, usize> = FxHashMap::default();
+    for start in trials.iter().flat_map(|trial| trial.commands.values().flatten()) {
+        *edit_counts.entry(start.clone()).or_default() += 1;
+    }
+    let mut doubts = Vec::new();
+    for (Trial { edits, commands, wanted, .. }, effect) in trials.iter_mut().zip(effects) {
+        let changed = wanted.changed_in(effect);
+        let is_culprit = |(_, edit): &mut (usize, Edit)| {
+            commands[&edit.span].iter().any(|it| changed.contains(it) && edit_counts[it] == 1)
+        };
+        doubts.extend(edits.extract_if(.., is_culprit).map(|it| (it.0, CHANGES_COMMAND)));
+    }
+    doubts
 }
 
 impl Trial {
@@ -170,27 +206,29 @@ impl Trial {
         let misfits = edit::apply(&file, &all).misfits;
         let misfits = edits.extract_if(.., |(_, edit)| misfits.contains(&edit.span));
         doubts.extend(misfits.map(|(position, _)| (position, CHANGES_STRUCTURE)));
-        (Self { file, edits, witnesses, wanted: Effect::of(project, &jobs) }, doubts)
+        let starts = |(_, edit): &(usize, Edit)| {
+            let commands = readers.commands(edit).filter(|it| !it.invocation.tool.has_sections);
+            (edit.span, commands.filter_map(|it| start_of(project, it)).collect())
+        };
+        let commands = edits.iter().map(starts).collect();
+        (Self { file, edits, commands, witnesses, wanted: Effect::of(project, &jobs) }, doubts)
     }
 
     fn text_after(&self, edits: &[(usize, Edit)]) -> String {
         edit::apply(&self.file, &edits.iter().map(|(_, edit)| edit).collect::<Vec<_>>()).text
     }
 
-    fn passes(&self, project: &Project) -> bool {
-        Effect::of(project, &written_jobs(project, &self.witnesses)) == self.wanted
+    fn effect(&self, project: &Project) -> Effect {
+        Effect::of(project, &written_jobs(project, &self.witnesses))
     }
 }
 
 /// The jobs that may run a renamed flag on a Bazel other than the workspace's.
 fn files_that_pick_versions(project: &Project) -> Vec<String> {
     let picks = |path: &&String| {
-        project.sources.load(path).is_ok_and(|file| {
-            let text = file.text.to_ascii_lowercase().replace(['_', '-'], "");
-            text.contains("bazelversion")
-        })
+        let file = readers::is_script(path).then(|| project.sources.load(path).ok()).flatten();
+        file.is_some_and(|file| pattern!("(?i-u)bazel[_-]*version").is_match(&file.text))
     };
-    let scripts =
-        project.files_like(&readers::SCRIPTS).into_iter().filter(|path| readers::is_script(path));
-    scripts.filter(picks).cloned().collect()
+    let scripts = project.files_like(&readers::SCRIPTS);
+    search("bazel", || scripts.into_iter().filter(picks).cloned().collect())
 }

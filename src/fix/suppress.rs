@@ -56,12 +56,12 @@ impl Fixer<'_> {
         let effect = |project: &Project| Effect::of(project, &written_jobs(project, witnesses));
         let wanted = effect(self.project);
         (self.stage)(path, &change.after)?;
-        self.project.forget(path);
-        if effect(self.project) == wanted {
+        self.project.forget(&[path]);
+        if effect(self.project).is_same(&wanted) {
             return Ok(());
         }
         (self.stage)(path, &change.before)?;
-        self.project.forget(path);
+        self.project.forget(&[path]);
         Err("a command may not do the same with a comment".to_owned())
     }
 }

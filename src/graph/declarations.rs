@@ -26,7 +26,7 @@ impl Declarer {
     /// Those that some of these files stand for.
     pub fn among(project: &Project, files: &[String]) -> Vec<Self> {
         let is_candidate = |file: &&String| {
-            project.tools.project_files().chain([".bazelrc"]).any(|it| it == path::file_name(file))
+            declaring_files(project).any(|it| it == path::file_name(file))
                 || project.config.is_driver(file)
         };
         let team = Team::default();
@@ -36,7 +36,7 @@ impl Declarer {
 
     /// Those of the whole project, in the order of their paths.
     pub fn all(project: &Project) -> Vec<Self> {
-        let names: Vec<_> = project.tools.project_files().chain([".bazelrc"]).collect();
+        let names: Vec<_> = declaring_files(project).collect();
         let files = BTreeSet::from_iter([project.files_like(&names), project.drivers()].concat());
         let own = files.into_iter().filter(|file| !project.config.excludes(file));
         Self::among(project, &Vec::from_iter(own.cloned()))
@@ -57,4 +57,8 @@ impl Declarer {
         command.invocation.tool == self.tool
             && command.resolution.project.as_deref() == Some(self.place())
     }
+}
+
+fn declaring_files(project: &Project) -> impl Iterator<Item = &'static str> {
+    project.tools.project_files().chain(project.tools.iter().filter_map(|tool| tool.options_file))
 }

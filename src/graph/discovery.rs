@@ -2,7 +2,7 @@
 
 use super::{Graph, Problem, Target};
 use crate::model::{Context, Job, Medium};
-use crate::project::Project;
+use crate::project::{Project, Table};
 use crate::source::{ReadError, Text, path};
 use crate::{hosts, tools};
 
@@ -47,7 +47,7 @@ pub fn jobs(project: &Project, start: &Start, graph: &mut Graph) -> Vec<Job> {
     };
     let reading = (project.sources.files.obstacle(path).map(Err))
         .or_else(|| tools::jobs(project, path).map(|jobs| project.sources.load(path).map(|_| jobs)))
-        .or_else(|| hosts::jobs(project, path))
+        .or_else(|| hosted_jobs(project, path))
         .or_else(|| {
             let is_text = named && hosts::is_project_text(project, path);
             is_text.then(|| project.sources.load(path).map(|_| Vec::new()))
@@ -76,6 +76,15 @@ pub fn jobs(project: &Project, start: &Start, graph: &mut Graph) -> Vec<Job> {
     Vec::new()
 }
 
+fn hosted_jobs(project: &Project, path: &str) -> Option<Result<Vec<Job>, ReadError>> {
+    static KEPT: Table<str, Option<Result<Vec<Job>, ReadError>>> = Table::new(hosts::jobs);
+    if project.keeps_jobs {
+        Option::clone(&KEPT.get_without_waiting(project, path))
+    } else {
+        hosts::jobs(project, path)
+    }
+}
+
 fn log_jobs(
     project: &Project,
     path: &str,
@@ -98,7 +107,7 @@ fn log_jobs(
 fn hidden_kind(project: &Project, path: &str) -> Option<ReadError> {
     let cause = if path::has_extension(path, &["yml", "yaml"]) {
         project.sources.load(path).err()
-    } else if path::extension(path).is_empty() {
+    } else if path::extension(path).is_empty() && project.head(path).is_empty() {
         project.sources.files.stream(path).err()
     } else {
         None

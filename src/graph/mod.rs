@@ -54,6 +54,8 @@ pub enum Extent {
     Defaults,
     /// The same, without the mentions, for which every file must be read.
     Values,
+    /// Also all that reaches the compiler.
+    Compilers,
 }
 
 #[derive(Debug, Default)]
@@ -132,7 +134,7 @@ pub fn fold_lazily<T: Default + Send>(
 impl Graph {
     fn of(project: &Project, start: &Start, extent: Extent) -> Self {
         let mut graph = Self::of_commands(project, start, extent);
-        if matches!(extent, Extent::Written | Extent::Values) {
+        if matches!(extent, Extent::Written | Extent::Values | Extent::Compilers) {
             return graph;
         }
         graph.receipts = Receipts::of(&graph.jobs);

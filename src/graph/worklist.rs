@@ -66,10 +66,13 @@ impl<'a> Worklist<'a> {
 
     /// Leaves `earlier` as it found it.
     fn follow(&self, written: &Arc<Invocation>, earlier: &mut Vec<Resolved>) -> Vec<Resolved> {
-        // A fix compares all the options.
-        let lists_all = matches!(self.extent, Extent::Defaults | Extent::Values)
-            || self.extent == Extent::Written && written.tool.checks_list_few_options;
-        let detail = if lists_all { Detail::Explain } else { Detail::Check };
+        let detail = match self.extent {
+            // A fix compares all the options.
+            Extent::Written if written.tool.checks_list_few_options => Detail::Values,
+            Extent::Written | Extent::Chains => Detail::Check,
+            Extent::Defaults | Extent::Values => Detail::Values,
+            Extent::Compilers => Detail::Explain,
+        };
         let start = earlier.len();
         let mut waiting = vec![(written.clone(), 0)];
         while let Some((invocation, depth)) = waiting.pop() {

@@ -71,7 +71,7 @@ fn reader(project: &Project, path: &str) -> Option<Reader> {
         ("justfile", _) | (_, "just") => tasks::just::jobs,
         _ if is_for_jenkins(path) => ci::jenkins::jobs,
         _ if name == ".justfile" => tasks::just::jobs,
-        (_, "") if starts_like_dockerfile(&project.sources.files.head(path)) => dockerfile,
+        (_, "") if starts_like_dockerfile(&project.head(path)) => dockerfile,
         _ if name == "package.json" => tasks::package::jobs,
         _ if name == "pyproject.toml" => tasks::pyproject::jobs,
         _ => return None,

@@ -233,8 +233,9 @@ impl Loaded {
         })?;
         let baseline = Baseline::load(&sources)
             .map_err(|message| broken(baseline::FILE_NAME, lsp::Range::default(), message))?;
-        let project = Project::new(sources, config, &crate::tools::SPECS)
+        let mut project = Project::new(sources, config, &crate::tools::SPECS)
             .map_err(|message| broken(config::FILE_NAME, lsp::Range::default(), message))?;
+        project.keeps_jobs = true;
         Ok(Self { workspace, project, baseline, edits: 0 })
     }
 
@@ -260,7 +261,7 @@ impl Loaded {
             Some(text) => self.workspace.set_buffer(&path, text),
             None => self.workspace.remove_overlay(&path),
         }
-        self.project.forget(&path);
+        self.project.forget(&[&path]);
         self.edits += 1;
         let is_setting = [config::FILE_NAME, config::SUBMODULES_FILE, baseline::FILE_NAME]
             .contains(&path.as_str())

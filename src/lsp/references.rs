@@ -57,10 +57,7 @@ fn uses_at<'a>(documents: &'a mut Documents, params: &Value) -> Option<(&'a Load
 }
 
 fn reason(loaded: &Loaded, obstacle: &Obstacle) -> String {
-    let at = |span: &Span| {
-        let file = loaded.project.sources.get(span.file);
-        format!("{}:{}", file.path, file.position(span.start as usize).line)
-    };
+    let at = |span: &Span| loaded.project.sources.name_place(*span);
     match obstacle {
         Obstacle::NotDeclared => "only an option that the project declares can be renamed".into(),
         Obstacle::OfDriver => {

@@ -101,10 +101,7 @@ impl Limit {
     }
 
     pub fn describe(&self, sources: &Sources) -> String {
-        let place = |span: &Span| {
-            let file = sources.get(span.file);
-            format!("{}:{}", file.path, file.position(span.start as usize).line)
-        };
+        let place = |span: &Span| sources.name_place(*span);
         path::display(&match self {
             Self::Exceeded(what, most, unit) => {
                 format!("{what} has more than the limit of {most} {unit}")

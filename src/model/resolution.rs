@@ -63,7 +63,15 @@ pub enum Detail {
     /// Only the options that were set need to be listed.
     Check,
     /// Also every option that the project declares, with its value in force.
+    Values,
+    /// Also all that reaches the compiler, where no flag has a rival too.
     Explain,
+}
+
+impl Detail {
+    pub fn lists_all_options(self) -> bool {
+        self != Self::Check
+    }
 }
 
 #[derive(Clone, Debug)]

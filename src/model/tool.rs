@@ -48,6 +48,8 @@ pub struct ToolSpec {
     pub input_files: Names,
     /// Part of the name of those that scripts write flags to.
     pub settings_file: Option<&'static str>,
+    /// Beside the project files, this one stands for a project's options.
+    pub options_file: Option<&'static str>,
     /// The files that its flags are kept in consist of sections, each checked as a command.
     pub has_sections: bool,
     /// How a Makefile begins that it has written.
@@ -208,6 +210,7 @@ impl ToolSpec {
         source_folder: None,
         input_files: Names(""),
         settings_file: None,
+        options_file: None,
         has_sections: false,
         makefile_header: None,
         look: Look::PLAIN,

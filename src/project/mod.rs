@@ -5,10 +5,12 @@ mod remembered;
 mod search;
 mod store;
 
+use std::sync::Arc;
+
 pub use interruption::Interruption;
 pub use remembered::Table;
-pub use search::search;
-pub use store::Store;
+pub use search::{Haystack, search};
+pub use store::{Store, Worth};
 
 use crate::config::Config;
 use crate::model::{Context, Medium, Place, Retired, Tools, bare_name};
@@ -25,6 +27,8 @@ pub struct Project {
     pub retired: Vec<Retired>,
     /// Set by the server, while it checks what a newer edit may outdate.
     pub interruption: Option<Interruption>,
+    /// Set by the server, which asks about a document's jobs many times between two edits.
+    pub keeps_jobs: bool,
     remembered: Remembered,
 }
 
@@ -39,14 +43,20 @@ impl Project {
             tools,
             retired: Vec::new(),
             interruption: None,
+            keeps_jobs: false,
             remembered: Remembered::new(),
         })
     }
 
     /// The files that a walk of the whole project meets.
     pub fn own_files(&self) -> Vec<String> {
-        let all = self.sources.files.all().iter();
-        all.filter(|file| !self.config.excludes(file)).cloned().collect()
+        self.config.included(self.sources.files.all(), "").cloned().collect()
+    }
+
+    /// The first bytes of a file, by which several hosts tell its kind.
+    pub fn head(&self, path: &str) -> Arc<String> {
+        static HEADS: Table<str, String> = Table::new(|it, path| it.sources.files.head(path));
+        HEADS.get(self, path)
     }
 
     /// The option that a flag was, for the project at this tree path.
@@ -77,10 +87,11 @@ impl Project {
         .then_some(tree_path)
     }
 
-    /// Drops what rests on a file whose text changed. A file that appears or vanishes needs a
+    /// Drops what rests on files whose text changed. A file that appears or vanishes needs a
     /// new project.
-    pub fn forget(&mut self, path: &str) {
-        self.sources.forget(path);
-        self.remembered.forget(Change::of_text(path));
+    pub fn forget(&mut self, paths: &[&str]) {
+        let change = Change::of_texts(paths);
+        self.sources.forget(&change);
+        self.remembered.forget(change);
     }
 }

@@ -33,23 +33,39 @@ impl<Key: ?Sized, Value> Table<Key, Value> {
     pub const fn new(compute: fn(&Project, &Key) -> Value) -> Self {
         Self { compute, slot: OnceLock::new() }
     }
+}
 
-    pub fn get(&self, project: &Project, key: &Key) -> Arc<Value>
-    where
-        Key: Eq + Hash + ToOwned<Owned: Eq + Hash + Send + Sync + 'static>,
-        Value: Send + Sync + 'static,
-    {
+impl<Key, Value> Table<Key, Value>
+where
+    Key: Eq + Hash + ToOwned<Owned: Eq + Hash + Send + Sync + 'static> + ?Sized,
+    Value: Send + Sync + 'static,
+{
+    pub fn get(&self, project: &Project, key: &Key) -> Arc<Value> {
+        let (value, basis) = self.entries(project).get_or_init(key, || self.entry(project, key));
+        basis.pass_on();
+        value
+    }
+
+    /// For a function that starts parallel work. Threads that ask at once all compute the result.
+    pub fn get_without_waiting(&self, project: &Project, key: &Key) -> Arc<Value> {
+        let entries = self.entries(project);
+        let entry = entries.get(key).unwrap_or_else(|| self.entry(project, key));
+        let (value, basis) = entries.get_or_init(key, || entry);
+        basis.pass_on();
+        value
+    }
+
+    fn entry(&self, project: &Project, key: &Key) -> (Arc<Value>, Arc<Basis>) {
+        Basis::record(|| Arc::new((self.compute)(project, key)))
+    }
+
+    fn entries<'a>(&self, project: &'a Project) -> &'a Entries<Key::Owned, Value> {
         static SLOTS: AtomicUsize = AtomicUsize::new(0);
         project.interruption.iter().for_each(Interruption::obey);
         let slot = *self.slot.get_or_init(|| SLOTS.fetch_add(1, Ordering::Relaxed));
         let empty = || Box::new(Entries::<Key::Owned, Value>::default()) as _;
         let entries: &dyn Any = &**project.remembered.0[slot].get_or_init(empty);
-        let entries: &Entries<Key::Owned, Value> =
-            entries.downcast_ref().expect("a slot belongs to one table");
-        let (value, basis) =
-            entries.get_or_init(key, || Basis::record(|| Arc::new((self.compute)(project, key))));
-        basis.pass_on();
-        value
+        entries.downcast_ref().expect("a slot belongs to one table")
     }
 }
 
@@ -93,7 +109,7 @@ mod tests {
         let mut kept_after = |path: &str| {
             let keys = ["a b", "b c", "c absent"];
             let before = keys.map(|key| SUMS.get(&project, key));
-            project.forget(path);
+            project.forget(&[path]);
             [0, 1, 2].map(|it| Arc::ptr_eq(&before[it], &SUMS.get(&project, keys[it])))
         };
         assert_eq!(kept_after("a"), [false, true, true]);

@@ -41,8 +41,26 @@ impl Project {
     }
 }
 
+/// A text that a search has not met.
+pub struct Haystack {
+    text: String,
+    lowered: String,
+}
+
+impl Haystack {
+    pub fn new(text: String) -> Self {
+        Self { lowered: text.to_ascii_lowercase(), text }
+    }
+
+    /// A word in lower case stands for all its spellings.
+    pub fn holds(&self, word: &str) -> bool {
+        self.text.contains(word) || self.lowered.contains(word)
+    }
+}
+
 /// Runs a search among the project's files. It must judge each by its path and text alone, and give
-/// only files that hold `word`: all that pass, or one if the caller asks only whether there is any.
+/// only files that [hold](Haystack::holds) `word`: all that pass, or one if the caller asks only
+/// whether there is any.
 pub fn search<Found>(word: &str, find: impl FnOnce() -> Found) -> Found
 where
     for<'a> &'a Found: IntoIterator<Item = &'a String>,

@@ -9,6 +9,7 @@ use super::compare::{Comparison, Difference, Held, compare, mean_the_same, pair_
 use crate::graph::{self, Declarer, Extent, Graph, JobId, Problem, ResolvedJob, Target};
 use crate::model::{Flaw, OptionType, Step, Tool};
 use crate::project::Project;
+use crate::source::Basis;
 
 #[derive(Default)]
 pub struct Diff {
@@ -46,13 +47,17 @@ impl Change {
     }
 }
 
+/// Whether what was computed from the later project is the same for the earlier one.
+type HoldsBefore<'a> = &'a (dyn Fn(&Basis) -> bool + Sync);
+
 /// The projects are the earlier and the later one. The graphs are built and compared a file at a
 /// time, since with all their defaults they are large.
-pub fn diff(projects: [&Project; 2]) -> Diff {
+pub fn diff(projects: [&Project; 2], holds_before: HoldsBefore) -> Diff {
     let files: BTreeSet<_> = projects.iter().flat_map(|it| it.sources.files.all()).collect();
-    let is_included = |file: &&String| projects.iter().all(|it| !it.config.excludes(file));
-    let files: Vec<_> = files.into_iter().filter(is_included).collect();
-    let of_files = files.par_iter().with_max_len(16).map(|file| of_file(projects, file));
+    let [before, after] = projects.map(|project| &project.config);
+    let files: Vec<_> = after.included(before.included(files, ""), "").collect();
+    let of_file = |file: &&String| of_file(projects, file, holds_before);
+    let of_files = files.par_iter().with_max_len(16).map(of_file);
     let diff = of_files.reduce(Diff::default, |mut diff, other| {
         diff.jobs.extend(other.jobs);
         diff.problems.extend(other.problems);
@@ -61,14 +66,25 @@ pub fn diff(projects: [&Project; 2]) -> Diff {
     Diff { options: of_declarations(projects), ..diff }
 }
 
-fn of_file(projects: [&Project; 2], file: &str) -> Diff {
+fn of_file([before, after]: [&Project; 2], file: &str, holds_before: HoldsBefore) -> Diff {
     let target = Target::Files { named: Vec::new(), walked: vec![file.to_owned()] };
-    let graphs = projects.map(|project| {
+    let graph = |project: &Project| {
         let is_there = project.sources.is_file(file);
         if is_there { graph::build(project, &target, Extent::Values) } else { Graph::default() }
-    });
+    };
+    let (later, basis) = Basis::record(|| graph(after));
+    if !holds_before(&basis) {
+        return of_graphs([before, after], [&graph(before), &later], file);
+    }
+    let mut diff = of_graphs([after; 2], [&later; 2], file);
+    // Their spans would point into the earlier project.
+    diff.jobs.iter_mut().for_each(|job| job.comparison.limits[0].clear());
+    diff
+}
+
+fn of_graphs(projects: [&Project; 2], graphs: [&Graph; 2], file: &str) -> Diff {
     // Jobs that cannot be read are neither new nor gone.
-    let when = match graphs.each_ref().map(is_illegible) {
+    let when = match graphs.map(is_illegible) {
         [true, true] => Some("before or after"),
         [true, false] => Some("before"),
         [false, after] => after.then_some("after"),
@@ -79,7 +95,6 @@ fn of_file(projects: [&Project; 2], file: &str) -> Diff {
         return Diff { problems: vec![problem], ..Diff::default() };
     }
     let jobs = graphs
-        .each_ref()
         .map(|graph| graph.jobs.iter().filter(|job| !job.commands.is_empty()).collect::<Vec<_>>());
     let have_same_words = |one: &ResolvedJob, other: &ResolvedJob| {
         one.commands.iter().flat_map(words).eq(other.commands.iter().flat_map(words))

@@ -11,7 +11,7 @@ use super::JudgedMention;
 use super::reliance::Reliance;
 use crate::graph::{self, Census, Command, Extent, Graph, Problem, Receipts, ResolvedJob, Target};
 use crate::model::{Account, Finding, Resolved, Rule};
-use crate::project::{Project, Store};
+use crate::project::{Project, Store, Worth};
 use crate::source::{Basis, FileId, Question, Sources, Span, Team};
 
 #[derive(Debug, Default)]
@@ -48,7 +48,8 @@ pub(super) fn judge(project: &Project, target: &Target, store: Option<&dyn Store
         let Some(store) = store else { return Summary::of(project, graph()) };
         store.recall(&project.sources, path).unwrap_or_else(|| {
             let (summary, basis) = Basis::record(|| Summary::for_store(project, graph()));
-            store.keep(&project.sources, path, &summary, basis);
+            let worth = if summary.files.is_empty() { Worth::Little } else { Worth::Much };
+            store.keep(&project.sources, path, &summary, basis, worth);
             summary
         })
     };

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{EntryKind, Files, ReadError};
@@ -53,9 +53,9 @@ pub struct Questions(u16);
 #[derive(Default)]
 pub struct Team(Mutex<Basis>);
 
-/// Tells the results that rest on one file's text, and looks at each only once.
+/// Tells the results that rest on the text of some files, and looks at each only once.
 pub struct Change<'a> {
-    path: &'a str,
+    paths: FxHashSet<&'a str>,
     verdicts: FxHashMap<u64, bool>,
 }
 
@@ -205,17 +205,25 @@ impl Drop for Team {
 }
 
 impl<'a> Change<'a> {
-    pub fn of_text(path: &'a str) -> Self {
-        Self { path, verdicts: FxHashMap::default() }
+    pub fn of_texts(paths: &[&'a str]) -> Self {
+        Self { paths: paths.iter().copied().collect(), verdicts: FxHashMap::default() }
+    }
+
+    pub fn concerns(&self, path: &str) -> bool {
+        self.paths.contains(path)
     }
 
     pub fn affects(&mut self, basis: &Basis) -> bool {
         if let Some(verdict) = self.verdicts.get(&basis.number) {
             return *verdict;
         }
-        let asked = basis.questions.get(self.path);
-        let verdict = asked.is_some_and(|asked| asked.iter().any(Question::is_about_content))
-            || basis.results.values().any(|result| self.affects(result));
+        let reads = |asked: &Questions| asked.iter().any(Question::is_about_content);
+        let reads_one = if self.paths.len() < basis.questions.len() {
+            self.paths.iter().filter_map(|path| basis.questions.get(*path)).any(reads)
+        } else {
+            basis.questions.iter().any(|(subject, asked)| self.concerns(subject) && reads(asked))
+        };
+        let verdict = reads_one || basis.results.values().any(|result| self.affects(result));
         self.verdicts.insert(basis.number, verdict);
         verdict
     }

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use super::basis::{Noted, Question};
+use super::basis::{Change, Noted, Question};
 use super::{
-    DISTINCT_LENGTH, EntryKind, FileId, Files, OnceMap, ReadError, Secrets, SourceFile, credential,
-    pattern,
+    DISTINCT_LENGTH, EntryKind, FileId, Files, OnceMap, ReadError, Secrets, SourceFile, Span,
+    credential, pattern,
 };
 
 type Loaded = Result<Arc<SourceFile>, ReadError>;
@@ -39,15 +39,21 @@ impl Sources {
         self.add(path, text, first_line, false)
     }
 
-    /// Makes the next `load` read the file again.
-    pub fn forget(&mut self, path: &str) {
-        self.by_path.retain(|loaded, _| loaded != path);
+    /// Makes the next `load` read the files again.
+    pub fn forget(&mut self, change: &Change) {
+        self.by_path.retain(|loaded, _| !change.concerns(loaded));
     }
 
     pub fn get(&self, id: FileId) -> Arc<SourceFile> {
         let file = self.by_id.read().unwrap_or_else(PoisonError::into_inner)[id.index()].clone();
         Question::Text.about(&file.path);
         file
+    }
+
+    /// `path:line`, by the tree path.
+    pub fn name_place(&self, span: Span) -> String {
+        let file = self.get(span.file);
+        format!("{}:{}", file.path, file.position(span.start as usize).line)
     }
 
     /// What looks like a credential in the files that are loaded, if it is no chance part of a word.

@@ -68,10 +68,10 @@ pub fn resolve(
     let is_described = || described::driver(project, invocation).is_some();
     let mut resolution = resolve(detail);
     if detail == Detail::Check && resolution.project.is_none() && is_described() {
-        resolution = resolve(Detail::Explain);
+        resolution = resolve(Detail::Values);
     }
     let breaches =
-        described::breaches(project, invocation, &resolution, || resolve(Detail::Explain));
+        described::breaches(project, invocation, &resolution, || resolve(Detail::Values));
     resolution.facts.extend(breaches);
     resolution
 }

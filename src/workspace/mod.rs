@@ -3,6 +3,7 @@
 mod cache;
 mod decode;
 mod git;
+mod likeness;
 mod limits;
 mod location;
 mod objects;
@@ -22,6 +23,7 @@ use crate::filter::baseline;
 use crate::source::{EntryKind, Files, ReadError, path};
 pub use cache::{Cache, Ledger};
 use decode::{LOG_LIMIT, SOURCE_LIMIT};
+pub use likeness::Likeness;
 pub use limits::process_limit;
 pub use location::{canonical, find_root, real_location, with_slashes};
 pub use revision::Revision;
@@ -272,6 +274,10 @@ impl Files for Workspace {
     }
 
     fn link_target(&self, path: &str) -> Option<String> {
+        let is_plain = |it: &walk::Walk| contains(&it.files, path) && !contains(&it.indirect, path);
+        if self.walk.get().is_some_and(is_plain) {
+            return None;
+        }
         self.entry(path).ok()?;
         let target = self.tree_path(&canonical(&self.root.join(path)).ok()?);
         (target != path).then_some(target)

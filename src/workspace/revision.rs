@@ -49,6 +49,10 @@ impl Revision {
         Ok(this)
     }
 
+    pub(super) fn disk(&self) -> &Workspace {
+        &self.disk
+    }
+
     /// The files and submodules that were asked for so far, and that the clone has not fetched.
     pub fn unfetched(&self) -> Vec<String> {
         self.unfetched.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()

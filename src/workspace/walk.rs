@@ -14,6 +14,8 @@ use crate::source::{EntryKind, ReadError, path};
 pub struct Walk {
     /// Sorted.
     pub files: Vec<String>,
+    /// Those of the files that may be links, or lie behind one. Sorted.
+    pub indirect: Vec<String>,
     /// What is no file that could be opened by its tree path: a FIFO, a name that is not Unicode.
     pub oddities: Vec<(String, ReadError)>,
     pub closed_folders: Vec<(String, ReadError)>,
@@ -21,6 +23,7 @@ pub struct Walk {
 
 enum Met {
     File,
+    Link,
     Oddity(ReadError),
     ClosedFolder(ReadError),
 }
@@ -33,6 +36,7 @@ pub fn files(root: &Path, tracked: &[String], look_up: LookUp) -> Walk {
     for (path, met) in walk(root, root, look_up) {
         match met {
             Met::File => found.files.push(path),
+            Met::Link => found.indirect.push(path),
             Met::Oddity(cause) => found.oddities.push((path, cause)),
             Met::ClosedFolder(cause) => found.closed_folders.push((path, cause)),
         }
@@ -40,7 +44,9 @@ pub fn files(root: &Path, tracked: &[String], look_up: LookUp) -> Walk {
     found.files.sort_unstable();
     let unmet = tracked.iter().filter(|path| found.files.binary_search(path).is_err());
     let unmet: Vec<_> = unmet.filter(|path| look_up(path) == Ok(EntryKind::File)).collect();
-    found.files.extend(unmet.into_iter().cloned());
+    found.indirect.extend(unmet.into_iter().cloned());
+    found.indirect.sort();
+    found.files.extend_from_slice(&found.indirect);
     found.files.sort();
     found.files.dedup();
     found
@@ -91,7 +97,7 @@ fn meet(
         Met::File
     } else {
         match look_up(&path) {
-            Ok(EntryKind::File) => Met::File,
+            Ok(EntryKind::File) => Met::Link,
             Err(cause @ ReadError::NotRegular) => Met::Oddity(cause),
             _ => return None,
         }

@@ -75,6 +75,33 @@ fn a_result_is_used_until_what_it_rests_on_changes() {
 }
 
 #[test]
+fn an_edit_to_one_of_many_files_without_flags_is_not_written_down() {
+    let tree = project();
+    (0..400).for_each(|number| tree.write(&format!("src/{number}.c"), "int a;\n"));
+    // A file that is younger has no stamp yet.
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    report(&tree, &[]);
+    let kept = || fs::read(&files(&tree)[0]).unwrap();
+    let first = kept();
+    tree.write("src/1.c", "int b;\n");
+    assert_is_as_cold(&tree);
+    assert!(kept() == first);
+    tree.write("build.sh", SCRIPT.replace("GUP", "GPU"));
+    assert_is_as_cold(&tree);
+    assert!(!holds(&tree, "did you mean"));
+}
+
+#[test]
+fn a_verdict_on_a_fix_ends_when_another_script_reads_the_variable() {
+    let tree = project();
+    tree.write("build.sh", "X=-DDEMO_GPU=ON\nY=-DDEMO_GPU=ON\ncmake -S . -B build $X $Y\n");
+    tree.write("other.sh", "true\n");
+    assert!(assert_is_as_cold(&tree).contains("1 fixable with --fix)"));
+    tree.write("other.sh", ". ./build.sh\necho $X $Y\n");
+    assert!(assert_is_as_cold(&tree).contains("1 fixable with --fix --unsafe-fixes)"));
+}
+
+#[test]
 fn no_cache_writes_nothing() {
     let tree = project();
     report(&tree, &["--no-cache"]);

@@ -50,7 +50,12 @@ const FILES: &[(&str, &str, &[&str])] = &[
     (
         "ci/flags.sh",
         "",
-        &["FLAGS=-DDEMO_GUP=ON", "FLAGS=\"-DDEMO_NET=ON -DDEMO_NET=ON\"", "PASSWORD=Relaese"],
+        &[
+            "FLAGS=-DDEMO_GUP=ON",
+            "FLAGS=\"$FLAGS -DCMAKE_BUILD_TYPE=Debgu\"",
+            "FLAGS=\"-DDEMO_NET=ON -DDEMO_NET=ON\"",
+            "PASSWORD=Relaese",
+        ],
     ),
     ("ci/run", "", &["#!/bin/sh", "cmake -S . -B f -DDEMO_ZAP=ON -DCMAKE_BUILD_TYPE=Relaese"]),
     (
@@ -65,6 +70,12 @@ const FILES: &[(&str, &str, &[&str])] = &[
             "      - run: bazel build --config=fast //...",
             "      - run: ci/run",
         ],
+    ),
+    (
+        ".github/workflows/release.yml",
+        "on: push\njobs:\n  linux:\n    runs-on: ubuntu-latest\n    steps:\n      \
+        - uses: actions/checkout@v4\n      - run: python tools/build.py --gpu\n",
+        &[],
     ),
     (
         "build.py",
@@ -132,10 +143,9 @@ impl History {
     }
 
     fn compose(&mut self, file: usize) -> String {
-        let (path, start, lines) = FILES[file];
+        let path = FILES[file].0;
         let chance = if matches!(path, ".gitignore" | "flaglint.toml") { 0.25 } else { 0.7 };
-        let chosen = lines.iter().filter(|_| self.random.random_bool(chance));
-        let text = chosen.fold(start.to_owned(), |text, line| text + line + "\n");
+        let text = text_of(file, |_| self.random.random_bool(chance));
         self.write(path, text);
         format!("write {path}")
     }
@@ -148,6 +158,18 @@ impl History {
     fn remove(&mut self, path: &str) {
         fs::remove_file(self.tree.path().join(path)).unwrap();
         self.texts.remove(path);
+    }
+
+    /// Changes a word, and neither the file's size nor its time. `None` if it has no such word.
+    fn slip(&mut self, path: &str, choice: usize) -> Option<String> {
+        let (location, text) = (self.tree.path().join(path), self.texts[path].clone());
+        let time = fs::metadata(&location).unwrap().modified().unwrap();
+        let slips = SLIPS.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
+        let slips: Vec<_> = slips.filter(|(old, _)| text.contains(old)).collect();
+        let (old, new) = slips.get(choice % slips.len().max(1))?;
+        self.write(path, text.replace(old, new));
+        fs::File::options().write(true).open(location).unwrap().set_modified(time).unwrap();
+        Some(format!("{old} to {new} in {path}, with the same size and time"))
     }
 
     /// Gives an account of it.
@@ -180,20 +202,46 @@ impl History {
                 self.write(&path, format!("\u{feff}{}", text.trim_start_matches('\u{feff}')));
                 format!("mark {path}")
             }
-            4..=6 => {
-                let location = self.tree.path().join(&path);
-                let time = fs::metadata(&location).unwrap().modified().unwrap();
-                let slips = SLIPS.iter().flat_map(|&(one, other)| [(one, other), (other, one)]);
-                let slips: Vec<_> = slips.filter(|(old, _)| text.contains(old)).collect();
-                let Some((old, new)) = slips.get(other % slips.len().max(1)) else {
-                    return self.compose(other);
-                };
-                self.write(&path, text.replace(old, new));
-                fs::File::options().write(true).open(location).unwrap().set_modified(time).unwrap();
-                format!("{old} to {new} in {path}, with the same size and time")
-            }
+            4..=6 => self.slip(&path, other).unwrap_or_else(|| self.compose(other)),
             _ => self.compose(other),
         }
+    }
+}
+
+fn text_of(file: usize, is_chosen: impl FnMut(&&&str) -> bool) -> String {
+    let (_, start, lines) = FILES[file];
+    lines.iter().filter(is_chosen).fold(start.to_owned(), |text, line| text + line + "\n")
+}
+
+/// One change often hides a stale result that another has left. So here each is made alone, to a
+/// project in which little hides anything, and is then undone.
+#[test]
+fn each_change_is_noticed_by_itself() {
+    let hides_others = |file: usize, line: &str| {
+        matches!(FILES[file].0, ".gitignore" | "flaglint.toml" | "cmake/more.cmake")
+            || ["if(DEMO_DOSC)", "#ifdef", "FLAGS=\"-D"].iter().any(|it| line.starts_with(it))
+    };
+    let usual = |file: usize| text_of(file, |line| !hides_others(file, line));
+    let mut history = History::new(0);
+    (0..FILES.len()).for_each(|file| history.write(FILES[file].0, usual(file)));
+    std::thread::sleep(Duration::from_secs(3));
+    let first = report(&history.tree, &[]);
+    let check = |history: &mut History, file: usize, change: &str| {
+        let cold = report(&history.tree, &["--no-cache"]);
+        assert_eq!(report(&history.tree, &[]), cold, "{change}");
+        history.write(FILES[file].0, usual(file));
+        assert_eq!(report(&history.tree, &[]), first, "undoing {change}");
+    };
+    for (file, (path, _, lines)) in FILES.iter().enumerate() {
+        if let Some(change) = history.slip(path, 0) {
+            check(&mut history, file, &change);
+        }
+        for added in lines.iter().filter(|line| hides_others(file, line)) {
+            history.write(path, text_of(file, |line| *line == added || !hides_others(file, line)));
+            check(&mut history, file, &format!("add {added} to {path}"));
+        }
+        history.remove(path);
+        check(&mut history, file, &format!("delete {path}"));
     }
 }
 

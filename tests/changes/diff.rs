@@ -28,6 +28,18 @@ fn a_new_default_reaches_the_jobs_that_do_not_set_it() {
 }
 
 #[test]
+fn an_untouched_file_changes_with_what_it_calls() {
+    let script = ". ci/flags.sh\ncmake -B build $FLAGS\n";
+    let jobs = JOBS.replace("cmake -B build -DTESTS=OFF", "sh ci/build.sh");
+    let files = [("ci/build.sh", script), ("ci/flags.sh", "FLAGS=-DGPU=ON\n")];
+    let tree = committed(&[&files[..], &[(WORKFLOW, &jobs)]].concat());
+    let changed = || rows(&tree.json("diff", &[])["jobs"], &["id", "change"]);
+    assert_eq!(changed(), [""; 0]);
+    edit(&tree, "ci/flags.sh", "ON", "OFF");
+    assert_eq!(changed()[0], format!("{WORKFLOW}#quick changed"));
+}
+
+#[test]
 fn moved_lines_and_other_spellings_show_nothing() {
     let page = "```sh\ncmake -B build -DGPU=ON\n```\n";
     let tree = committed(&[(WORKFLOW, JOBS), ("README.md", page)]);

@@ -153,3 +153,21 @@ proptest! {
         assert_fixes_keep_options(&scripts, &rc_file);
     }
 }
+
+#[test]
+fn the_fixes_that_would_change_a_command_are_told_from_their_neighbours() {
+    // Removing a quoted copy would leave an empty word.
+    let command = |number: usize| {
+        let quote = ["", "\""][number % 2];
+        format!(
+            "FIRST{number}=-DUSE_GPU=ON\nSECOND{number}=-DUSE_GPU=ON\n\
+            cmake -B b{number} {quote}$FIRST{number}{quote} {quote}$SECOND{number}{quote}\n"
+        )
+    };
+    let tree = project(&[("build.sh", &(0..12).map(command).collect::<String>())]);
+    tree.run(&["check", "--fix"]);
+    let text = read(&tree, "build.sh");
+    let lines: Vec<_> = text.lines().collect();
+    let copies = lines.chunks(3).map(|command| command.concat().matches("USE_GPU").count());
+    assert_eq!(Vec::from_iter(copies), [1, 2].repeat(6), "{text}");
+}

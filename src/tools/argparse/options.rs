@@ -83,7 +83,7 @@ impl Reading<'_> {
                 .causes
                 .iter()
                 .find(|cause| cause.is_given() && cause.through.contains(&dest.name));
-            let is_listed = detail == Detail::Explain || implied.is_some();
+            let is_listed = detail.lists_all_options() || implied.is_some();
             if let Some(argument) = is_listed.then(|| self.argument_for(&dest.name)).flatten() {
                 options.entry(dest.name.to_string()).or_insert_with(|| new_state(argument));
             }

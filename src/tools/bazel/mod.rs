@@ -161,7 +161,9 @@ impl<'a> Command<'a> {
         self.judge(&expansion, None, detail, resolution);
         self.compose(&expansion, resolution);
         match detail {
-            Detail::Explain => imposed::add(release, &scope, self.invocation, resolution),
+            Detail::Values | Detail::Explain => {
+                imposed::add(release, &scope, self.invocation, resolution)
+            }
             Detail::Check => self.check_files_of_no_known_kind(resolution),
         }
         if self.site.workspace.is_none() && self.invocation.announced.is_empty() {

@@ -44,7 +44,7 @@ impl<'a> Settler<'a> {
             .rfind(|applied| applied.role == Role::Other && applied.argument.is_opaque());
         let wanted = groups
             .into_iter()
-            .filter(|(_, group)| detail == Detail::Explain || self.may_clash(group));
+            .filter(|(_, group)| detail.lists_all_options() || self.may_clash(group));
         let mut options = wanted
             .map(|(name, group)| {
                 let mut state = self.state(&name, &group);
@@ -54,7 +54,7 @@ impl<'a> Settler<'a> {
                 (name.into_owned(), state)
             })
             .collect();
-        if detail == Detail::Explain {
+        if detail.lists_all_options() {
             self.add_build_settings(&mut options, last_opaque.is_some());
         }
         options

@@ -16,6 +16,7 @@ pub static BAZEL: Tool = &ToolSpec {
     project_names: &[("MODULE.bazel", "module("), ("WORKSPACE", "workspace(")],
     input_files: Names("*bazelrc* .bazelversion *.rc"),
     settings_file: Some("bazelrc"),
+    options_file: Some(".bazelrc"),
     has_sections: true,
     look: Look { command: "test FLAG", ..Look::PLAIN },
     flag_mark: Some("--config"),

@@ -143,7 +143,7 @@ fn resolve(
         Fact::from(it.severity(severity))
     }));
     // What the script does without a flag is shell code, which is not run.
-    for spec in learnt.specs().filter(|it| detail == Detail::Explain && it.declared.is_some()) {
+    for spec in learnt.specs().filter(|it| detail.lists_all_options() && it.declared.is_some()) {
         let state = OptionState { spec: spec.clone(), value: Value::Unknown, settings: Vec::new() };
         resolution.options.entry(spec.name.clone()).or_insert(state);
     }

@@ -78,7 +78,7 @@ pub fn resolve(
     let mut resolution = judge.resolution;
     let is_fresh = last.is_some() || is_plain;
     for option in
-        declared.iter().flat_map(|it| it.options.values()).filter(|_| detail == Detail::Explain)
+        declared.iter().flat_map(|it| it.options.values()).filter(|_| detail.lists_all_options())
     {
         let value = if is_fresh { option.spec.default.clone() } else { Value::Unknown };
         let state = || OptionState { spec: option.spec.clone(), value, settings: Vec::new() };

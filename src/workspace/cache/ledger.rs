@@ -104,7 +104,7 @@ impl Ledger {
 }
 
 /// `None` for what the files cannot answer at once.
-pub(super) fn ask(files: &dyn Files, question: Question, subject: &str) -> Option<Digest> {
+pub fn ask(files: &dyn Files, question: Question, subject: &str) -> Option<Digest> {
     Some(match question {
         Question::Text => Digest::of(&files.read(subject)),
         Question::Head => Digest::of(&files.head(subject)),

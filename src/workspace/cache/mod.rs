@@ -13,25 +13,27 @@ use std::{env, fs};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::project::Store;
+use crate::project::{Store, Worth};
 use crate::source::{Basis, Files, Question, Questions, Sources};
 use digest::{Digest, Stamp};
 use folder::Slot;
 pub use ledger::Ledger;
+pub(super) use ledger::ask;
+use reading::Earlier;
+
+/// To write the file anew takes longer than to look again at one in so many of its results.
+const RESULTS_A_SPARED_CHANGE: usize = 100;
 
 pub struct Cache {
     slot: Slot,
     ledger: Arc<Ledger>,
     /// Of the configuration and the schemas, on which every result rests.
     settings: Arc<Basis>,
-    /// What still holds of the last run's results, each with whether this run has asked for it.
-    earlier: reading::Held,
-    fresh: Mutex<FxHashMap<String, Kept>>,
-    /// The file's results and stamps all hold.
-    is_current: bool,
+    earlier: Earlier,
+    fresh: Mutex<FxHashMap<String, (Kept, Worth)>>,
 }
 
-struct Kept {
+pub struct Kept {
     bytes: Vec<u8>,
     basis: Arc<Basis>,
 }
@@ -76,31 +78,38 @@ impl Cache {
         let slot = Slot::new(root, digest::hash(&(env!("CARGO_PKG_VERSION"), build, root, call)))?;
         let bytes = slot.read().unwrap_or_default();
         let contents = postcard::from_bytes(&bytes).ok();
-        let (earlier, is_current) =
-            contents.and_then(|it| reading::what_holds(&ledger, &it)).unwrap_or_default();
-        Some(Self { slot, ledger, settings, earlier, fresh: Mutex::default(), is_current })
+        let earlier = contents.and_then(|it| reading::what_holds(&ledger, &it)).unwrap_or_default();
+        Some(Self { slot, ledger, settings, earlier, fresh: Mutex::default() })
     }
 
     /// Whether the result under the key would be the same for other files.
     pub fn holds_among(&self, key: &str, others: &dyn Files) -> bool {
         let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = fresh.get(key).or_else(|| Some(&self.earlier.get(key)?.0));
+        let kept = fresh.get(key).map(|it| &it.0).or_else(|| Some(&self.earlier.held.get(key)?.0));
         kept.is_some_and(|it| reading::agree(&self.ledger, others, vec![&self.settings, &it.basis]))
     }
 
     /// Call it once the run knows all its secrets. A failure only makes the next run cold.
     pub fn save(&self, sources: &Sources) {
         let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
+        let Earlier { held, dropped, touched } = &self.earlier;
+        let is_little = (touched + fresh.len()) * RESULTS_A_SPARED_CHANGE < held.len()
+            && fresh.values().all(|(_, worth)| *worth == Worth::Little)
+            && dropped.iter().all(|key| fresh.contains_key(key));
+        if is_little {
+            _ = self.slot.touch();
+            return;
+        }
         let mut writer = writing::Writer::new(&self.ledger, sources);
-        let mut is_news = !self.is_current;
-        for (key, kept) in fresh.iter() {
+        let mut is_news = *touched > 0 || !dropped.is_empty() || held.is_empty();
+        for (key, (kept, _)) in fresh.iter() {
             is_news |= writer.add(key, kept);
         }
         if !is_news {
             _ = self.slot.touch();
             return;
         }
-        for (key, (kept, is_used)) in &self.earlier {
+        for (key, (kept, is_used)) in held {
             if is_used.load(Ordering::Relaxed) && !fresh.contains_key(key) {
                 writer.add(key, kept);
             }
@@ -115,14 +124,14 @@ impl Cache {
 
 impl Store for Cache {
     fn get(&self, key: &str) -> Option<&[u8]> {
-        let (kept, is_used) = self.earlier.get(key)?;
+        let (kept, is_used) = self.earlier.held.get(key)?;
         is_used.store(true, Ordering::Relaxed);
         Some(&kept.bytes)
     }
 
-    fn put(&self, key: &str, bytes: Vec<u8>, basis: Arc<Basis>) {
+    fn put(&self, key: &str, bytes: Vec<u8>, basis: Arc<Basis>, worth: Worth) {
         let mut fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        fresh.insert(key.to_owned(), Kept { bytes, basis });
+        fresh.insert(key.to_owned(), (Kept { bytes, basis }, worth));
     }
 
     fn is_intact(&self) -> bool {

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ledger::ask;
 use super::{Contents, Kept, Ledger, Subject};
+use crate::project::Haystack;
 use crate::source::{Basis, Files, Question, Questions};
 
 struct Verdict {
@@ -18,11 +19,19 @@ struct Verdict {
     has_same_stamp: bool,
 }
 
-/// The results by their keys, each with whether this run has used it.
-pub type Held = FxHashMap<String, (Kept, AtomicBool)>;
+/// What a file of the cache is still good for.
+#[derive(Default)]
+pub struct Earlier {
+    /// The results by their keys, each with whether this run has used it.
+    pub held: FxHashMap<String, (Kept, AtomicBool)>,
+    /// The keys of the others.
+    pub dropped: Vec<String>,
+    /// How many files have another stamp now.
+    pub touched: usize,
+}
 
-/// Also tells whether nothing at all has changed. `None` if the settings have.
-pub fn what_holds(ledger: &Ledger, contents: &Contents) -> Option<(Held, bool)> {
+/// `None` if the settings have changed.
+pub fn what_holds(ledger: &Ledger, contents: &Contents) -> Option<Earlier> {
     let Contents { subjects, nodes, settings, results } = contents;
     let mut verdicts: Vec<_> = subjects.par_iter().map(|it| judge(ledger, it)).collect();
     for position in found_anew(ledger, subjects, &verdicts) {
@@ -42,13 +51,19 @@ pub fn what_holds(ledger: &Ledger, contents: &Contents) -> Option<(Held, bool)> 
         bases.push(basis.map(Arc::new));
     }
     bases.get(*settings)?.as_ref()?;
-    let holding = results.iter().filter_map(|&(key, node, bytes)| {
-        let kept = Kept { basis: bases.get(node)?.clone()?, bytes: bytes.to_vec() };
-        Some((key.to_owned(), (kept, AtomicBool::new(false))))
-    });
-    let holding: FxHashMap<_, _> = holding.collect();
-    let is_current = holding.len() == results.len() && verdicts.iter().all(|it| it.has_same_stamp);
-    Some((holding, is_current))
+    let touched = verdicts.iter().filter(|verdict| !verdict.has_same_stamp).count();
+    let mut earlier = Earlier { touched, ..Earlier::default() };
+    earlier.held.reserve(results.len());
+    for &(key, node, bytes) in results {
+        match bases.get(node)?.clone() {
+            Some(basis) => {
+                let kept = Kept { basis, bytes: bytes.to_vec() };
+                earlier.held.insert(key.to_owned(), (kept, AtomicBool::new(false)));
+            }
+            None => earlier.dropped.push(key.to_owned()),
+        }
+    }
+    Some(earlier)
 }
 
 /// Whether other files answer all the questions of these bases as the project's do.
@@ -95,8 +110,8 @@ fn found_anew(ledger: &Ledger, subjects: &[Subject], verdicts: &[Verdict]) -> Ve
     let searched: FxHashSet<_> = searched.map(|(subject, _)| subject.name).collect();
     let others = ledger.all().par_iter().filter(|file| !searched.contains(file.as_str()));
     let found_in = |file: &String| {
-        let text = ledger.read(file).unwrap_or_default();
-        words.iter().copied().filter(move |word| text.contains(subjects[*word].name))
+        let text = Haystack::new(ledger.read(file).unwrap_or_default());
+        words.iter().copied().filter(move |word| text.holds(subjects[*word].name))
     };
     others.flat_map_iter(found_in).collect()
 }

@@ -57,7 +57,7 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word], detail: Deta
         .map(|learnt| options::catalogue(command.project, &learnt.inventory.subject));
     setup.cache.record(catalogue.as_deref(), &mut resolution);
     if let Some((learnt, catalogue)) = learnt.zip(catalogue) {
-        if detail == Detail::Explain {
+        if detail.lists_all_options() {
             let is_in_force = |name: &str| learnt.outcome.values.contains_key(name);
             for spec in catalogue.values().filter(|spec| is_in_force(&spec.name)) {
                 let unset = || OptionState {
