@@ -1,6 +1,6 @@
 //! Decides which fixes are safe. `check`, `--fix` and the editor all go by this one verdict.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -11,100 +11,109 @@ use super::readers::{self, Readers};
 use super::{Fixer, applicable, edit};
 use crate::model::{Edit, Finding, Rule};
 use crate::project::{Project, Store, Worth, search};
-use crate::source::{Basis, SourceFile, Span, Team, pattern};
+use crate::source::{Basis, SourceFile, Span, pattern};
 
 const HAS_READERS: &str = "more than build commands may read this text";
 const CHANGES_STRUCTURE: &str = "the edit changes how the text around it is read";
 const CHANGES_COMMAND: &str = "a command may not do the same afterwards";
 
-/// No tree path of a file on disk starts so.
-const KEY: &str = "/fixes";
+/// Starts a key in the store. No tree path of a file on disk starts so.
+const KEY: &str = "/fixes/";
 
-/// The position of a finding, and why its fix is not safe.
-type Doubt = (usize, &'static str);
+/// The position of a finding among those of its file, and why its fix is not safe.
+type Doubt = (usize, String);
 
-/// The fixes of one file that are still thought safe.
+/// The fixes of one file. Their verdicts do not depend on those of another.
 struct Trial {
     file: Arc<SourceFile>,
-    /// With the positions of their findings.
+    /// Those that are still thought safe, with the positions of their findings.
     edits: Vec<(usize, Edit)>,
-    /// The commands that get the text of each edit, and that no edit to a stored flag can change.
+    doubts: Vec<Doubt>,
+    /// The commands that get the text of each edit.
     commands: FxHashMap<Span, FxHashSet<Start>>,
     /// The files whose commands use the edited text. None for comments.
     witnesses: Vec<String>,
+    /// The files that those commands rest on.
+    read: FxHashSet<Arc<str>>,
     wanted: Effect,
+    bases: Vec<Arc<Basis>>,
 }
 
 impl Fixer<'_> {
-    /// Leaves `safe` set only on the fixes that are so, together. Returns why a file, by tree
-    /// path, cannot be edited at all.
+    /// Leaves `safe` set only on the fixes that are so. Returns why a file, by tree path, cannot
+    /// be edited at all.
     pub fn review(&mut self, findings: &mut [Finding]) -> BTreeMap<String, String> {
         self.review_with(findings, None)
     }
 
-    /// Takes the verdicts from the store, if it has them for the same findings.
+    /// Takes a file's verdicts from the store, if it has them for the same findings.
     pub fn review_with(
         &mut self,
         findings: &mut [Finding],
         store: Option<&dyn Store>,
     ) -> BTreeMap<String, String> {
         let refusals = self.drop_impossible(findings);
-        let is_safe = |finding: &&mut Finding| finding.fix.as_ref().is_some_and(|fix| fix.safe);
-        let mut findings: Vec<_> = findings.iter_mut().filter(is_safe).collect();
-        let asked: Vec<Finding> = findings.iter().map(|finding| Finding::clone(finding)).collect();
-        let earlier: Option<(Vec<Finding>, Vec<_>)> =
-            store.and_then(|store| store.recall(&self.project.sources, KEY));
-        let doubts = earlier.filter(|it| it.0 == asked).map(|it| it.1).unwrap_or_else(|| {
-            let (doubts, basis) = Basis::record(|| self.doubts(&asked));
-            if let Some(store) = store {
-                store.keep(&self.project.sources, KEY, &(&asked, &doubts), basis, Worth::Much);
+        let project: &Project = self.project;
+        let mut by_file: BTreeMap<_, (Arc<SourceFile>, Vec<usize>, Vec<Finding>)> = BTreeMap::new();
+        for (position, finding) in findings.iter().enumerate() {
+            let edits = finding.fix.iter().filter(|fix| fix.safe).flat_map(|fix| &fix.edits);
+            for id in BTreeSet::from_iter(edits.map(|edit| edit.span.file)) {
+                let file = project.sources.get(id);
+                let entry = by_file.entry(format!("{KEY}{}", file.path));
+                let (_, positions, asked) = entry.or_insert((file, Vec::new(), Vec::new()));
+                positions.push(position);
+                asked.push(finding.clone());
             }
-            doubts.into_iter().map(|(position, reason)| (position, reason.to_owned())).collect()
-        });
-        for (position, reason) in doubts {
-            findings[position].doubt_fix(&reason);
+        }
+        let (mut verdicts, mut open) = (BTreeMap::new(), Vec::new());
+        for (key, (file, _, asked)) in &by_file {
+            let earlier: Option<(Vec<Finding>, Vec<Doubt>)> =
+                store.and_then(|store| store.recall(&project.sources, key));
+            match earlier.filter(|(findings, _)| findings == asked) {
+                Some((_, doubts)) => _ = verdicts.insert(key, doubts),
+                None => open.push((key, file, asked)),
+            }
+        }
+        let prepare = |(_, file, asked): &(_, &Arc<SourceFile>, &Vec<Finding>)| {
+            let (mut trial, basis) = Basis::record(|| Trial::prepare(project, file, asked));
+            trial.bases.push(basis);
+            trial
+        };
+        let mut trials: Vec<_> = open.par_iter().map(prepare).collect();
+        self.decide(&mut trials);
+        for ((key, _, asked), Trial { doubts, bases, .. }) in open.into_iter().zip(trials) {
+            if let Some(store) = store {
+                let basis = Arc::new(Basis::new(FxHashMap::default(), bases));
+                store.keep(&self.project.sources, key, &(asked, &doubts), basis, Worth::Much);
+            }
+            verdicts.insert(key, doubts);
+        }
+        for (key, doubts) in verdicts {
+            let positions = &by_file[key].1;
+            doubts.iter().for_each(|(at, reason)| findings[positions[*at]].doubt_fix(reason));
         }
         refusals
     }
 
-    fn doubts(&mut self, findings: &[Finding]) -> Vec<Doubt> {
-        let team = Team::default();
-        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (position, finding) in findings.iter().enumerate() {
-            for edit in finding.fix.iter().flat_map(|fix| &fix.edits) {
-                by_file.entry(edit.span.file).or_default().push((position, edit.clone()));
+    /// Tries all files at once, but for those that another's commands read.
+    fn decide(&mut self, trials: &mut [Trial]) {
+        let read = trials.iter().flat_map(|it| it.read.iter().filter(|at| ***at != it.file.path));
+        let shared: FxHashSet<_> = read.cloned().collect();
+        let open = trials.iter_mut().filter(|it| !it.edits.is_empty() && !it.witnesses.is_empty());
+        let (alone, others): (Vec<_>, _) = open.partition(|it| shared.contains(&*it.file.path));
+        for mut batch in alone.into_iter().map(|trial| vec![trial]).chain([others]) {
+            self.put(batch.iter().map(|it| (&*it.file, it.text_after(&it.edits))));
+            let project: &Project = self.project;
+            let effects: Vec<_> = batch.par_iter_mut().map(|it| it.effect(project)).collect();
+            self.put(batch.iter().map(|it| (&*it.file, it.file.text.clone())));
+            for (trial, effect) in batch.into_iter().zip(effects) {
+                if !effect.is_same(&trial.wanted) {
+                    trial.blame(&effect);
+                    let edits = std::mem::take(&mut trial.edits);
+                    self.sift(trial, &edits);
+                }
             }
         }
-        let project: &Project = self.project;
-        let (mut trials, doubts): (Vec<_>, Vec<_>) = (by_file.into_par_iter())
-            .map(|(file, edits)| {
-                team.work(|| Trial::prepare(project, project.sources.get(file), edits, findings))
-            })
-            .unzip();
-        let mut doubts = doubts.concat();
-        trials.retain(|trial| !trial.edits.is_empty() && !trial.witnesses.is_empty());
-
-        // All at once, as they nearly always pass.
-        let mut effects = self.effects(&trials, &team);
-        let culprits = take_culprits(&mut trials, &effects);
-        if !culprits.is_empty() {
-            trials.retain(|trial| !trial.edits.is_empty());
-            effects = self.effects(&trials, &team);
-        }
-        doubts.extend(culprits);
-        for (trial, _) in trials.iter().zip(effects).filter(|(it, now)| !now.is_same(&it.wanted)) {
-            self.sift(trial, &trial.edits, &mut Vec::new(), &mut doubts);
-        }
-        doubts
-    }
-
-    /// What the witnesses of each trial come to with the edits of all.
-    fn effects(&mut self, trials: &[Trial], team: &Team) -> Vec<Effect> {
-        self.put(trials.iter().map(|trial| (&*trial.file, trial.text_after(&trial.edits))));
-        let project: &Project = self.project;
-        let effects = trials.par_iter().map(|trial| team.work(|| trial.effect(project))).collect();
-        self.put(trials.iter().map(|trial| (&*trial.file, trial.file.text.clone())));
-        effects
     }
 
     /// Staging a file's present text shows whether it can be edited at all.
@@ -125,24 +134,20 @@ impl Fixer<'_> {
     }
 
     /// Accepts the edits if they pass beside those accepted so far, and else tries each half.
-    fn sift(
-        &mut self,
-        trial: &Trial,
-        edits: &[(usize, Edit)],
-        accepted: &mut Vec<(usize, Edit)>,
-        doubts: &mut Vec<Doubt>,
-    ) {
-        self.put([(&*trial.file, trial.text_after(&[accepted.as_slice(), edits].concat()))]);
+    fn sift(&mut self, trial: &mut Trial, edits: &[(usize, Edit)]) {
+        if edits.is_empty() {
+            return;
+        }
+        self.put([(&*trial.file, trial.text_after(&[trial.edits.as_slice(), edits].concat()))]);
         let passes = trial.effect(self.project).is_same(&trial.wanted);
         self.put([(&*trial.file, trial.file.text.clone())]);
         match edits {
-            _ if passes => accepted.extend_from_slice(edits),
-            [] => {}
-            [(position, _)] => doubts.push((*position, CHANGES_COMMAND)),
+            _ if passes => trial.edits.extend_from_slice(edits),
+            [(position, _)] => trial.doubts.push((*position, CHANGES_COMMAND.into())),
             _ => {
                 let (first, second) = edits.split_at(edits.len() / 2);
-                self.sift(trial, first, accepted, doubts);
-                self.sift(trial, second, accepted, doubts);
+                self.sift(trial, first);
+                self.sift(trial, second);
             }
         }
     }
@@ -158,32 +163,14 @@ impl Fixer<'_> {
     }
 }
 
-/// Takes out each edit that is the only one in a command which has changed. That spares each a
-/// trial of its own.
-fn take_culprits(trials: &mut [Trial], effects: &[Effect]) -> Vec<Doubt> {
-    let mut edit_counts: FxHashMap<Start, usize> = FxHashMap::default();
-    for start in trials.iter().flat_map(|trial| trial.commands.values().flatten()) {
-        *edit_counts.entry(start.clone()).or_default() += 1;
-    }
-    let mut doubts = Vec::new();
-    for (Trial { edits, commands, wanted, .. }, effect) in trials.iter_mut().zip(effects) {
-        let changed = wanted.changed_in(effect);
-        let is_culprit = |(_, edit): &mut (usize, Edit)| {
-            commands[&edit.span].iter().any(|it| changed.contains(it) && edit_counts[it] == 1)
-        };
-        doubts.extend(edits.extract_if(.., is_culprit).map(|it| (it.0, CHANGES_COMMAND)));
-    }
-    doubts
-}
-
 impl Trial {
-    /// Also gives the fixes that fail before any command is resolved again.
-    fn prepare(
-        project: &Project,
-        file: Arc<SourceFile>,
-        mut edits: Vec<(usize, Edit)>,
-        findings: &[Finding],
-    ) -> (Self, Vec<Doubt>) {
+    /// Already doubts the fixes that fail before any command is resolved again.
+    fn prepare(project: &Project, file: &Arc<SourceFile>, findings: &[Finding]) -> Self {
+        let mut edits = Vec::new();
+        for (position, finding) in findings.iter().enumerate() {
+            let all = finding.fix.iter().flat_map(|fix| &fix.edits);
+            edits.extend(all.filter(|it| it.span.file == file.id).map(|it| (position, it.clone())));
+        }
         let is_flag = |position: usize| findings[position].rule != Rule::UnusedSuppression;
         let mut witnesses = Vec::new();
         for (position, _) in edits.iter().filter(|(position, _)| is_flag(*position)) {
@@ -197,29 +184,54 @@ impl Trial {
         }
         witnesses.sort();
         witnesses.dedup();
-        let jobs = written_jobs(project, &witnesses);
+        let (jobs, of_jobs) = Basis::record(|| written_jobs(project, &witnesses));
         let readers = Readers::new(project, &jobs);
         let is_shared = |(at, edit): &mut (usize, Edit)| is_flag(*at) && !readers.are_known(edit);
-        let mut doubts: Vec<_> =
-            edits.extract_if(.., is_shared).map(|(position, _)| (position, HAS_READERS)).collect();
+        let mut doubts: Vec<_> = edits
+            .extract_if(.., is_shared)
+            .map(|(position, _)| (position, HAS_READERS.into()))
+            .collect();
         let all: Vec<_> = edits.iter().map(|(_, edit)| edit).collect();
-        let misfits = edit::apply(&file, &all).misfits;
+        let misfits = edit::apply(file, &all).misfits;
         let misfits = edits.extract_if(.., |(_, edit)| misfits.contains(&edit.span));
-        doubts.extend(misfits.map(|(position, _)| (position, CHANGES_STRUCTURE)));
+        doubts.extend(misfits.map(|(position, _)| (position, CHANGES_STRUCTURE.into())));
         let starts = |(_, edit): &(usize, Edit)| {
-            let commands = readers.commands(edit).filter(|it| !it.invocation.tool.has_sections);
-            (edit.span, commands.filter_map(|it| start_of(project, it)).collect())
+            (edit.span, readers.commands(edit).filter_map(|it| start_of(project, it)).collect())
         };
-        let commands = edits.iter().map(starts).collect();
-        (Self { file, edits, commands, witnesses, wanted: Effect::of(project, &jobs) }, doubts)
+        Self {
+            file: file.clone(),
+            commands: edits.iter().map(starts).collect(),
+            edits,
+            doubts,
+            witnesses,
+            read: of_jobs.texts_read(),
+            wanted: Effect::of(project, &jobs),
+            bases: vec![of_jobs],
+        }
+    }
+
+    /// Doubts each edit that is the only one in a command which has changed. That spares each a
+    /// trial of its own.
+    fn blame(&mut self, effect: &Effect) {
+        let mut edit_counts: FxHashMap<&Start, usize> = FxHashMap::default();
+        self.commands.values().flatten().for_each(|it| *edit_counts.entry(it).or_default() += 1);
+        let changed = self.wanted.changed_in(effect);
+        let is_culprit = |(_, edit): &mut (usize, Edit)| {
+            self.commands[&edit.span].iter().any(|it| changed.contains(it) && edit_counts[it] == 1)
+        };
+        let culprits = self.edits.extract_if(.., is_culprit);
+        self.doubts.extend(culprits.map(|(position, _)| (position, CHANGES_COMMAND.into())));
     }
 
     fn text_after(&self, edits: &[(usize, Edit)]) -> String {
         edit::apply(&self.file, &edits.iter().map(|(_, edit)| edit).collect::<Vec<_>>()).text
     }
 
-    fn effect(&self, project: &Project) -> Effect {
-        Effect::of(project, &written_jobs(project, &self.witnesses))
+    fn effect(&mut self, project: &Project) -> Effect {
+        let (effect, basis) =
+            Basis::record(|| Effect::of(project, &written_jobs(project, &self.witnesses)));
+        self.bases.push(basis);
+        effect
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{JobId, ResolvedJob};
 use crate::model::{Coverage, Invocation, Medium, Tool};
-use crate::source::{FileId, Sources, Span, Text, path};
+use crate::source::{FileId, Sources, Span, Text};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Command {
@@ -76,9 +76,7 @@ impl Census {
                 jobs: [(job.id.clone(), job.job.name.clone())].into_iter().collect(),
                 reasons: resolved.limits.iter().map(|limit| limit.describe(sources)).collect(),
                 coverage: Coverage::of(&resolved.limits),
-                // A driver that is checked with no caller does run its commands.
-                is_stored: resolved.invocation.context.medium == Medium::Stored
-                    && path::extension(&job.id.file) != "py",
+                is_stored: job.is_stored(resolved),
             });
         }
     }

@@ -28,7 +28,7 @@ pub use references::{References, references};
 
 use crate::model::{Account, Job, Limit, Medium, Os, Resolved, Step};
 use crate::project::{Interruption, Project};
-use crate::source::{Question, Team};
+use crate::source::{Question, Team, path};
 use discovery::Start;
 use worklist::Worklist;
 
@@ -206,6 +206,13 @@ impl Graph {
 }
 
 impl ResolvedJob {
+    /// Whether a command stands for a section of an rc file or a preset, which no job need run. A
+    /// driver that is checked with no caller does run its commands.
+    pub fn is_stored(&self, command: &Resolved) -> bool {
+        command.invocation.context.medium == Medium::Stored
+            && path::extension(&self.id.file) != "py"
+    }
+
     /// Each written command, with all that it forwards to.
     pub fn chains(&self) -> impl Iterator<Item = &[Resolved]> {
         self.commands.chunk_by(|_, next| next.driver.is_some())

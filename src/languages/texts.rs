@@ -2,7 +2,7 @@
 
 use regex::{Captures, Regex};
 
-use crate::source::{Origin, SourceFile, Span, Text, pattern};
+use crate::source::{Origin, SourceFile, Span, Text, is_name_character, pattern};
 
 /// A text that outgrows this becomes unknown, so that doubling it again and again is harmless.
 pub const LONGEST_VALUE: usize = 1 << 18;
@@ -73,6 +73,11 @@ pub fn concatenate(parts: impl IntoIterator<Item = Text>) -> Text {
 /// A file's text without its carriage returns.
 pub fn without_returns(file: &SourceFile) -> Text {
     substitute(&Text::whole_file(file), pattern!("\r"), |_, _| Some(Text::default()))
+}
+
+/// The words of a text that may be names of variables.
+pub fn names(source: &str) -> impl Iterator<Item = &str> {
+    source.split(|character: char| !is_name_character(character)).filter(|name| !name.is_empty())
 }
 
 /// A character that looks like a blank, or like nothing, and does not end a word.

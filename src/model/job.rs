@@ -113,6 +113,11 @@ impl Invocation {
         self.optional.iter().any(|word| bare(word) == bare(name))
     }
 
+    /// Tells a configure or build command from those around it, such as `cmake --version`.
+    pub fn shapes_build(&self) -> bool {
+        (self.tool.shapes_build)(&self.words)
+    }
+
     pub fn has_unknown_word(&self) -> bool {
         self.words.iter().any(|word| has_unknown(word))
     }

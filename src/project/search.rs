@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Project, Table};
-use crate::source::{Basis, Question, path};
+use crate::source::{Basis, Question, path, starts_of_name};
 
 impl Project {
     /// The project's files that are like one of the patterns of [`path::like`], sorted.
@@ -25,14 +25,7 @@ impl Project {
     /// The text files that hold a name as a whole word, or after `-D`. It reads the whole tree.
     pub fn files_spelling(&self, name: &str) -> Arc<Vec<String>> {
         static SPELLING: Table<str, Vec<String>> = Table::new(|project, name| {
-            let is_part = |it: char| it.is_ascii_alphanumeric() || it == '_';
-            let spells = |text: String| {
-                memchr::memmem::find_iter(text.as_bytes(), name).any(|start| {
-                    let (before, after) = (&text[..start], &text[start + name.len()..]);
-                    (!before.ends_with(is_part) || before.ends_with("-D"))
-                        && !after.starts_with(is_part)
-                })
-            };
+            let spells = |text: String| starts_of_name(&text, name).next().is_some();
             let files = &project.sources.files;
             let all = || files.all().iter().filter(|file| files.read(file).is_ok_and(spells));
             search(name, || all().cloned().collect())

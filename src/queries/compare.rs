@@ -57,7 +57,7 @@ pub fn compare(sources: [&Sources; 2], commands: [Vec<&Resolved>; 2]) -> Compari
         let written = commands.iter().filter(|command| command.driver.is_none());
         limits.extend(written.flat_map(|it| &it.limits).filter(|it| hides_values(it)).cloned());
     }
-    let shapes = |it: &Resolved| (it.invocation.tool.shapes_build)(&it.invocation.words);
+    let shapes = |it: &Resolved| it.invocation.shapes_build();
     let is_akin = |one: &&Resolved, other: &&Resolved| {
         one.invocation.tool == other.invocation.tool && shapes(one) == shapes(other)
     };

@@ -76,7 +76,7 @@ impl<'a> Explanation<'a> {
         let forwarded = later
             .take_while(|(_, command)| command.depth > depth)
             .filter(|(_, command)| command.depth == depth + 1)
-            .min_by_key(|(_, command)| !shapes_the_build(command));
+            .min_by_key(|(_, command)| !command.invocation.shapes_build());
         let inner = job.commands[position + 1..].iter().take_while(|it| it.depth > depth).count();
         Self {
             command: &job.commands[position],
@@ -89,11 +89,6 @@ impl<'a> Explanation<'a> {
             forwarded: forwarded.map(|(position, _)| Box::new(Self::new(job, position))),
         }
     }
-}
-
-/// Tells a configure or build command from those around it, such as `cmake --version`.
-fn shapes_the_build(command: &Resolved) -> bool {
-    (command.invocation.tool.shapes_build)(&command.invocation.words)
 }
 
 fn is_same(left: &Resolved, right: &Resolved) -> bool {

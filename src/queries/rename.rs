@@ -5,7 +5,7 @@ use crate::graph::Declarer;
 use crate::hosts;
 use crate::model::Tool;
 use crate::project::Project;
-use crate::source::{SourceFile, Span, path, pattern};
+use crate::source::{SourceFile, Span, is_name_character, path, pattern, starts_of_name};
 
 /// Why a rename would break the build.
 pub enum Obstacle {
@@ -27,7 +27,7 @@ pub fn places(project: &Project, uses: &Uses, new_name: &str) -> Result<Vec<Span
     if uses.options.iter().any(|(tool, _)| tool.is_driver()) {
         return Err(Obstacle::OfDriver);
     }
-    if new_name.is_empty() || !new_name.chars().all(is_in_name) {
+    if new_name.is_empty() || !new_name.chars().all(is_name_character) {
         return Err(Obstacle::BadName);
     }
     let declarers = Declarer::all(project);
@@ -60,13 +60,12 @@ pub fn places(project: &Project, uses: &Uses, new_name: &str) -> Result<Vec<Span
 
 /// The places within a span at which a name stands as a whole word, or after `-D`.
 pub fn occurrences(file: &SourceFile, span: Span, name: &str) -> Vec<Span> {
-    let text = file.text.get(span.range()).unwrap_or_default();
-    let starts = text.match_indices(name).map(|(at, _)| span.start as usize + at);
-    let whole = starts.filter(|start| {
-        let (before, after) = (&file.text[..*start], &file.text[start + name.len()..]);
-        (!before.ends_with(is_in_name) || before.ends_with("-D")) && !after.starts_with(is_in_name)
-    });
-    whole.map(|start| file.span(start..start + name.len())).collect()
+    // The signs on both sides tell whether it is a whole word.
+    let from = file.text.floor_char_boundary((span.start as usize).saturating_sub(2));
+    let to = file.text.ceil_char_boundary(span.end as usize + 1).max(from);
+    let starts = starts_of_name(&file.text[from..to], name).map(|start| from + start);
+    let places = starts.map(|start| file.span(start..start + name.len()));
+    places.filter(|place| span.contains(*place)).collect()
 }
 
 /// What is no use, but must follow: where the project's code writes the variable or its cache
@@ -96,8 +95,4 @@ fn other_places(project: &Project, tool: Tool, name: &str) -> Vec<Span> {
 fn line_before(file: &SourceFile, place: Span) -> &str {
     let start = place.start as usize;
     &file.text[file.line_range_at(start).start..start]
-}
-
-fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
 }

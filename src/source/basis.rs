@@ -125,6 +125,18 @@ impl Basis {
         self.results.values().filter(|result| !result.is_narrowed).map(|result| &**result)
     }
 
+    /// The tree paths of the files whose content it rests on.
+    pub fn texts_read(&self) -> FxHashSet<Arc<str>> {
+        let (mut waiting, mut seen, mut paths) =
+            (vec![self], FxHashSet::default(), FxHashSet::default());
+        while let Some(basis) = waiting.pop() {
+            waiting.extend(basis.results().filter(|result| seen.insert(result.number)));
+            let read = basis.questions().filter(|(_, asked)| asked.are_about_content());
+            paths.extend(read.map(|(path, _)| path.clone()));
+        }
+        paths
+    }
+
     fn absorb(&mut self, other: Self) {
         for (subject, questions) in other.questions {
             self.questions.entry(subject).or_default().0 |= questions.0;
@@ -184,6 +196,11 @@ impl Questions {
         self.0 & other.0 != 0
     }
 
+    /// Whether any of them is.
+    pub fn are_about_content(self) -> bool {
+        self.iter().any(Question::is_about_content)
+    }
+
     pub fn iter(self) -> impl Iterator<Item = Question> {
         Question::ALL.into_iter().filter(move |it| self.overlaps(Self::default().with(*it)))
     }
@@ -217,7 +234,7 @@ impl<'a> Change<'a> {
         if let Some(verdict) = self.verdicts.get(&basis.number) {
             return *verdict;
         }
-        let reads = |asked: &Questions| asked.iter().any(Question::is_about_content);
+        let reads = |asked: &Questions| asked.are_about_content();
         let reads_one = if self.paths.len() < basis.questions.len() {
             self.paths.iter().filter_map(|path| basis.questions.get(*path)).any(reads)
         } else {

@@ -29,7 +29,7 @@ pub use path::{AbsolutePath, TreePath};
 pub use secrets::{DISTINCT_LENGTH, MASK, Secrets, fill_blanks, mask_by_look};
 pub use sources::Sources;
 pub use text::Text;
-pub use words::{is_name_character, is_word_character, single_spaced};
+pub use words::{is_name_character, is_word_character, single_spaced, starts_of_name};
 
 /// The deepest nesting that any parser or evaluator follows.
 pub const MAX_NESTING: usize = 200;

@@ -31,6 +31,40 @@ fn forty_branches_in_a_row() {
     is_checked_in_full("ci.bat", &repeat(40, |n| format!("if defined V{n} set G=%G% {n}")));
 }
 
+/// The findings for `code` between two rows of branches, which are long enough for ways to wait.
+fn among_branches(before: &str, code: &str) -> Vec<String> {
+    let row = |name: &str| repeat(12, |n| format!("[ ${name}{n} ] && F+=' -DCMAKE_{name}{n}=1'"));
+    let script = format!("F=\n{before}\n{}{code}\n{}cmake -B b $F\n", row("V"), row("W"));
+    let findings = Tree::new(&[("CMakeLists.txt", PROJECT), ("ci.sh", &script)]).findings(&[]);
+    let rules = findings.iter().filter(|it| !it.contains("-DCMAKE_"));
+    rules.map(|it| it.split(' ').nth(2).unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_way_that_waits_takes_the_branches_that_concern_it() {
+    let (cuda, rocm) = ("F+=' -DDEMO_CUDA=ON'", "F+=' -DDEMO_ROCM=ON'");
+    let chosen = format!("if [ -n \"$GPU\" ]; then {cuda}; MODE=both; fi");
+    for code in [
+        format!("if [ -n \"$GPU\" ]; then {rocm}; fi"),
+        format!("case $MODE in both) {rocm};; esac"),
+        format!("if [[ $F == *CUDA* ]]; then {rocm}; fi"),
+        format!("if [ -n \"$OTHER\" ]; then F+=' -DDEMO_TESTS=ON'; else {rocm}; fi"),
+    ] {
+        let before = format!("MODE=one; {chosen}");
+        assert_eq!(among_branches(&before, &code), ["conflicting-options"], "{code}");
+    }
+    assert_eq!(among_branches(&chosen, &format!("[ -n \"$OTHER\" ] && {rocm}")), [""; 0]);
+}
+
+#[test]
+fn each_of_three_hundred_branches_in_a_row_is_checked() {
+    let branches = repeat(300, |n| format!("if [ $V{n} ]; then F=\"$F -DDEMO_TYPO{n}=1\"; fi"));
+    let (_, printed) = run("ci.sh", &branches);
+    let is_named = |n| printed.contains(&format!("`-DDEMO_TYPO{n}`"));
+    assert!((0..300).all(is_named) && printed.contains("1 command"), "{printed:.2000}");
+    assert!(!printed.contains("limit") && !printed.contains("outside"), "{printed:.2000}");
+}
+
 #[test]
 fn nested_loops_are_multiplied_out_up_to_a_limit() {
     let heads = repeat(8, |n| format!("for v{n} in 1 2 3 4 5 6; do"));

@@ -9,7 +9,7 @@ use super::{Call, image_builds, is_among};
 use crate::hosts::images::apply_image;
 use crate::languages::ways::Way;
 use crate::languages::ways::process::Container;
-use crate::languages::ways::variables::Variables;
+use crate::languages::ways::store::Variables;
 use crate::model::{Context, Mount, Step, Word};
 use crate::source::{AbsolutePath, Text, UNKNOWN_WORDS, has_unknown, path};
 
@@ -133,7 +133,7 @@ fn enter(name: &Word, options: &Options, way: &mut Way) {
 fn apply_options(options: &Options, variables: Variables, way: &mut Way) {
     let host = std::mem::take(&mut way.process.variables);
     way.context.environment = Arc::default();
-    for (name, variable) in variables.0.iter() {
+    for (name, variable) in variables.iter() {
         way.store(name, Some(variable.clone()));
     }
     for setting in options.values("-e --env") {

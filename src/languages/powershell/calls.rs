@@ -23,7 +23,7 @@ pub enum Passed {
 impl Passed {
     /// A word of another program's command line.
     pub fn from_word(word: &Text) -> Self {
-        if is_name(word) {
+        if names_parameter(word) {
             Self::Name(word.clone())
         } else {
             Self::Value(Value::from_items(vec![word.clone()]))
@@ -83,14 +83,16 @@ impl Interpreter<'_> {
                 (Kind::Splat(_), items) => {
                     passed.extend(items.into_items().iter().map(Passed::from_word))
                 }
-                (_, Value::Scalar(word)) if is_name(written) => match word.split_once(':') {
-                    Some((name, value)) if !name.contains('=') && !value.is_empty() => passed
-                        .extend([
-                            Passed::Name(word.slice(0..name.len() + 1)),
-                            Passed::Value(Value::Scalar(word.part(value))),
-                        ]),
-                    _ => passed.push(Passed::Name(word)),
-                },
+                (_, Value::Scalar(word)) if names_parameter(written) => {
+                    match word.split_once(':') {
+                        Some((name, value)) if !name.contains('=') && !value.is_empty() => passed
+                            .extend([
+                                Passed::Name(word.slice(0..name.len() + 1)),
+                                Passed::Value(Value::Scalar(word.part(value))),
+                            ]),
+                        _ => passed.push(Passed::Name(word)),
+                    }
+                }
                 (_, value) => passed.push(Passed::Value(value)),
             }
         }
@@ -264,7 +266,7 @@ impl Interpreter<'_> {
     }
 }
 
-fn is_name(word: &str) -> bool {
+fn names_parameter(word: &str) -> bool {
     word.strip_prefix('-').is_some_and(|name| name.starts_with(char::is_alphabetic))
 }
 

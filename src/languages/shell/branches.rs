@@ -74,7 +74,7 @@ impl<'a> Shell<'a> {
 
     /// The variables that mean nothing unless an arm matches: what every arm of a `case` on the
     /// machine assigns, and what every arm of any other completes with the value of a flag.
-    fn settled_by_arms(self, subject: &Word, arms: &[CaseArm]) -> Vec<&'a str> {
+    pub(super) fn settled_by_arms(self, subject: &Word, arms: &[CaseArm]) -> Vec<&'a str> {
         let is_machine =
             ["uname", "OSTYPE"].iter().any(|it| self.source(&subject.range).contains(it));
         let settles = |command: &Command| {

@@ -1,9 +1,8 @@
 //! Finds branches and loops that no build command can notice, so that they need not be run.
 //! They are most of a long script, and each would split the ways for nothing.
 
-use super::relevance::names;
 use super::{Parsed, Shell};
-use crate::languages::texts::is_among;
+use crate::languages::texts::{is_among, names};
 use crate::languages::ways::way::Status;
 use crate::languages::ways::{Way, names_build_program};
 use crate::model::Step;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Shell, each};
 use crate::languages::ways::merge::hash;
-use crate::languages::ways::variables::Variables;
+use crate::languages::ways::store::Variables;
 use crate::languages::ways::way::Status;
 use crate::languages::ways::{Flow, Split, Way, merge};
 use crate::model::Step;
@@ -30,7 +30,7 @@ impl Shell<'_> {
         let place = self.span(variable);
         for (index, value) in values.into_iter().enumerate() {
             let Some(first) = ways.first() else { break };
-            let around = (first.process.variables.0.iter())
+            let around = (first.process.variables.iter())
                 .filter(|(other, it)| it.passage == Passage::Matrix && ***other != *name)
                 .filter_map(|(_, it)| it.elements.first().map(Text::as_str));
             let nested =
@@ -154,7 +154,7 @@ fn leave(mut ways: Vec<Way>, done: Vec<Way>) -> Vec<Way> {
 fn allow_for_other_turns(before: &Variables, ways: &mut [Way]) {
     let mut assigned: BTreeSet<Rc<str>> = BTreeSet::new();
     let mut collecting = std::collections::BTreeMap::new();
-    for (name, variable) in ways.iter().flat_map(|way| way.process.variables.0.iter()) {
+    for (name, variable) in ways.iter().flat_map(|way| way.process.variables.iter()) {
         if before.get(name).is_some_and(|old| !Rc::ptr_eq(old, variable)) {
             assigned.insert(name.clone());
             let unknown = variable.elements.iter().find(|element| has_unknown(element));

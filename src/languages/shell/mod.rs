@@ -13,6 +13,7 @@ mod parameters;
 mod relevance;
 mod simple;
 mod streams;
+mod switches;
 mod tables;
 
 use std::rc::Rc;
@@ -20,6 +21,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::languages::texts::hide_placeholders;
 use crate::languages::ways::arms::with_setting;
+use crate::languages::ways::bystanders::Bystanders;
 use crate::languages::ways::definitions::{Parsed, Relevance};
 use crate::languages::ways::merge::sparingly;
 use crate::languages::ways::way::Status;
@@ -158,7 +160,7 @@ impl<'a> Shell<'a> {
 
     /// Outside a condition, `! command` says that the command must fail.
     fn sequence(self, commands: &[Command], is_condition: bool, mut ways: Vec<Way>) -> Vec<Way> {
-        let mut ended = Vec::new();
+        let (mut ended, mut bystanders) = (Vec::new(), Bystanders::default());
         for (index, command) in commands.iter().enumerate() {
             let is_last = index + 1 == commands.len();
             let next = commands.get(index + 1);
@@ -171,6 +173,17 @@ impl<'a> Shell<'a> {
                         command.kind,
                         Kind::If { .. } | Kind::Case { .. } | Kind::For { .. } | Kind::While { .. }
                     ));
+            let span = self.span(&command.range);
+            if !is_tested
+                && !is_last
+                && bystanders.may_pass(span, &ways)
+                && let Some(read) = self.read_by_switch(command, &ways[0])
+            {
+                ways = bystanders.pass(span, &read, ways, |ways| self.command(command, ways));
+                ended.extend(ways.extract_if(.., |way| !way.is_running()));
+                continue;
+            }
+            ways = bystanders.rejoin(ways);
             if !is_tested && self.pass_over(command, &mut ways) {
                 continue;
             }
@@ -178,9 +191,7 @@ impl<'a> Shell<'a> {
             let is_assertion = matches!(command.kind, Kind::Not(_)) && !is_condition;
             let run = |ways| match is_tested {
                 true => self.command(command, ways),
-                false => {
-                    sparingly(self.span(&command.range), ways, |ways| self.command(command, ways))
-                }
+                false => sparingly(span, ways, |ways| self.command(command, ways)),
             };
             ways = if is_assertion || self.checks_for_failure(command, &commands[index + 1..]) {
                 expecting_failure(ways, run)

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::languages::texts::is_among;
+use crate::languages::texts::{is_among, names};
 use crate::languages::ways::definitions::Relevance;
 use crate::languages::ways::{Dialect, names_build_program};
 use crate::project::Project;
@@ -266,10 +266,4 @@ impl<'a> Graph<'a> {
 
 fn is_variable(program: &str) -> bool {
     program.starts_with('$') && !program.contains('/')
-}
-
-pub(super) fn names(source: &str) -> impl Iterator<Item = &str> {
-    source
-        .split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
-        .filter(|name| !name.is_empty())
 }

@@ -3,7 +3,11 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::Way;
+use super::merge::hash;
+use super::variables::Variable;
 use crate::model::Step;
 use crate::source::{Span, Text, has_unknown, partial, wildcards};
 
@@ -26,7 +30,15 @@ pub struct Assumption {
     pub subject: Rc<str>,
     pub claim: Claim,
     pub outcome: bool,
+    /// The subject's hash, by which it is found.
+    key: u64,
+    /// The same for all that make the same claim, and for all that also give it the same outcome.
+    question: u64,
+    pub feature: u64,
 }
+
+/// Forgetting only costs precision, and keeps very long scripts quick.
+pub const MOST_ASSUMPTIONS: usize = 256;
 
 /// Starts a subject that only its place tells from another.
 const PLACE: &str = "<place>";
@@ -143,12 +155,33 @@ impl Way {
         if matches!(claim, Claim::Equals(value) if self.rules_out(subject, value)) {
             return Some(false);
         }
-        let same = |assumption: &&Rc<Assumption>| {
-            *assumption.subject == *subject
-                && assumption.claim.as_str() == claim.as_str()
-                && std::mem::discriminant(&assumption.claim) == std::mem::discriminant(claim)
+        let question = hash((subject, claim.as_str()));
+        let is_same = |it: &Assumption| {
+            it.question == question
+                && it.claim.as_str() == claim.as_str()
+                && std::mem::discriminant(&it.claim) == std::mem::discriminant(claim)
         };
-        self.choices.assumptions.iter().find(same).map(|assumption| assumption.outcome)
+        self.find_assumption(subject, is_same).map(|assumption| assumption.outcome)
+    }
+
+    fn find_assumption(
+        &self,
+        subject: &str,
+        is_wanted: impl Fn(&Assumption) -> bool,
+    ) -> Option<&Assumption> {
+        let key = hash(subject);
+        let mut all = self.choices.assumptions.iter().map(|assumption| &**assumption);
+        all.find(|it| it.key == key && is_wanted(it) && *it.subject == *subject)
+    }
+
+    /// Stands for all that the way assumes.
+    pub fn assumed_features(&self) -> FxHashSet<u64> {
+        self.choices.assumptions.iter().map(|assumption| assumption.feature).collect()
+    }
+
+    pub fn forget_assumptions_on(&mut self, subject: &str) {
+        let key = hash(subject);
+        self.choices.assumptions.retain(|it| it.key != key || *it.subject != *subject);
     }
 
     /// Each subject with what the way assumes about it.
@@ -156,9 +189,9 @@ impl Way {
         self.choices.assumptions.iter().map(|it| (&*it.subject, (&it.claim, it.outcome)))
     }
 
-    /// What the way has assumed and `plainest` has not, in words that hold no position.
-    pub(super) fn assumed_beyond(&self, plainest: &Self) -> Vec<String> {
-        let own = self.assumed().filter(|it| plainest.assumed().all(|shared| shared != *it));
+    /// What else the way has assumed, in words that hold no position.
+    pub(super) fn assumed_beyond(&self, shared: &FxHashSet<(&str, (&Claim, bool))>) -> Vec<String> {
+        let own = self.assumed().filter(|it| !shared.contains(it));
         let spell = |(subject, (claim, outcome)): (&str, (&Claim, bool))| {
             let sign = if matches!(claim, Claim::Equals(_)) { '=' } else { '~' };
             format!("{subject}{}{sign}{}", if outcome { "" } else { "!" }, claim.as_str())
@@ -169,20 +202,16 @@ impl Way {
 
     /// Whether the way has assumed something that this value would contradict.
     pub fn rules_out(&self, subject: &str, value: &str) -> bool {
-        self.choices.assumptions.iter().any(|assumption| {
-            *assumption.subject == *subject
-                && assumption.claim.accepts(value) == Some(!assumption.outcome)
-        })
+        self.find_assumption(subject, |it| it.claim.accepts(value) == Some(!it.outcome)).is_some()
     }
 
     /// The value that the way took an unknown variable to have.
     pub fn assumed_value(&self, subject: &str) -> Option<Text> {
-        self.choices.assumptions.iter().find_map(|assumption| match &assumption.claim {
-            Claim::Equals(value) if assumption.outcome && *assumption.subject == *subject => {
-                Some(value.clone())
-            }
-            _ => None,
-        })
+        let gives_value = |it: &Assumption| it.outcome && matches!(it.claim, Claim::Equals(_));
+        let Claim::Equals(value) = &self.find_assumption(subject, gives_value)?.claim else {
+            return None;
+        };
+        Some(value.clone())
     }
 
     pub fn default_of(&self, name: &str) -> Option<&Text> {
@@ -192,10 +221,11 @@ impl Way {
     /// Drops what was assumed about the variables that were assigned since `earlier`.
     pub fn forget_assumptions_since(&mut self, earlier: &Self) {
         self.forget_assumptions_on_arguments();
-        let variables = &self.process.variables;
-        self.choices
-            .assumptions
-            .retain(|it| variables.get(&it.subject) == earlier.process.variables.get(&it.subject));
+        if !self.choices.assumptions.is_empty() {
+            let changed = self.process.variables.differences(&earlier.process.variables);
+            let changed: FxHashSet<_> = changed.into_iter().map(|(name, ..)| name).collect();
+            self.choices.assumptions.retain(|it| !changed.contains(&it.subject));
+        }
         for assumption in &earlier.choices.assumptions {
             if !self.choices.assumptions.iter().any(|kept| Rc::ptr_eq(kept, assumption)) {
                 self.choices.assumptions.push(assumption.clone());
@@ -208,35 +238,45 @@ impl Way {
     }
 
     pub fn assume(&mut self, subject: &str, claim: Claim, outcome: bool) {
-        /// Forgetting only costs precision, and keeps very long scripts quick.
-        const MOST: usize = 256;
-        if self.choices.assumptions.len() >= MOST {
-            self.choices.assumptions.remove(0);
-        }
-        self.choices.assumptions.push(Rc::new(Assumption {
-            subject: subject.into(),
-            claim,
-            outcome,
-        }));
+        let (key, question) = (hash(subject), hash((subject, claim.as_str())));
+        let (subject, feature) = (subject.into(), hash((question, outcome)));
+        self.assume_all([Rc::new(Assumption { subject, claim, outcome, key, question, feature })]);
+    }
+
+    pub fn assume_all(&mut self, more: impl IntoIterator<Item = Rc<Assumption>>) {
+        let all = &mut self.choices.assumptions;
+        all.extend(more);
+        all.drain(..all.len().saturating_sub(MOST_ASSUMPTIONS));
     }
 
     /// The way has just assumed that a default does not hold, so whatever was made of it is
     /// no longer known.
     fn withdraw_default(&mut self, name: &str) {
         let Some(default) = self.default_of(name).and_then(Text::span) else { return };
-        self.spend_on(self.process.variables.0.len() * 16);
-        let replacement = self.assumed_value(name).unwrap_or_else(|| Text::unknown(default));
+        self.spend_on(self.process.variables.count() * 16);
+        let supposed = self.assumed_value(name);
+        let replacement = supposed.clone().unwrap_or_else(|| Text::unknown(default));
         // Unknown values from one place, such as an option's argument, need not be the same.
-        let is_known = self.default_of(name).is_some_and(|value| !has_unknown(value));
+        let known = self.default_of(name).and_then(Text::known).map(str::to_owned);
         let holds_default = |text: &Text| {
-            is_known && text.pieces().any(|(_, origin)| default.contains(origin.span))
+            known.is_some() && text.spans().any(|(_, written)| default.contains(written))
         };
-        for (other, variable) in self.process.variables.0.clone().iter() {
+        let withdraw = |variable: &mut Variable| {
+            (variable.elements, variable.is_default) = (vec![Text::unknown(default)], false);
+        };
+        for (other, variable) in self.process.variables.clone().iter() {
+            let is_copy = |only: &Text| known.as_deref() == Some(only) && holds_default(only);
             if **other == *name {
-                self.change(name, |variable| {
-                    variable.elements = vec![Text::unknown(default)];
-                    variable.is_default = false;
-                });
+                self.change(name, withdraw);
+            } else if let Some(value) = &supposed
+                && variable.is_default
+                && !variable.exported
+                && matches!(&variable.elements[..], [only] if is_copy(only))
+            {
+                // As an assumption, it keeps no ways apart that a test of several values unites.
+                self.change(other, withdraw);
+                self.forget_assumptions_on(other);
+                self.assume(other, Claim::Equals(value.clone()), true);
             } else if variable.elements.iter().any(holds_default) {
                 self.change(other, |variable| {
                     for element in &mut variable.elements {

@@ -22,7 +22,7 @@ pub struct Conjecture {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Test {
+pub struct Test {
     variable: u64,
     subject: u64,
     is_equation: bool,
@@ -41,7 +41,32 @@ impl Test {
     }
 }
 
+impl Conjecture {
+    /// The [`name_key`]s of the variables whose tests the way has chosen an outcome of.
+    pub fn chosen_variables(&self) -> impl Iterator<Item = u64> {
+        self.tests.iter().filter(|test| test.is_choice).map(|test| test.variable)
+    }
+
+    /// `None` unless they are all that has changed.
+    pub fn tests_since(&self, earlier: &Self) -> Option<&[Test]> {
+        let is_same = (self.holds, self.is_past_guard) == (earlier.holds, earlier.is_past_guard);
+        self.tests.get(earlier.tests.len()..).filter(|_| is_same)
+    }
+}
+
+/// The same for a name in any case.
+pub fn name_key(name: &str) -> u64 {
+    name.bytes().fold(0, |sum, byte| hash((sum, byte.to_ascii_lowercase())))
+}
+
 impl Way {
+    /// Notes the plain outcomes of tests, where the way has made no choice about their variables.
+    pub fn note_plain_tests<'a>(&mut self, tests: impl Iterator<Item = &'a Test>) {
+        let builds = self.builds();
+        let tests = tests.map(|test| Test { builds, ..*test });
+        Rc::make_mut(&mut self.choices.conjecture.tests).extend(tests);
+    }
+
     /// Notes that the way has left the plainest path.
     pub fn note_choice(&mut self, cost: u32) {
         self.choices.detours += cost;
@@ -51,10 +76,12 @@ impl Way {
 
     /// Notes the outcome of a test that could not be decided.
     pub fn note_test(&mut self, subject: &str, claim: Option<&Claim>, is_choice: bool) {
-        let reference = pattern!(r"(?-u)\$\((\w+)[):]|[$%!]\{?(?:env:)?(\w+)").captures(subject);
+        let references = pattern!(r"(?-u)\$\((\w+)[):]|[$%!]\{?(?:env:)?(\w+)");
+        let reference = subject.contains(['$', '%', '!']).then(|| references.captures(subject));
+        let reference = reference.flatten();
         let name = reference.and_then(|found| found.get(1).or(found.get(2)));
         let test = Test {
-            variable: hash(name.map_or(subject, |name| name.as_str()).to_ascii_lowercase()),
+            variable: name_key(name.map_or(subject, |name| name.as_str())),
             subject: hash(subject),
             is_equation: matches!(claim, Some(Claim::Equals(_))),
             is_understood: !matches!(claim, None | Some(Claim::Holds(_))),

@@ -6,6 +6,7 @@
 pub mod arms;
 pub mod assumptions;
 pub mod budget;
+pub mod bystanders;
 pub mod conjecture;
 pub mod definitions;
 pub mod folders;
@@ -15,6 +16,7 @@ pub mod merge;
 pub mod process;
 pub mod reach;
 pub mod signs;
+pub mod store;
 pub mod variables;
 pub mod way;
 
@@ -67,8 +69,7 @@ impl Dialect {
 
     /// The dialect of the script at a tree path, by its extension or its `#!` line.
     pub fn of_file(project: &Project, path: &str) -> Option<Self> {
-        let is_shell = path::extension(path).is_empty()
-            && starts_like_shell(&project.sources.files.head(path));
+        let is_shell = path::extension(path).is_empty() && starts_like_shell(&project.head(path));
         Self::of_extension(path).or(is_shell.then_some(Self::Shell))
     }
 }

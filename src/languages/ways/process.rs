@@ -7,7 +7,7 @@ use super::arms::Arm;
 use super::assumptions::Assumption;
 use super::conjecture::Conjecture;
 use super::definitions::{Functions, Relevance};
-use super::variables::Variables;
+use super::store::Variables;
 use crate::model::{Context, Versions, Word};
 use crate::source::{AbsolutePath, Span, Text};
 

@@ -34,7 +34,7 @@ pub fn may_reach_build(project: &Project, file: &SourceFile) -> bool {
 
 /// The same for the script that a word in the file `caller` names.
 pub fn may_call_build(project: &Project, caller: &str, word: &str) -> bool {
-    let callee = locate(project, caller, known_end(word));
+    let callee = locate(project, caller, after_last_variable(word));
     let callee = callee.and_then(|callee| project.sources.load(&callee).ok());
     callee.is_none_or(|file| may_reach_build(project, &file))
 }
@@ -109,7 +109,7 @@ impl Scan {
                     return Self { names_tool: true, ..scan };
                 }
                 let is_called = is_batch && previous.eq_ignore_ascii_case("call");
-                let end = known_end(word);
+                let end = after_last_variable(word);
                 match path::extension(end) {
                     _ if word.contains("://") || end.is_empty() || end.starts_with(':') => {}
                     "" if is_called => scan.scripts.extend([format!("{end}.bat")]),
@@ -126,8 +126,7 @@ impl Scan {
     }
 }
 
-/// What follows the last variable in a path.
-fn known_end(word: &str) -> &str {
+fn after_last_variable(word: &str) -> &str {
     let Some(variable) = word.rfind(['$', '%', '}', '!']) else { return word };
     match word[variable..].strip_prefix("%~dp0") {
         Some(rest) => rest,

@@ -5,12 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Way;
+use super::store::Variables;
 use crate::languages::texts::LONGEST_VALUE;
 use crate::model::Word;
 use crate::source::{Hop, Passage, Span, Text};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Variables(pub Rc<BTreeMap<Rc<str>, Rc<Variable>>>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
@@ -25,25 +23,17 @@ pub struct Variable {
 
 impl Variables {
     pub fn inherited(environment: &BTreeMap<String, Text>) -> Self {
-        let variables = environment.iter().map(|(name, value)| {
-            let variable = Variable { exported: true, ..Variable::new(vec![value.clone()]) };
-            (name.as_str().into(), Rc::new(variable))
-        });
-        Self(Rc::new(variables.collect()))
+        let inherit =
+            |value: &Text| Variable { exported: true, ..Variable::new(vec![value.clone()]) };
+        environment.iter().map(|(name, value)| (name.as_str(), inherit(value))).collect()
     }
 
     /// Those that a child process sees.
     pub fn exported(&self) -> Self {
-        let exported = self.0.iter().filter(|(_, variable)| variable.exported);
+        let exported = self.iter().filter(|(_, variable)| variable.exported);
         let inherit =
             |variable: &Variable| Variable { passage: Passage::Argument, ..variable.clone() };
-        Self(Rc::new(
-            exported.map(|(name, variable)| (name.clone(), Rc::new(inherit(variable)))).collect(),
-        ))
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Rc<Variable>> {
-        self.0.get(name)
+        exported.map(|(name, variable)| (&**name, inherit(variable))).collect()
     }
 }
 
@@ -78,7 +68,7 @@ impl Way {
     }
 
     pub fn all_variables(&self) -> impl Iterator<Item = (&str, &[Word])> {
-        self.process.variables.0.iter().map(|(name, variable)| (&**name, &variable.elements[..]))
+        self.process.variables.iter().map(|(name, variable)| (&**name, &variable.elements[..]))
     }
 
     /// The hop that a variable's value takes when it is substituted at `span`.
@@ -144,7 +134,7 @@ impl Way {
 
     /// Forgets the variables that hold one plain word, which a file of settings may replace.
     pub fn forget_plain_values(&mut self) {
-        for (name, variable) in self.process.variables.0.clone().iter() {
+        for (name, variable) in self.process.variables.clone().iter() {
             if matches!(&variable.elements[..], [only] if only.chars().all(char::is_alphanumeric)) {
                 self.forget(name);
             }
@@ -152,7 +142,7 @@ impl Way {
     }
 
     pub fn store(&mut self, name: &str, variable: Option<Rc<Variable>>) {
-        self.choices.assumptions.retain(|assumption| *assumption.subject != *name);
+        self.forget_assumptions_on(name);
         self.replace(name, variable);
     }
 
@@ -168,20 +158,13 @@ impl Way {
     fn replace(&mut self, name: &str, variable: Option<Rc<Variable>>) {
         let exported = variable.as_ref().filter(|variable| variable.exported);
         if let Some(value) = exported.and_then(|variable| variable.elements.first()) {
-            Arc::make_mut(&mut self.context.environment).insert(name.to_owned(), value.clone());
+            if self.context.environment.get(name) != Some(value) {
+                Arc::make_mut(&mut self.context.environment).insert(name.to_owned(), value.clone());
+            }
         } else if self.context.environment.contains_key(name) {
             Arc::make_mut(&mut self.context.environment).remove(name);
         }
-        // Ways that still share their variables are cheap to merge.
-        if variable.as_ref() == self.process.variables.get(name) {
-            return;
-        }
-        let variables = Rc::make_mut(&mut self.process.variables.0);
-        match (variable, variables.get_mut(name)) {
-            (Some(variable), Some(stored)) => *stored = variable,
-            (Some(variable), None) => drop(variables.insert(name.into(), variable)),
-            (None, _) => drop(variables.remove(name)),
-        }
+        self.process.variables.put(name, variable);
     }
 
     /// What outgrows the limit becomes unknown.
@@ -199,7 +182,7 @@ impl Way {
 /// Adds the hop to the pieces that the old value did not hold.
 fn mark_new_pieces(elements: &mut [Text], old: &[Text], hop: &Hop) {
     let known: rustc_hash::FxHashSet<_> =
-        old.iter().flat_map(Text::pieces).map(|(_, origin)| origin.span).collect();
+        old.iter().flat_map(Text::spans).map(|(_, span)| span).collect();
     for element in elements {
         *element = element.map_origins(|origin| {
             if known.contains(&origin.span) { origin.clone() } else { origin.through(hop.clone()) }

@@ -11,7 +11,7 @@ use super::budget::{Budget, MOST_COMMANDS};
 use super::history::Taken;
 use super::merge;
 use super::process::{Choices, Machine, Process, Streams};
-use super::variables::Variables;
+use super::store::Variables;
 use crate::languages::texts::LONGEST_VALUE;
 use crate::model::{Context, Limit, Step, Word};
 use crate::project::Project;
@@ -46,6 +46,8 @@ pub struct Way {
     pub is_tolerant: bool,
     /// The way has shown what it could, and others go on in its place.
     pub is_retired: bool,
+    /// So many ways wait elsewhere that one which has taken a branch takes the next as well.
+    pub shares_branches: bool,
     pub status: Status,
     /// The number that a function last returned.
     pub returned: Option<i32>,
@@ -100,6 +102,7 @@ impl Way {
             only_seeks_needs: false,
             is_tolerant: false,
             is_retired: false,
+            shares_branches: false,
             status: Status::Success,
             returned: None,
             last_step: None,

@@ -117,7 +117,7 @@ fn options(
 /// Leaves out the dependencies that a project's own code configures, whose options are their own.
 fn builds(job: &ResolvedJob) -> impl Iterator<Item = &Resolved> {
     let shapes = |Resolved { invocation, .. }: &Resolved| {
-        (invocation.tool.shapes_build)(&invocation.words) && !invocation.context.expected_to_fail
+        invocation.shapes_build() && !invocation.context.expected_to_fail
     };
     let is_of_dependency = |position: usize, command: &Resolved| {
         let parent = job.commands[..position].iter().rfind(|it| it.depth < command.depth);

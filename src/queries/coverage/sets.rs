@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::graph::{self, Declarer, Extent, Graph, ResolvedJob, Target};
-use crate::model::{Medium, NamedSet, Resolved, Value};
+use crate::model::{NamedSet, Resolved, Value};
 use crate::project::Project;
-use crate::source::{MARKERS, Span, UNKNOWN, UNKNOWN_WORDS, has_unknown, path, wildcards};
+use crate::source::{MARKERS, Span, UNKNOWN, UNKNOWN_WORDS, has_unknown, wildcards};
 use crate::tools;
 
 pub struct SetCoverage {
@@ -127,11 +127,7 @@ fn selections_in(project: &Project, files: Vec<String>) -> Vec<Selection> {
         let mut all = Vec::new();
         for job in &graph.jobs {
             // Each config and preset is checked as a job that selects it.
-            let is_written = |it: &&Resolved| {
-                it.invocation.context.medium != Medium::Stored
-                    || path::extension(&job.id.file) == "py"
-            };
-            all.extend(job.commands.iter().filter(is_written).flat_map(selections));
+            all.extend(job.commands.iter().filter(|it| !job.is_stored(it)).flat_map(selections));
         }
         all.extend(graph.mentions.iter().filter_map(|it| {
             let tool = it.invocation.tool;

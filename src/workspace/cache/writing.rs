@@ -63,7 +63,7 @@ impl<'a> Writer<'a> {
             {
                 asked = asked.with(Question::Text);
             }
-            let is_read = is_walked || asked.iter().any(Question::is_about_content);
+            let is_read = is_walked || asked.are_about_content();
             let answers = asked.iter().map(|it| Some((it, ledger.answer(it, name)?)));
             let answers = answers.collect::<Option<_>>()?;
             let stamp = is_read.then(|| ledger.stamp(name)).flatten();

@@ -1,6 +1,5 @@
 //! What a way shows: the pieces of its commands and variables, and its outcomes.
 
-use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -26,22 +25,13 @@ pub fn differing_variables(ways: &[Way]) -> FxHashSet<Rc<str>> {
     let mut differing = FxHashSet::default();
     let Some((first, others)) = ways.split_first() else { return differing };
     for other in others.iter().filter(|other| other.flow != Flow::Failed) {
-        let mut ours = first.process.variables.0.iter().peekable();
-        let is_shared = Rc::ptr_eq(&first.process.variables.0, &other.process.variables.0);
-        for (name, variable) in other.process.variables.0.iter().take_while(|_| !is_shared) {
-            while ours.next_if(|(own, _)| compare_names(own, name).is_lt()).is_some() {}
-            let own = ours.next_if(|(own, _)| compare_names(own, name).is_eq());
-            if own.is_none_or(|(_, own)| own != variable) && !other.is_idle(name) {
+        for (name, _, theirs) in first.process.variables.differences(&other.process.variables) {
+            if theirs.is_some() && !differing.contains(name) && !other.is_idle(name) {
                 differing.insert(name.clone());
             }
         }
     }
     differing
-}
-
-/// Ways that stem from one share most names, which then need not be read.
-pub fn compare_names(left: &Rc<str>, right: &Rc<str>) -> Ordering {
-    if Rc::ptr_eq(left, right) { Ordering::Equal } else { left.cmp(right) }
 }
 
 pub fn covering<'a>(
@@ -134,8 +124,9 @@ impl Features {
         }
         self.note_texts(1, way.streams.output.as_slice());
         for assumption in &way.choices.assumptions {
-            if self.is_unvisited(Rc::as_ptr(assumption)) && !way.is_idle(&assumption.subject) {
-                self.note((&assumption.subject, assumption.claim.as_str(), assumption.outcome));
+            let feature = hash((self.ending, assumption.feature));
+            if !self.hashes.contains(&feature) && !way.is_idle(&assumption.subject) {
+                self.hashes.insert(feature);
             }
         }
         self.add_written(way);

@@ -17,7 +17,7 @@ use twins::unite_equal;
 pub use features::{features, fingerprint, hash};
 
 /// Beyond this, branches share ways.
-const MOST_PLAIN_WAYS: usize = 96;
+pub const MOST_PLAIN_WAYS: usize = 96;
 
 /// Joins the ways after a branch. They must stem from one job and one matrix leg.
 pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
@@ -39,7 +39,8 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
         return ways;
     }
     let mut news = covering(ways.iter(), &differing);
-    if news.iter().filter(|news| **news != News::Nothing).count() > MOST_PLAIN_WAYS {
+    let needed = news.iter().filter(|news| **news != News::Nothing).count();
+    if needed > MOST_PLAIN_WAYS || ways[0].shares_branches {
         let busiest_first = std::iter::once(&ways[0]).chain(ways[1..].iter().rev());
         news = covering(busiest_first, &differing);
         news[1..].reverse();
@@ -72,7 +73,8 @@ pub fn into_jobs(mut ways: Vec<Way>, name: &str) -> Vec<Job> {
     let mut seen = Features::default();
     ways.retain(|way| seen.add_steps(way) && way.steps().any(is_worth_checking));
     let alternatives = Alternatives::of(&ways);
-    let assumed: Vec<_> = ways.iter().map(|way| way.assumed_beyond(&ways[0])).collect();
+    let plainly_assumed = ways.iter().take(1).flat_map(Way::assumed).collect();
+    let assumed: Vec<_> = ways.iter().map(|way| way.assumed_beyond(&plainly_assumed)).collect();
     let job = |(way, assumed)| Job { assumed, ..alternatives.job(way, name) };
     ways.into_iter().zip(assumed).map(job).chain(limits).collect()
 }
@@ -82,7 +84,9 @@ fn is_worth_checking(step: &Step) -> bool {
 }
 
 fn whereabouts(way: &Way) -> Option<Span> {
-    let mut values = way.process.variables.0.values().flat_map(|variable| &variable.elements);
+    let values = way
+        .all_variables()
+        .filter_map(|(name, elements)| Some((name, elements.iter().find_map(Text::span)?)));
     let built = || {
         way.steps().find_map(|step| match step {
             Step::Run(run) => Some(run.span),
@@ -92,7 +96,7 @@ fn whereabouts(way: &Way) -> Option<Span> {
     way.process
         .branch
         .or(way.process.callers.last().copied())
-        .or_else(|| values.find_map(Text::span))
+        .or_else(|| Some(values.min()?.1))
         .or_else(built)
 }
 

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::features::{compare_names, hash};
+use super::features::hash;
+use crate::languages::ways::assumptions::Assumption;
 use crate::languages::ways::{Flow, Way};
 use crate::model::Step;
 use crate::source::{Text, has_unknown};
@@ -51,30 +52,23 @@ enum Loose {
 
 /// `None` if the ways differ in a variable that matters.
 fn loose_variables(plain: &Way, other: &Way) -> Option<Vec<Loose>> {
-    let (ours, theirs) = (&plain.process.variables.0, &other.process.variables.0);
-    if Rc::ptr_eq(ours, theirs) || plain.flow == Flow::Failed {
+    if plain.flow == Flow::Failed {
         return Some(Vec::new());
     }
     let mut loose = Vec::new();
-    let mut theirs = theirs.iter().peekable();
-    for (name, variable) in ours.iter() {
-        while let Some((only_theirs, _)) =
-            theirs.next_if(|(other, _)| compare_names(other, name).is_lt())
-        {
-            plain.is_idle(only_theirs).then_some(())?;
-        }
-        match theirs.next_if(|(other, _)| compare_names(other, name).is_eq()).map(|(_, it)| it) {
-            Some(same) if same == variable => {}
-            Some(it)
-                if it.elements != variable.elements
-                    && (!is_unknown(&it.elements) || variable.elements.is_empty()) =>
+    for (name, ours, theirs) in plain.process.variables.differences(&other.process.variables) {
+        match (ours, theirs) {
+            (None, _) => plain.is_idle(name).then_some(())?,
+            (Some(ours), Some(theirs))
+                if theirs.elements != ours.elements
+                    && (!is_unknown(&theirs.elements) || ours.elements.is_empty()) =>
             {
                 loose.push(plain.is_idle(name).then(|| Loose::Idle(name.clone()))?);
             }
             _ => loose.push(Loose::Default(name.clone())),
         }
     }
-    theirs.all(|(name, _)| plain.is_idle(name)).then_some(loose)
+    Some(loose)
 }
 
 /// Makes `plain` stand for both ways. It assumes only what both did.
@@ -85,16 +79,12 @@ fn absorb(plain: &mut Way, other: &Way, loose: &[Loose]) {
     if other.context.removed.len() > plain.context.removed.len() {
         plain.context.removed = other.context.removed.clone();
     }
-    let shared = |from: &Way, other: &Way| {
-        let mut assumptions = from.choices.assumptions.clone();
-        assumptions.retain(|it| {
-            other.choices.assumptions.iter().any(|same| Rc::ptr_eq(same, it))
-                || other.decides(&it.subject, &it.claim) == Some(it.outcome)
-        });
-        assumptions
-    };
-    let more = shared(other, plain);
-    plain.choices.assumptions = shared(plain, other);
+    let (ours, theirs) = (plain.assumed_features(), other.assumed_features());
+    let agrees =
+        |way: &Way, it: &Assumption| way.decides(&it.subject, &it.claim) == Some(it.outcome);
+    let mut more = other.choices.assumptions.clone();
+    more.retain(|it| !ours.contains(&it.feature) && agrees(plain, it));
+    plain.choices.assumptions.retain(|it| theirs.contains(&it.feature) || agrees(other, it));
     for variable in loose {
         match variable {
             Loose::Default(name) => plain.change(name, |variable| variable.is_default = true),
