@@ -195,7 +195,9 @@ impl Workspace {
 
     fn first_bytes(&self, path: &str, count: u64) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(count as usize);
-        let read = self.open(path).map(|(reader, _)| reader.take(count).read_to_end(&mut bytes));
+        // With the length, no second call is needed to find the end.
+        let read = (self.open(path))
+            .map(|(reader, length)| reader.take(count.min(length)).read_to_end(&mut bytes));
         if matches!(read, Ok(Ok(_))) { bytes } else { Vec::new() }
     }
 

@@ -110,7 +110,7 @@ const FILES: &[(&str, &str, &[&str])] = &[
             "\n```sh\ncmake -S . -B j -DDEMO_LIB=ON\n```",
         ],
     ),
-    ("src/main.c", "", &["#ifdef DEMO_DOSC", "#ifdef DEMO_ZAP", "int main;"]),
+    ("src/main.c", "", &["#ifdef DEMO_DOSC", "#ifdef DEMO_ZAP", "#if DEMO_DOCS"]),
     ("build.log", "", &["+ cmake -S . -B k -DDEMO_GUP=ON", "done"]),
     (".gitignore", "", &["user.bazelrc", "flags.sh", "src/", "cache.cmake"]),
     (
@@ -237,8 +237,10 @@ fn each_change_is_noticed_by_itself() {
             check(&mut history, file, &change);
         }
         for added in lines.iter().filter(|line| hides_others(file, line)) {
+            history.remove(path);
+            report(&history.tree, &[]);
             history.write(path, text_of(file, |line| *line == added || !hides_others(file, line)));
-            check(&mut history, file, &format!("add {added} to {path}"));
+            check(&mut history, file, &format!("create {path} with {added}"));
         }
         history.remove(path);
         check(&mut history, file, &format!("delete {path}"));

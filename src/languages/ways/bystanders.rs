@@ -12,14 +12,12 @@ use super::assumptions::{Assumption, MOST_ASSUMPTIONS};
 use super::conjecture::{Test, name_key};
 use super::merge::{MOST_PLAIN_WAYS, merge};
 use super::way::Status;
-use super::{Flow, Way, with_setting};
+use super::{Flow, Way};
 use crate::languages::texts::names;
 use crate::source::Span;
 
 /// So few ways are quicker to run than to compare.
 const FEW_WAYS: usize = 8;
-/// The next test that all the ways take doubles them.
-const MOST_WAITING: usize = MOST_PLAIN_WAYS / 2;
 
 #[derive(Default)]
 pub struct Bystanders {
@@ -63,9 +61,7 @@ impl Bystanders {
         let Some(leader) = ways.first().cloned() else { return ways };
         let assumed = leader.assumed_features();
         let may_wait = |way: &mut Way| {
-            let differences = (self.count < MOST_WAITING)
-                .then(|| differences(&leader, &assumed, way))
-                .flatten()
+            let differences = differences(&leader, &assumed, way)
                 .filter(|names| names.iter().all(|name| !read.contains(name)));
             self.count += usize::from(differences.is_some());
             differences.map(|names| self.concerns.extend(names)).is_some()
@@ -81,8 +77,17 @@ impl Bystanders {
             has_split.set(has_split.get() || ways.len() > count);
             if ways.len() > count { merge(ways) } else { ways }
         };
-        let is_full = self.count == MOST_WAITING;
-        ways = with_setting(ways, |way| &mut way.shares_branches, is_full, run);
+        let is_full = self.count >= MOST_PLAIN_WAYS && ways.len() == 1;
+        ways = run(ways);
+        if is_full && ways.len() > 1 {
+            // The way that has waited longest takes the branches in the plainest's place.
+            let mut shared = run(Vec::from_iter(self.wake_oldest()));
+            if shared.len() == ways.len() {
+                ways.truncate(1);
+                shared.remove(0);
+            }
+            ways.append(&mut shared);
+        }
         let plainest = ways.iter().min_by_key(|way| way.choices.detours);
         match plainest.and_then(|after| gains(&leader, after)).zip(self.rounds.last_mut()) {
             Some((gains, round)) => (round.assumptions, round.tests) = gains,
@@ -106,17 +111,27 @@ impl Bystanders {
 
     /// The latest first, as [`merge`] would have left them.
     fn wake(&mut self) -> Vec<Way> {
-        let Self { mut rounds, .. } = std::mem::take(self);
         let mut ways = Vec::new();
-        for start in (0..rounds.len()).rev() {
-            for mut way in std::mem::take(&mut rounds[start].ways) {
-                let missed = &rounds[start..];
-                way.assume_all(missed.iter().flat_map(|round| &round.assumptions).cloned());
-                way.note_plain_tests(missed.iter().flat_map(|round| &round.tests));
-                ways.push(way);
-            }
+        for round in (0..self.rounds.len()).rev() {
+            let waiting = std::mem::take(&mut self.rounds[round].ways);
+            ways.extend(waiting.into_iter().map(|way| self.catch_up(way, round)));
         }
+        *self = Self::default();
         ways
+    }
+
+    fn wake_oldest(&mut self) -> Option<Way> {
+        let round = self.rounds.iter().position(|round| !round.ways.is_empty())?;
+        let way = self.rounds[round].ways.pop()?;
+        self.count -= 1;
+        Some(self.catch_up(way, round))
+    }
+
+    fn catch_up(&self, mut way: Way, round: usize) -> Way {
+        let missed = &self.rounds[round..];
+        way.assume_all(missed.iter().flat_map(|round| &round.assumptions).cloned());
+        way.note_plain_tests(missed.iter().flat_map(|round| &round.tests));
+        way
     }
 }
 

@@ -46,8 +46,6 @@ pub struct Way {
     pub is_tolerant: bool,
     /// The way has shown what it could, and others go on in its place.
     pub is_retired: bool,
-    /// So many ways wait elsewhere that one which has taken a branch takes the next as well.
-    pub shares_branches: bool,
     pub status: Status,
     /// The number that a function last returned.
     pub returned: Option<i32>,
@@ -102,7 +100,6 @@ impl Way {
             only_seeks_needs: false,
             is_tolerant: false,
             is_retired: false,
-            shares_branches: false,
             status: Status::Success,
             returned: None,
             last_step: None,

@@ -39,8 +39,7 @@ pub fn merge(mut ways: Vec<Way>) -> Vec<Way> {
         return ways;
     }
     let mut news = covering(ways.iter(), &differing);
-    let needed = news.iter().filter(|news| **news != News::Nothing).count();
-    if needed > MOST_PLAIN_WAYS || ways[0].shares_branches {
+    if news.iter().filter(|news| **news != News::Nothing).count() > MOST_PLAIN_WAYS {
         let busiest_first = std::iter::once(&ways[0]).chain(ways[1..].iter().rev());
         news = covering(busiest_first, &differing);
         news[1..].reverse();
