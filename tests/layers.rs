@@ -120,8 +120,8 @@ fn parallel_work_on_a_result_is_done_in_a_team() {
             && parallel.is_match(text)
             && !text.contains("team.work(")
     });
-    // `--add-ignore` runs without the cache.
-    loose.retain(|path| !path.ends_with("suppress.rs"));
+    // `--add-ignore` runs without the cache, and each trial of fixes is a result of its own.
+    loose.retain(|path| !path.ends_with("suppress.rs") && !path.ends_with("safety.rs"));
     assert_eq!(loose, [""; 0], "run each part in `Team::work` (source/basis.rs)");
 }
 

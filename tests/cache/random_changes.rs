@@ -23,6 +23,7 @@ const FILES: &[(&str, &str, &[&str])] = &[
             "include(cmake/options.cmake OPTIONAL)",
             "add_subdirectory(lib)",
             "file(GLOB parts cmake/*.cmake)\nforeach(part ${parts})\ninclude(${part})\nendforeach()",
+            "file(GLOB_RECURSE parts extra/*.cmake)\nforeach(part ${parts})\ninclude(${part})\nendforeach()",
             "if(DEMO_GPU AND DEMO_NET)\nmessage(FATAL_ERROR \"DEMO_GPU excludes DEMO_NET\")\nendif()",
             "if(DEMO_DOSC)\nendif()",
         ],
@@ -33,6 +34,7 @@ const FILES: &[(&str, &str, &[&str])] = &[
         &["option(DEMO_ZIP \"\" ON)", "set(DEMO_NET OFF CACHE BOOL \"\" FORCE)"],
     ),
     ("cmake/more.cmake", "", &["option(DEMO_GUP \"\" ON)", "option(DEMO_ZAP \"\" ON)", "if("]),
+    ("extra/deep/late.cmake", "", &["set(DEMO_GPU OFF CACHE BOOL \"\" FORCE)"]),
     ("lib/CMakeLists.txt", "", &["option(DEMO_LIB \"\" ON)", "project(lib C)"]),
     ("cache.cmake", "", &["set(DEMO_GPU ON CACHE BOOL \"\")", "set(DEMO_ZAP ON CACHE BOOL \"\")"]),
     (
@@ -70,12 +72,6 @@ const FILES: &[(&str, &str, &[&str])] = &[
             "      - run: bazel build --config=fast //...",
             "      - run: ci/run",
         ],
-    ),
-    (
-        ".github/workflows/release.yml",
-        "on: push\njobs:\n  linux:\n    runs-on: ubuntu-latest\n    steps:\n      \
-        - uses: actions/checkout@v4\n      - run: python tools/build.py --gpu\n",
-        &[],
     ),
     (
         "build.py",
@@ -219,7 +215,9 @@ fn text_of(file: usize, is_chosen: impl FnMut(&&&str) -> bool) -> String {
 fn each_change_is_noticed_by_itself() {
     let hides_others = |file: usize, line: &str| {
         matches!(FILES[file].0, ".gitignore" | "flaglint.toml" | "cmake/more.cmake")
-            || ["if(DEMO_DOSC)", "#ifdef", "FLAGS=\"-D"].iter().any(|it| line.starts_with(it))
+            || ["if(DEMO_DOSC)", "set(DEMO_GPU OFF", "#ifdef", "FLAGS=\"-D"]
+                .iter()
+                .any(|it| line.starts_with(it))
     };
     let usual = |file: usize| text_of(file, |line| !hides_others(file, line));
     let mut history = History::new(0);
