@@ -3,7 +3,7 @@
 
 Each PREFIX holds Autoconf, Automake and Libtool, and the macros of gettext, pkg-config and the
 Autoconf Archive. The table is the union over all of them. A macro's options are those that
-`autoconf --trace` shows when it is called alone.
+`autoconf --trace` shows when it is called alone. Most of the Archive's cannot be, and are read.
 """
 
 import argparse
@@ -53,10 +53,14 @@ def main() -> None:
         core |= own.keys()
         others |= more.keys()
         archive = definitions(prefix, ARCHIVE_FILES)
-        # The Archive's options change often, so only its macros without any count as known.
-        others |= archive.keys() - declaring(own | more | archive)
         for macro in sorted(declaring(own | more) - KINDS.keys()):
             options[macro] |= trace(prefix, macro)
+        with_options = archive.keys() & declaring(own | more | archive)
+        others |= archive.keys() - with_options
+        for macro in with_options:
+            if (spelt := spelt_options(macro, archive, options)) is not None:
+                others.add(macro)
+                options[macro] |= spelt
     others -= core
     releases = ", ".join(release(prefix, it) for prefix in prefixes for it in TOOLS)
     lines = [
@@ -127,6 +131,28 @@ def trace(prefix: Path, macro: str) -> set[str]:
             return {KINDS[kind] + variable(name) for kind, name in found if is_name(name)}
     print(f"{macro} cannot be called alone", file=sys.stderr)
     return set()
+
+
+def spelt_options(
+    macro: str, archive: dict[str, str], traced: dict[str, set[str]]
+) -> set[str] | None:
+    """From the code of an Archive macro and of all that it names. None if it computes a name."""
+    words = {macro}
+    while True:
+        text = "\n".join(archive[it] for it in words if it in archive)
+        if not (more := set(re.findall(r"\w+", text)) - words):
+            break
+        words |= more
+    calls = re.findall(rf"({'|'.join(KINDS)})\(\s*\[?([^,)]*?)\]?\s*[,)]", text)
+    # A word in capitals is a macro that stands for the name.
+    switches = [name for kind, name in calls if KINDS[kind]]
+    if any(not is_name(name) or re.search("[A-Z]{2}|^_|^ax_", name) for name in switches):
+        return None
+    found = {KINDS[kind] + variable(name) for kind, name in calls if is_name(name)}
+    inherited = {it for word in words - archive.keys() for it in traced.get(word, ())}
+    if any("$" in it and it[0].islower() for it in inherited):
+        return None
+    return found | {it for it in inherited if "$" not in it}
 
 
 def is_name(text: str) -> bool:

@@ -53,11 +53,15 @@ def finds(flaglint: Path, clones: Path, fix: Json) -> bool:
             and any(path == fix["path"] for path, _ in places(finding))
         )
 
-    with work_tree(clones, fix["repo"]) as tree:
-        before = [it for it in check(flaglint, tree, fix["before"]) if is_about_flag(it)]
+    def finds_in(tree: Path, path: str) -> bool:
+        before = [it for it in check(flaglint, tree, fix["before"], path) if is_about_flag(it)]
         if not any((fix["path"], fix["line"]) in places(finding) for finding in before):
             return False
-        return sum(map(is_about_flag, check(flaglint, tree, fix["after"]))) < len(before)
+        return sum(map(is_about_flag, check(flaglint, tree, fix["after"], path))) < len(before)
+
+    # The file alone is quicker, but a script may be wrong only for its callers.
+    with work_tree(clones, fix["repo"]) as tree:
+        return finds_in(tree, fix["path"]) or finds_in(tree, ".")
 
 
 def places(finding: Json) -> list[tuple[str, int]]:
@@ -84,13 +88,15 @@ def work_tree(clones: Path, repository: str) -> Iterator[Path]:
         yield Path(folder)
 
 
-def check(flaglint: Path, tree: Path, commit: str) -> list[Json]:
+def check(flaglint: Path, tree: Path, commit: str, path: str = ".") -> list[Json]:
     """The errors and warnings at a commit."""
     # A clone may lack its largest files, which hold no flags.
     reset = ["git", "read-tree", "--reset"]
     subprocess.run([*reset, "-u", commit], cwd=tree, capture_output=True, check=False)
     subprocess.run([*reset, commit], cwd=tree, check=True)
-    command = [str(flaglint), "check", "--format", "json"]
+    if not (tree / path).exists():
+        return []
+    command = [str(flaglint), "check", "--no-cache", "--format", "json", path]
     report = json.loads(subprocess.run(command, cwd=tree, capture_output=True, check=False).stdout)
     return [finding for finding in report["diagnostics"] if finding["severity"] != "note"]
 

@@ -2,16 +2,18 @@
 
 use super::Reading;
 use crate::hosts::programs::PROGRAMS;
-use crate::languages::ways::{Dialect, Way, into_jobs, reaches_build, run_command};
+use crate::languages::ways::{
+    Dialect, Way, into_jobs, names_build_program, reaches_build, run_command,
+};
 use crate::languages::{script, shell};
 use crate::model::{Context, Handover, Job, Medium, Os, Word};
-use crate::project::Project;
-use crate::source::{Span, Text};
+use crate::project::{Project, Table};
+use crate::source::{SourceFile, Span, Text, path};
 
 pub fn jobs(project: &Project, path: &str) -> Reading {
     let dialect = Dialect::of_file(project, path)?;
     Some(project.sources.load(path).map(|file| {
-        if !reaches_build(project, &file) {
+        if is_case_of_suite(project, &file) || !reaches_build(project, &file) {
             return Vec::new();
         }
         let mut way = Way::for_file(&PROGRAMS, project, &file, Medium::Script);
@@ -22,6 +24,19 @@ pub fn jobs(project: &Project, path: &str) -> Reading {
         };
         into_jobs(ways, "")
     }))
+}
+
+/// Whether a script is one of a great many in its folder, and has no build and no flag of its own.
+/// Each would run the suite's library again, which is checked by itself.
+fn is_case_of_suite(project: &Project, file: &SourceFile) -> bool {
+    const MOST_SCRIPTS: usize = 200;
+    static IS_SUITE: Table<str, bool> = Table::new(|project, folder| {
+        let names = project.sources.files.list(folder);
+        names.iter().filter(|name| Dialect::of_extension(name).is_some()).count() > MOST_SCRIPTS
+    });
+    *IS_SUITE.get(project, path::parent(&file.path))
+        && !names_build_program(project, &file.text)
+        && !project.tools.flag_marks().any(|mark| file.text.contains(mark))
 }
 
 /// The ways through a command that was given after `--`.

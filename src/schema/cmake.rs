@@ -188,7 +188,6 @@ pub struct Outside {
     /// Patterns for what many projects have a switch for, each with a verb of its own.
     pub common_subjects: Vec<String>,
     pub generated_presets: Vec<String>,
-    pub former_variables: Vec<String>,
     /// CMake's variables, each with the names that people give it.
     pub misremembered: BTreeMap<String, Vec<String>>,
     pub toolchains: Vec<Toolchain>,

@@ -93,7 +93,9 @@ fn strength(
     let is_surrounded = own + akin >= 2 && own > 0 && own + akin >= 2 * strangers;
     let is_marked = page.tool.flag_mark.is_some_and(|it| mention.flag(page.tool).starts_with(it))
         || SIGNS.of(page.tool).names.is_given();
-    let is_given = mention.is_in_call && !mention.is_beside_download && strangers <= own + akin + 1;
+    let is_given = mention.is_in_call
+        && (!mention.is_beside_download || page.is_own_recipe)
+        && strangers <= own + akin + 1;
     // The only stranger of its group, on a page that is about the project.
     let is_at_home = strangers <= 1
         && !mention.is_beside_download

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::model::{Mention, Shape, Tool};
 use crate::project::{Project, Table, search};
 use crate::schema::mentions::{FileKind, Reader, SIGNS};
-use crate::source::{path, pattern};
+use crate::source::{is_name_character, path, pattern};
 
 /// Each word with the position of a file that has it.
 type Words = FxHashMap<Box<str>, usize>;
@@ -84,12 +84,11 @@ fn add_words(tool: Tool, kind: Option<FileKind>, line: &str, mut add: impl FnMut
     if is_comment {
         return;
     }
-    let is_in_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
     if tool.look.is_distinct() {
         let assigned =
             kind.is_none().then(|| pattern!(r"^(?:set|SET)[ \t]*\([ \t]*[A-Za-z0-9_]+").find(line));
         let rest = &line[assigned.flatten().map_or(0, |found| found.end())..];
-        let all = rest.split(|it| !is_in_word(it));
+        let all = rest.split(|it| !is_name_character(it));
         all.filter(|word| word.bytes().any(|it| it.is_ascii_uppercase())).for_each(add);
     } else if kind.is_none() {
         let section = line.split_whitespace().next().unwrap_or_default();

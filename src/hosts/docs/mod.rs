@@ -8,7 +8,9 @@ mod relevance;
 mod restructured;
 
 pub(super) use placeholders::{is_vague_name, is_vague_value};
-pub(super) use relevance::{disclaims, dismisses, is_about_the_past, is_current_page};
+pub(super) use relevance::{
+    builds_other, disclaims, dismisses, is_about_the_past, is_current_page,
+};
 
 use std::sync::Arc;
 
@@ -81,6 +83,10 @@ pub fn jobs(project: &Project, file: &SourceFile) -> Vec<Job> {
                 reader.folders.start_section(level);
             }
             _ if skipped_level.is_some() => {}
+            // Its folders are not told, so its flags would be taken for this project's.
+            Item::Block { code, lead, .. } | Item::Inline { code, lead, .. }
+                if !folders::may_move(&code)
+                    && builds_other(project, relevance::last_sentence(lead)) => {}
             Item::Block { language, code, lead }
                 if relevance::is_advice(project.tools, &code, lead) =>
             {

@@ -3,7 +3,7 @@
 use crate::languages::texts::substitute;
 use crate::languages::ways::Dialect;
 use crate::model::{Names, Tools};
-use crate::source::{Text, pattern};
+use crate::source::{Text, is_name_character, pattern};
 
 /// Nouns that stand for a name or value when they are all that is written, or end it in capitals.
 const STAND_INS: [&str; 30] = [
@@ -135,13 +135,16 @@ pub fn is_vague_name(tools: &Tools, name: &str) -> bool {
     let mut parts = bare.split(['_', '-']);
     name.contains(['*', '|', '…'])
         || name.contains("...")
-        || Names("*_option *_option_name *_feature *_feature_name *_x").has(&bare)
+        || Names("*_flag *_option *_option_name *_feature *_feature_name *_x").has(&bare)
         || parts.clone().all(|part| {
             noun(part)
                 || (matches!(part, "some" | "my" | "other" | "x") || tools.interpret(part))
                     && bare.len() > part.len()
         }) && !tools.package_settings().any(|setting| setting.eq_ignore_ascii_case(&bare))
-        || parts.any(|part| matches!(part, "xxx" | "xx" | "xyz" | "yyy" | "foo" | "your"))
+        || parts.any(|part| {
+            matches!(part, "xxx" | "xx" | "xyz" | "yyy" | "foo" | "your")
+                || part.ends_with("name") && part.len() > "hostname".len()
+        })
 }
 
 /// `OPTIONS` or `EXTRA_ARGS`, as a word of its own.
@@ -165,14 +168,14 @@ fn is_made_up_path(value: &str) -> bool {
 pub fn is_vague_value(name: &str, value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let last = lower.rsplit(['_', '-']).next().unwrap_or_default();
-    let is_choice = |part: &str| {
-        !part.is_empty() && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-    };
+    let is_choice = |part: &str| !part.is_empty() && part.chars().all(is_name_character);
     let takes_path = matches!(name, "-S" | "-B" | "-C" | "--build" | "--install" | "--test-dir");
     let letters = |text: &str| text.to_ascii_lowercase().replace(['_', '-'], "");
     let is_letter = matches!(value, "N" | "X" | "n" | "x") && !name.starts_with("-D");
     value.contains('|')
         || value.starts_with('?')
+        // AsciiDoc closes its code with one.
+        || value.ends_with('+') && !value.ends_with("++")
         || (!takes_path && spells_out(name, &lower))
         || (value.ends_with("...") && !value.contains('/'))
         || (!takes_path && value.contains('/') && value.split('/').all(is_choice))

@@ -1,10 +1,12 @@
 //! Tells what a page asks its reader to run from what it only quotes.
 
+use crate::hosts::programs::is_own_name;
 use crate::model::Tools;
+use crate::project::Project;
 use crate::source::{path, pattern};
 
 /// Folders of other projects' pages, and of pages that are never brought up to date.
-const OTHER_FOLDERS: [&str; 21] = [
+const OTHER_FOLDERS: [&str; 22] = [
     "thirdparty",
     "3rdparty",
     "vendor",
@@ -18,6 +20,7 @@ const OTHER_FOLDERS: [&str; 21] = [
     "posts",
     "archive",
     "archived",
+    "legacy",
     "releases",
     "rfc",
     "rfcs",
@@ -168,6 +171,28 @@ pub fn is_whole_command(tools: &Tools, code: &str, lead: &str, tail: &str) -> bo
         && !disclaims(tail.split(". ").next().unwrap_or_default())
 }
 
+/// Whether a sentence has its reader build something that bears another name than the project.
+pub fn builds_other(project: &Project, sentence: &str) -> bool {
+    let built = pattern!(
+        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ [`*]*([\w+-]+)[`*]* \s+ with\b
+          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:must|should|needs\ to|has\ to) \s+be\s+ (?:built|configured|compiled)
+          | \bthe\s+ ([\w+-]+) \s+subproject"
+    );
+    // Ordinary words have no capital within them, also in a heading.
+    let is_proper = |name: &str| {
+        name.len() > 3
+            && (name[1..].contains(|it: char| it.is_ascii_uppercase() || it.is_ascii_digit())
+                || name.contains("lib") && !name.starts_with("librar"))
+    };
+    let is_own = |name: &str| {
+        let bare = name.trim_start_matches("lib");
+        [name, bare, &format!("lib{name}")].iter().any(|it| is_own_name(project, it))
+            || project.tools.are_hinted_in(name)
+    };
+    let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
+    names.any(|name| is_proper(name.as_str()) && !is_own(name.as_str()))
+}
+
 /// Whether prose or a comment marks the command after it as one not to run.
 pub fn dismisses(prose: &str) -> bool {
     let end = prose.trim_matches(|it: char| !it.is_alphanumeric()).to_ascii_lowercase();
@@ -184,7 +209,7 @@ pub fn disclaims(prose: &str) -> bool {
     DISCLAIMERS.iter().any(|phrase| prose.contains(phrase))
 }
 
-fn last_sentence(prose: &str) -> &str {
+pub fn last_sentence(prose: &str) -> &str {
     let prose = prose[prose.ceil_char_boundary(prose.len().saturating_sub(REACH))..].trim_end();
     let start = [". ", ".\n", ".\r"].iter().filter_map(|stop| prose.rfind(stop)).max();
     &prose[start.unwrap_or(0)..]

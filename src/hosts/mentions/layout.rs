@@ -5,8 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::flags::Found;
-use crate::hosts::docs::{disclaims, dismisses, is_about_the_past};
+use crate::hosts::docs::{builds_other, disclaims, dismisses, is_about_the_past};
 use crate::model::{Mention, Shape, Tool};
+use crate::project::Project;
 use crate::schema::mentions::{FileKind, SIGNS};
 use crate::source::{SourceFile, pattern};
 
@@ -17,11 +18,11 @@ const LINES_IN_CALL: usize = 2;
 const LINES_IN_ROW: usize = 12;
 
 pub fn groups(
+    project: &Project,
     tool: Tool,
     kind: FileKind,
     file: &SourceFile,
     found: Vec<Found>,
-    is_own_name: &dyn Fn(&str) -> bool,
 ) -> Vec<Vec<Mention>> {
     let layout = Layout { tool, kind, file };
     let past = if kind == FileKind::Document && !found.is_empty() {
@@ -33,7 +34,7 @@ pub fn groups(
         let start = mention.span.start as usize;
         !past.iter().any(|section| section.contains(&start))
             && !layout.is_dismissed(mention)
-            && layout.built(mention).is_none_or(|it| is_own_name(it) || tool.is_named_in(it))
+            && !layout.is_for_other_project(project, mention)
     };
     let mut found: Vec<_> = found.into_iter().filter(is_current).collect();
     // A row may start with a short name for the flag that a later cell spells out.
@@ -181,14 +182,22 @@ impl Layout<'_> {
         self.file.text.get(self.sentence_range(mention)).unwrap_or_default()
     }
 
-    /// The project that the sentence has its reader build with the flag.
-    fn built(&self, mention: &Mention) -> Option<&str> {
-        let named = pattern!(
-            r"(?-u)(?:(?i:build|configur|compil|install)(?:e|ing)?\s+[`*]*([A-Z][\w+-]+)[`*]*\s+with|the\s+([\w+-]+)\s+subproject)\b"
-        );
-        let start = mention.is_prose.then(|| self.sentence_range(mention).start)?;
-        let parts = named.captures(self.file.text.get(start..mention.span.start as usize)?)?;
-        Some(parts.get(1).or(parts.get(2))?.as_str())
+    /// Whether the prose before it has its reader build another project.
+    fn is_for_other_project(&self, project: &Project, mention: &Mention) -> bool {
+        let sentence = || {
+            let range = self.sentence_range(mention).start..mention.span.start as usize;
+            self.file.text.get(range).unwrap_or_default()
+        };
+        mention.is_prose
+            && (builds_other(project, sentence())
+                || builds_other(project, self.introduction(mention)))
+    }
+
+    /// The line with a colon that leads up to a block or a list.
+    fn introduction(&self, mention: &Mention) -> &str {
+        let paragraphs = self.before(mention).rsplit("\n\n").flat_map(|it| it.rsplit("\n\r\n"));
+        let mut lines = paragraphs.take(2).flat_map(|it| it.lines().rev());
+        lines.find(|line| line.trim_end().ends_with(':')).unwrap_or_default()
     }
 
     /// Whether it is commented out, or the prose calls it old or wrong.
@@ -214,11 +223,6 @@ impl Layout<'_> {
         let (text, start) = (&self.file.text, mention.span.start as usize);
         let line_end =
             self.file.line_range_at(start).end.min(text.floor_char_boundary(start + REACH));
-        let introduction = || {
-            let paragraphs = self.before(mention).rsplit("\n\n").flat_map(|it| it.rsplit("\n\r\n"));
-            let mut lines = paragraphs.take(2).flat_map(|it| it.lines().rev());
-            lines.find(|line| line.trim_end().ends_with(':')).unwrap_or_default()
-        };
         let in_past_markup = pattern!(
             r"(?m)^\.\.(?: (?:deprecated|versionchanged|versionremoved)::.*| [^:\n]*|\r?)(?:\n(?:[ \t].*|\r?))*\z"
         );
@@ -228,7 +232,7 @@ impl Layout<'_> {
             || pattern!(r"(?i-u)^\s*(?:error|warning):|\bignores [`\s]*$").is_match(line)
             || disclaims(&text[start..line_end])
             || disclaims(self.sentence(mention))
-            || dismisses(introduction())
+            || dismisses(self.introduction(mention))
     }
 
     /// Whether it is given to another program. No compiler's macro is turned on as a switch is.

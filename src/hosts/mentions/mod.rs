@@ -47,7 +47,7 @@ pub fn pages(project: &Project, path: &str) -> Vec<Page> {
             if tool.is_driver() { drivers(project, text) } else { nearby(project, tool, path) };
         let file = (!projects.is_empty()).then(|| project.sources.load(path).ok())??;
         let found = flags::find(project.tools, tool, kind, &file);
-        let groups = layout::groups(tool, kind, &file, found, &|it| is_own_name(project, it));
+        let groups = layout::groups(project, tool, kind, &file, found);
         let is_own_recipe = !groups.is_empty() && is_own_recipe(project, &file);
         (!groups.is_empty()).then_some(Page { tool, projects, is_own_recipe, groups })
     };

@@ -195,7 +195,10 @@ impl Call<'_> {
                     && gap.matches('\n').count() == 1
             })
         };
+        // An empty variable before it stood for a program.
+        let is_later_word = |it: Span| it.overlaps(self.span) && it.start > self.span.start;
         is_flag
+            && !self.program.span().is_some_and(is_later_word)
             && way.context.medium != Medium::Log
             && build.span.file == self.span.file
             && is_next_line()

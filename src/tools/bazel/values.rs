@@ -3,7 +3,7 @@
 use super::arguments::read_bool;
 use crate::model::quoted_list;
 use crate::schema::bazel::{Definition, ValueType};
-use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
+use crate::source::{UNKNOWN, UNKNOWN_WORDS, has_unknown, is_name_character, path};
 
 pub struct Rejection<'a> {
     /// The value, or the entry of it that is at fault.
@@ -76,7 +76,7 @@ fn accepts(definition: &Definition, value: &str) -> bool {
             None => !value.is_empty(),
         },
         ValueType::Alias => assignment.is_some_and(|(name, label)| {
-            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            name.bytes().all(is_name_character)
                 && ["//", "@", "no//", "no@"].iter().any(|start| label.starts_with(start))
                 && !label.contains('=')
         }),

@@ -4,7 +4,7 @@ use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use crate::project::{Project, Table, search};
-use crate::source::path;
+use crate::source::{is_name_character, path};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Among {
@@ -31,9 +31,7 @@ fn is_code(file: &str) -> bool {
 /// Whether the name stands outside a comment.
 pub fn is_spelt(project: &Project, name: &str, among: Among) -> bool {
     static SPELT: Table<(String, Among), bool> = Table::new(|project, (name, among)| {
-        let is_part = |byte: Option<&u8>| {
-            byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-        };
+        let is_part = |byte: Option<&u8>| byte.copied().is_some_and(is_name_character);
         let finder = memmem::Finder::new(name);
         let spells = |path: &&String| {
             let Ok(file) = project.sources.load(path) else { return false };

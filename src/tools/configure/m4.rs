@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::Limit;
 use crate::source::partial::UNKNOWN_TEXT;
-use crate::source::{MAX_NESTING, Span, Text};
+use crate::source::{MAX_NESTING, Span, Text, is_name_character};
 
 /// The largest projects take a few million.
 const MOST_BYTES: usize = 32 << 20;
@@ -136,7 +136,6 @@ impl<Own: Library> Expander<Own> {
         {
             let rest = &text[start..];
             let (first, opener) = (rest.as_bytes()[0], self.quotes[0].bytes().next());
-            let is_in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
             let length = |is_part: &dyn Fn(u8) -> bool| {
                 1 + rest.bytes().skip(1).take_while(|it| is_part(*it)).count()
             };
@@ -155,13 +154,13 @@ impl<Own: Library> Expander<Own> {
                     open = if first == b'(' { open + 1 } else { open.saturating_sub(1) };
                     1
                 }
-                _ if is_in_word(first) => length(&is_in_word),
+                _ if is_name_character(first) => length(&is_name_character),
                 _ => length(&|byte| {
-                    !is_in_word(byte) && !b"#(),".contains(&byte) && Some(byte) != opener
+                    !is_name_character(byte) && !b"#(),".contains(&byte) && Some(byte) != opener
                 }),
             };
             self.go_to(start + length);
-            if !is_in_word(first) || !self.call(&text, start, start + length, &mut output) {
+            if !is_name_character(first) || !self.call(&text, start, start + length, &mut output) {
                 output.push_slice(&text, start..start + length);
             }
         }

@@ -5,7 +5,7 @@ use crate::hosts::ci::{actions, load};
 use crate::languages::ways::Way;
 use crate::model::{Fault, Flaw, Related, nearest};
 use crate::project::Project;
-use crate::source::{Text, pattern};
+use crate::source::{Text, is_name_character, pattern};
 use crate::syntax::yaml::Node;
 
 pub fn faults(project: &Project, workflow: &Node, way: &Way) -> Vec<Fault> {
@@ -47,10 +47,10 @@ fn never_arrives(flag: &Text, key: &Node, reason: String) -> Fault {
 /// Whether the word stands in a text or key, in any case.
 fn spells(node: &Node, word: &str) -> bool {
     let word = word.to_ascii_lowercase();
-    let is_part = |it: char| it.is_ascii_alphanumeric() || it == '_';
     node.any_text(&|text| {
         let text = text.to_ascii_lowercase();
-        text.match_indices(&word).any(|(start, _)| !text[start + word.len()..].starts_with(is_part))
+        text.match_indices(&word)
+            .any(|(start, _)| !text[start + word.len()..].starts_with(is_name_character))
     })
 }
 

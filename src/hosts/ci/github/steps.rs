@@ -12,7 +12,7 @@ use crate::languages::texts;
 use crate::languages::ways::{Dialect, Way};
 use crate::model::{Limit, Step};
 use crate::project::Project;
-use crate::source::{AbsolutePath, Author, Origin, Text, has_unknown};
+use crate::source::{AbsolutePath, Author, Origin, Text, has_unknown, is_name_character};
 use crate::syntax::yaml::Node;
 
 /// The files through which a step passes values on to later ones.
@@ -255,7 +255,7 @@ fn exported_names(script: &str) -> Vec<&str> {
     let lines = script.lines().filter(|line| line.contains("GITHUB_ENV"));
     let names = lines.filter_map(|line| line.split_once("echo ")?.1.split_once('='));
     let names = names.map(|(name, _)| name.trim_start_matches(['"', '\'']));
-    let is_name = |name: &&str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    let is_name = |name: &&str| name.chars().all(is_name_character);
     // One that the script also reads may come with the machine, as `PATH` does.
     let is_read = |name: &&str| {
         [format!("${name}"), format!("${{{name}")].iter().any(|it| script.contains(it))

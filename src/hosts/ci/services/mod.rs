@@ -14,7 +14,7 @@ use crate::hosts::images::apply_image;
 use crate::languages::ways::{Dialect, Way};
 use crate::model::{Job, Os};
 use crate::project::Project;
-use crate::source::{AbsolutePath, Author, Origin, Passage, Text, TreePath};
+use crate::source::{AbsolutePath, Author, Origin, Passage, Text, TreePath, is_name_character};
 use crate::syntax::yaml::Node;
 use scripts::Scripts;
 
@@ -177,7 +177,7 @@ impl Plan {
     }
 
     fn leg_variables(&self) -> impl Iterator<Item = &str> {
-        let is_name = |name: &&str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_name = |name: &&str| name.chars().all(is_name_character);
         self.leg.iter().flat_map(move |(key, value)| {
             let lines = value.one_or_many().iter().filter(|_| key.as_str() == "env");
             let words = lines.flat_map(|line| line.as_str().split_whitespace());

@@ -90,6 +90,16 @@ impl Machine<'_> {
                 }
                 let is_foreign = !name.starts_with("check_") && !name.starts_with("cmake_");
                 self.build.may_make_more |= is_foreign;
+                let is_new = |it: &Word| !self.build.targets.contains_key(&it.name());
+                if name.starts_with("add_")
+                    && self.survey.is_none()
+                    && words.first().is_some_and(is_new)
+                {
+                    self.run_when(None, |machine| {
+                        machine.add_other_target(words);
+                        Flow::Next
+                    });
+                }
                 // A package's commands may be a build system of their own.
                 if is_foreign && self.world.has_unread_package && self.store.depth() == 0 {
                     self.may_enable_testing();

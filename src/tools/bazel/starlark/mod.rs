@@ -12,7 +12,7 @@ use super::specs;
 use super::workspace::{self, Site};
 use crate::model::{OptionSpec, nearest};
 use crate::project::{Project, Table};
-use crate::source::{Span, path};
+use crate::source::{Span, is_word_character, path};
 use file::{StarlarkFile, Target, read};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -175,8 +175,8 @@ fn setting_type(target: &Target, helpers: impl Fn() -> Vec<Arc<StarlarkFile>>) -
 }
 
 fn holds_word(text: &str, word: &str) -> bool {
-    let is_inner = |character: char| character.is_alphanumeric() || character == '_';
     text.match_indices(word).any(|(start, _)| {
-        !text[..start].ends_with(is_inner) && !text[start + word.len()..].starts_with(is_inner)
+        !text[..start].ends_with(is_word_character)
+            && !text[start + word.len()..].starts_with(is_word_character)
     })
 }

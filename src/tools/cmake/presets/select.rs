@@ -103,8 +103,7 @@ impl Selection<'_> {
         );
         let Some(preset) = presets.get(self.kind, self.name.known()?) else {
             // A script that lists the presets may well pick another for one that is not there.
-            let asks_first = context.medium == Medium::Script
-                && self.name.pieces().any(|(_, origin)| origin.hops().next().is_some())
+            let asks_first = self.name.pieces().any(|(_, origin)| origin.hops().next().is_some())
                 && (self.flag.span())
                     .is_some_and(|it| project.sources.get(it.file).text.contains("--list-presets"));
             facts.extend(self.undefined(&presets, context).filter(|_| !asks_first).map(Fact::from));

@@ -12,10 +12,8 @@ use crate::tools::cmake::spelling::slip_of;
 pub const BUILD_TYPES: [&str; 4] = ["Debug", "Release", "RelWithDebInfo", "MinSizeRel"];
 
 /// The tables' names, in which `<LANG>` still stands.
-static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-    let former = OUTSIDE.former_variables.iter().map(String::as_str);
-    VARIABLES.documented.lines().chain(VARIABLES.internal.lines()).chain(former).collect()
-});
+static NAMES: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| VARIABLES.documented.lines().chain(VARIABLES.internal.lines()).collect());
 
 /// The names with a further placeholder, as the text before it, itself, and the text after it.
 static PATTERNS: LazyLock<Vec<(&str, &str, &str)>> = LazyLock::new(|| {

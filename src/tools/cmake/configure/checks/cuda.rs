@@ -2,7 +2,7 @@
 
 use crate::languages::cmake;
 use crate::model::{
-    Fact, Fault, Mismatch, Pin, Presence, Related, Severity, Value, Version, WrongValue,
+    Fact, Fault, Mismatch, Opener, Pin, Presence, Related, Severity, Value, Version, WrongValue,
 };
 use crate::schema::cmake::Release;
 use crate::schema::cuda::TOOLKITS;
@@ -35,9 +35,11 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
         Severity::Warning
     };
     let given = setup.cache.get(ARCHITECTURES);
-    // A project that rewrites the value may accept a syntax of its own.
+    // A project that rewrites the value may accept a syntax of its own, and a module its own words.
+    let has_module = learnt.outcome.openings.iter().any(|it| it.kind == Opener::UnreadModule);
     let is_as_given = |given: &&Definition| {
-        in_force == Some(given.value.as_str()) || !learnt.inventory.knows(ARCHITECTURES)
+        (in_force == Some(given.value.as_str()) || !learnt.inventory.knows(ARCHITECTURES))
+            && !(has_module && given.value.chars().all(char::is_alphabetic))
     };
     if let Some(fact) =
         given.filter(is_as_given).and_then(|given| check_syntax(setup, given, severity))

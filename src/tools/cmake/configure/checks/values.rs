@@ -4,7 +4,7 @@ use super::builtins::{self, BUILD_TYPES};
 use crate::languages::cmake::{Declaration, Uses};
 use crate::model::{Fact, Severity, Value, WrongValue};
 use crate::schema::cmake::{COMMANDS, Choices, OUTSIDE, VARIABLES};
-use crate::source::{Origin, Stance, has_unknown, wildcards};
+use crate::source::{Origin, Stance, has_unknown, pattern, wildcards};
 use crate::tools::cmake::CMAKE;
 use crate::tools::cmake::command_line::{Definition, stance_of};
 use crate::tools::cmake::configure::{Learnt, Setup};
@@ -247,17 +247,24 @@ impl Given<'_> {
             })
             || setup.cache.in_force().any(has_flags);
         // Whoever brings their own flags may name a type that adds none.
-        let brings_flags = [("CFLAGS", "CMAKE_C_FLAGS"), ("CXXFLAGS", "CMAKE_CXX_FLAGS")]
-            .iter()
-            .any(|(own, cached)| {
-                setup.environment(own).or(setup.cache.get(cached).map(|it| &it.value)).is_some()
-            });
+        let brings_flags = [
+            ("CFLAGS", "CMAKE_C_FLAGS"),
+            ("CXXFLAGS", "CMAKE_CXX_FLAGS"),
+            ("FFLAGS", "CMAKE_Fortran_FLAGS"),
+        ]
+        .iter()
+        .any(|(own, cached)| {
+            setup.environment(own).or(setup.cache.get(cached).map(|it| &it.value)).is_some()
+        });
         let is_in_sight = setup.is_certain()
             && !brings_flags
             && setup.hooks.is_empty()
             && !setup.cache.is_partial
             && !self.uses.has_other_uses;
-        let is_no_type = slip_of(value, BUILD_TYPES).is_some() || CONSTANTS.contains(&&*upper);
+        let is_spelt_out = pattern!("^REL[A-Z]*WITHDEB[A-Z]*INFO$|^MIN[A-Z]*SIZEREL[A-Z]*$");
+        let is_no_type = slip_of(value, BUILD_TYPES).is_some()
+            || is_spelt_out.is_match(&upper)
+            || CONSTANTS.contains(&&*upper);
         (!is_custom && (is_in_sight || is_no_type)).then(|| {
             self.wrong(BUILD_TYPES.map(str::to_owned).into(), "it selects no compiler flags")
         })

@@ -283,8 +283,11 @@ impl<'a> World<'a> {
 
     /// Whether an unknown dependency is named after the project, and so shares its prefix.
     fn may_be_sisters(&self, name: &str) -> bool {
-        let prefix = name.split('_').next().unwrap_or(name).to_ascii_lowercase();
-        self.unseen().unknown_names.iter().any(|it| it.starts_with(&prefix))
+        let (first, name) = (folded(name.split('_').next().unwrap_or(name)), folded(name));
+        let whole = self.inventory.project_names.first().map(|it| folded(it));
+        let prefix =
+            whole.filter(|it| it.len() > first.len() && name.starts_with(it)).unwrap_or(first);
+        self.unseen().unknown_names.iter().any(|it| folded(it).starts_with(&prefix))
     }
 
     /// The environment may name a well-known toolchain, unless the command is typed here.
