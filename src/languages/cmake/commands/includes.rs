@@ -87,7 +87,7 @@ impl Machine<'_> {
             .starts_with("Find")
             && download.is_none();
         let tree_path = path::to_tree(&file);
-        let is_framework = text::is_identifier(name)
+        let is_framework = !name.contains(['/', '.', UNKNOWN])
             || tree_path.is_some_and(|it| self.project.config.is_in_submodule(it));
         let kind = match () {
             () if is_generated || is_packages && !is_framework => Opener::Generated,

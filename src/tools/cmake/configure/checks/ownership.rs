@@ -59,6 +59,11 @@ pub fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
     };
     let is_named_so =
         inventory.project_names.iter().any(|project| starts_with(name, &project.replace('-', "_")));
+    // A dependency may share the first word of the project's name, but hardly all.
+    let whole = inventory.project_names.first().map(|it| it.replace('-', "_"));
+    if whole.is_some_and(|it| it.contains('_') && starts_with(name, &it)) {
+        return true;
+    }
     let is_dependencys = |dependency: &String| {
         dependency.eq_ignore_ascii_case(first) || starts_with(name, &dependency.replace('-', "_"))
     };
