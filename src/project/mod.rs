@@ -29,6 +29,8 @@ pub struct Project {
     pub interruption: Option<Interruption>,
     /// Set by the server, which asks about a document's jobs many times between two edits.
     pub keeps_jobs: bool,
+    /// How often changed files have been forgotten.
+    pub edits: usize,
     remembered: Remembered,
 }
 
@@ -44,6 +46,7 @@ impl Project {
             retired: Vec::new(),
             interruption: None,
             keeps_jobs: false,
+            edits: 0,
             remembered: Remembered::new(),
         })
     }
@@ -90,6 +93,7 @@ impl Project {
     /// Drops what rests on files whose text changed. A file that appears or vanishes needs a
     /// new project.
     pub fn forget(&mut self, paths: &[&str]) {
+        self.edits += 1;
         let change = Change::of_texts(paths);
         self.sources.forget(&change);
         self.remembered.forget(change);

@@ -16,7 +16,7 @@ const BLOCK: usize = 32;
 
 /// The elements that both start and end with, and the others as optional ones between them.
 pub fn either(left: &Arc<str>, right: &Arc<str>) -> Arc<str> {
-    if left == right {
+    if Arc::ptr_eq(left, right) || left == right {
         return left.clone();
     }
     // Neither generated code nor a long list of sources decides anything, and each merge copies it.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
-use super::machine::{Binding, Flow, Machine, Source};
+use super::machine::{Binding, Flow, Machine, Memos, Recall, Source};
 use super::name::Name;
 use super::slice::{Slice, Vertex};
 use super::{Entry, Inventory, Outcome, Override, OverrideKind, Request, Subject, text};
@@ -119,15 +119,25 @@ fn run_with(
     let Some((_, start)) = Code::load(project, &top) else {
         return (Outcome { may_make_more: true, ..Outcome::default() }, true);
     };
-    let mut machine = Machine::new(project, request, None, start);
-    machine.slicing.slice = slice;
-    machine.slicing.inventory = Some(inventory);
-    machine.slicing.summaries = inventory.summaries.as_deref();
-    if inventory.graph.is_none() {
-        machine.expect_vast_project();
+    let memos = Memos::of(project);
+    let configure = |recalls: bool| {
+        let mut machine = Machine::new(project, request, None, start);
+        machine.slicing.slice = slice;
+        machine.slicing.inventory = Some(inventory);
+        machine.slicing.summaries = inventory.summaries.as_deref();
+        if inventory.graph.is_none() {
+            machine.expect_vast_project();
+        } else if recalls {
+            machine.recall = Recall::new(&memos, &inventory.subject, slice);
+        }
+        (machine.include_file(&top, false), machine)
+    };
+    let (mut flow, mut machine) = configure(true);
+    // Where a run meets its limit must not depend on the runs before it.
+    if machine.recall.has_replayed && machine.budget.is_half_spent() {
+        (flow, machine) = configure(false);
     }
-    let has_ended =
-        machine.include_file(&top, false) == Flow::Next && machine.budget.exhausted.is_none();
+    let has_ended = flow == Flow::Next && machine.budget.exhausted.is_none();
     let is_open = !machine.world.openings.is_empty() || !has_ended;
     let asked = || (0..request.cache.len()).filter(|entry| request.cache[*entry].is_asked);
     let unread =

@@ -10,6 +10,8 @@ mod compilation;
 mod evaluation;
 mod learnt;
 mod machine;
+#[cfg(test)]
+mod memo_tests;
 mod name;
 mod outcome;
 mod script;

@@ -1,6 +1,6 @@
 //! Names of variables and commands, hashed once.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -22,6 +22,11 @@ impl Name {
     #[inline]
     pub fn text(&self) -> Arc<str> {
         self.text.clone()
+    }
+
+    #[inline]
+    pub fn is_build_folder(&self) -> bool {
+        self.text.as_bytes().last_chunk() == Some(b"BINARY_DIR")
     }
 }
 
@@ -46,4 +51,9 @@ impl Deref for Name {
     fn deref(&self) -> &str {
         &self.text
     }
+}
+
+/// A hash that is good enough to stand for the value.
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }

@@ -20,7 +20,7 @@ pub struct Request {
     pub generator: Option<String>,
     /// The cache after presets, `-D`, `-U` and `-C`, each name once. Toolchains and project
     /// includes are found through their variables here.
-    pub cache: Vec<Entry>,
+    pub cache: Arc<[Entry]>,
     /// An unknown word, or a script that cannot be read, may have set any other name.
     pub cache_is_partial: bool,
     /// The options that an earlier configure may have left with another value than their default.
@@ -171,7 +171,7 @@ pub struct Target {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TargetKind {
     Executable,
     StaticLibrary,

@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::name::Name;
+use super::name::{Name, digest};
 use super::text;
 use crate::source::Span;
 
@@ -39,6 +39,8 @@ pub struct Graph {
 
 #[derive(Debug)]
 pub struct Slice {
+    /// Equal slices have the same.
+    pub digest: u64,
     /// The bit that [`bit_of`] names for each, which is found faster than a hash.
     skipped: Vec<Vec<u64>>,
     /// The statements that may set `CMAKE_MATCH_<n>`.
@@ -164,11 +166,11 @@ impl Graph {
             words.resize(words.len().max(word + 1), 0);
             words[word] |= bit;
         }
-        Slice {
-            skipped,
-            matching,
-            stale: self.written.keys().filter(|it| !needed.contains(it)).copied().collect(),
-        }
+        let mut stale: Vec<_> =
+            self.written.keys().filter(|it| !needed.contains(it)).copied().collect();
+        stale.sort_unstable();
+        let digest = digest((&skipped, &stale));
+        Slice { digest, skipped, matching, stale: stale.into_iter().collect() }
     }
 
     fn link(&mut self, from: Option<Vertex>, to: Option<Vertex>) {

@@ -284,6 +284,9 @@ impl Machine<'_> {
     /// `command` is given for a plain `set`.
     pub fn note_set(&mut self, name: &str, value: Option<&Word>, command: Option<&Command>) {
         self.log_plain_set(name, command);
+        if self.survey.is_none() {
+            return;
+        }
         let is_outside_functions = self.function_arguments().next().is_none();
         let Some(survey) = &mut self.survey else { return };
         if !has_unknown(name) && (is_outside_functions || name.starts_with("CMAKE_")) {

@@ -8,19 +8,23 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 pub use crate::source::partial::{OPTIONAL_ELEMENT as OPTIONAL, UNKNOWN_TEXT, fits, known};
-use crate::source::{MARKERS, has_unknown, partial, path};
+use crate::source::{UNKNOWN, has_unknown, partial, path};
 
 /// Whether the text is one of CMake's true constants, numbers aside.
 pub fn is_true(text: &str) -> bool {
-    ["1", "ON", "YES", "TRUE", "Y"].iter().any(|constant| text.eq_ignore_ascii_case(constant))
+    text.len() <= "TRUE".len()
+        && ["1", "ON", "YES", "TRUE", "Y"]
+            .iter()
+            .any(|constant| text.eq_ignore_ascii_case(constant))
 }
 
 /// Whether `if(X)` is false for a variable with this value.
 pub fn is_false(text: &str) -> bool {
     let constants = ["", "0", "OFF", "NO", "FALSE", "N", "IGNORE"];
-    constants.iter().any(|constant| text.eq_ignore_ascii_case(constant))
-        || text == "NOTFOUND"
-        || text.ends_with("-NOTFOUND")
+    match text.as_bytes().split_last_chunk() {
+        Some((start, end)) => end == b"NOTFOUND" && matches!(start, [] | [.., b'-']),
+        None => constants.iter().any(|constant| text.eq_ignore_ascii_case(constant)),
+    }
 }
 
 pub fn unknown() -> Arc<str> {
@@ -29,8 +33,9 @@ pub fn unknown() -> Arc<str> {
     SHARED.with(Arc::clone)
 }
 
+#[inline]
 pub fn has_optional(text: &str) -> bool {
-    !text.is_ascii() && text.contains(OPTIONAL)
+    !text.is_ascii() && partial::markers(text).any(|at| text[at..].starts_with([OPTIONAL]))
 }
 
 /// The text for use outside a list, where optional elements mean nothing.
@@ -72,10 +77,10 @@ fn known_start(text: &str) -> &str {
 }
 
 fn known_end(text: &str) -> &str {
-    let Some((position, marker)) = text.rmatch_indices(MARKERS).next() else { return text };
-    let rest = &text[position + marker.len()..];
+    let Some(position) = partial::markers(text).next_back() else { return text };
+    let (marked, rest) = text.split_at(position + UNKNOWN_TEXT.len());
     let start = memchr::memrchr(b';', &text.as_bytes()[..position]).unwrap_or(0);
-    let in_optional = has_optional(&text[start..position + marker.len()]);
+    let in_optional = has_optional(&marked[start..]);
     match rest.split_once(';') {
         Some((_, later)) if in_optional => later,
         None if in_optional => "",
@@ -185,6 +190,6 @@ pub fn relation(keyword: &str) -> Option<fn(Ordering) -> bool> {
 
 /// Whether an unquoted word may stand for no word at all.
 pub fn may_be_empty(word: &str) -> bool {
-    !word.is_ascii()
+    word.starts_with([UNKNOWN, OPTIONAL])
         && word.split(';').all(|element| element == UNKNOWN_TEXT || element.starts_with(OPTIONAL))
 }

@@ -21,10 +21,15 @@ pub fn known(text: &str) -> Option<&str> {
     (!has_unknown(text)).then_some(text)
 }
 
-/// The position of the first marker. The evaluators ask so often that decoding would be too slow.
-fn first_unknown(text: &str) -> Option<usize> {
+/// The positions of the markers. The evaluators ask so often that decoding would be too slow.
+#[inline]
+pub fn markers(text: &str) -> impl DoubleEndedIterator<Item = usize> {
     const LEADING_BYTE: u8 = 0xEF;
-    memchr::memchr_iter(LEADING_BYTE, text.as_bytes()).find(|at| text[*at..].starts_with(MARKERS))
+    memchr::memchr_iter(LEADING_BYTE, text.as_bytes()).filter(|at| text[*at..].starts_with(MARKERS))
+}
+
+pub fn first_unknown(text: &str) -> Option<usize> {
+    markers(text).next()
 }
 
 pub fn known_start(text: &str) -> &str {
@@ -37,7 +42,7 @@ pub fn known_end(text: &str) -> &str {
 
 /// The text for a message, with an ellipsis for each unknown piece.
 pub fn printable(text: &str) -> String {
-    text.replace(MARKERS, "…")
+    if has_unknown(text) { text.replace(MARKERS, "…") } else { text.to_owned() }
 }
 
 /// `None` if it depends on what is unknown. A language says what a partly known text certainly

@@ -203,16 +203,17 @@ pub fn remedy(
     for (name, is_related) in switches(&setup, &learnt, artifact).into_iter().take(MOST_TRIES) {
         let is_on = matches!(learnt.outcome.values.get(name), Some(Value::Text(value)) if !cmake::is_false(value));
         let value = if is_on { "OFF" } else { "ON" }.to_owned();
-        let mut changed = request.clone();
-        match changed.cache.iter_mut().find(|entry| entry.name == name) {
+        let mut cache = request.cache.to_vec();
+        match cache.iter_mut().find(|entry| entry.name == name) {
             Some(entry) => entry.value = value,
-            None => changed.cache.push(Entry {
+            None => cache.push(Entry {
                 name: name.to_owned(),
                 cache_type: None,
                 value,
                 is_asked: false,
             }),
         }
+        let changed = Request { cache: cache.into(), ..request.clone() };
         let outcome = cmake::evaluate(project, &learnt.inventory.subject, &changed);
         let flag = flag_for(name, Some(is_on));
         if let Some(guard) = refusal(&outcome) {

@@ -14,6 +14,8 @@ pub struct Argument {
     pub is_quoted: bool,
     /// Whatever the variables hold, it is neither split nor dropped.
     pub is_one_word: bool,
+    /// It starts as a `-D` or a `NAME=value` does.
+    pub is_setting: bool,
     pub span: Span,
 }
 
@@ -46,9 +48,15 @@ impl Argument {
         };
         let is_quoted = quoting != Quoting::Unquoted;
         let is_one_word = is_quoted || is_plain && !text.is_empty() && !text.contains(';');
-        Self { pieces, is_quoted, is_one_word, span }
+        let start = if let Some(Piece::Text(start)) = pieces.first() { &**start } else { "" };
+        let is_setting = start.starts_with("-D")
+            || start.starts_with(|first: char| first.is_ascii_uppercase())
+                && !is_quoted
+                && start.contains('=');
+        Self { pieces, is_quoted, is_one_word, is_setting, span }
     }
 
+    #[inline]
     pub fn literal(&self) -> Option<&Name> {
         match &*self.pieces {
             [Piece::Text(text)] => Some(text),

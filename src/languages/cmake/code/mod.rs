@@ -5,6 +5,7 @@ mod builtin;
 mod calculation;
 mod tree;
 
+use std::sync::atomic::{AtomicBool, AtomicU8};
 use std::sync::{Arc, OnceLock};
 
 pub use argument::{Argument, Domain, Piece};
@@ -44,6 +45,10 @@ pub type LazyCalculation = OnceLock<Option<Box<Calculation>>>;
 pub struct Command {
     pub arguments: Box<[Argument]>,
     pub span: Span,
+    /// The statement that it starts has once taken many steps, so a memo of it may pay.
+    pub is_costly: AtomicBool,
+    /// How often in a row no memo could hold it.
+    pub failed_memos: AtomicU8,
 }
 
 #[derive(Debug)]
@@ -57,6 +62,10 @@ pub struct Definition {
 pub struct Conditional {
     pub span: Span,
     pub branches: Vec<Branch>,
+    /// The names that any branch sets.
+    pub sets: Arc<[Name]>,
+    /// Among them is one of CMake's own variables.
+    pub sets_builtin: bool,
     /// No branch does more than print.
     pub only_prints: bool,
 }
@@ -102,14 +111,9 @@ impl Command {
     }
 }
 
-impl Conditional {
-    pub fn sets(&self, name: &Name) -> bool {
-        self.branches.iter().any(|branch| branch.sets.iter().any(|(set, _)| set == name))
-    }
-}
-
 impl Statement {
     /// Of its first command.
+    #[inline]
     pub fn span(&self) -> Span {
         match self {
             Self::Builtin(_, command)

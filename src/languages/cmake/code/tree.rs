@@ -64,7 +64,13 @@ impl Builder<'_> {
             (!is_inert || text.contains('$'))
                 .then(|| Argument::new(text, argument.quoting, (self.span)(argument.range.clone())))
         });
-        Command { arguments: arguments.collect(), span: (self.span)(written.range.clone()) }
+        let span = (self.span)(written.range.clone());
+        Command {
+            arguments: arguments.collect(),
+            span,
+            is_costly: false.into(),
+            failed_memos: 0.into(),
+        }
     }
 
     fn block(&mut self, opener: &str, header: Command, depth: usize) -> Statement {
@@ -101,7 +107,10 @@ impl Builder<'_> {
             branches.push(branch(command, is_else, body));
         }
         let only_prints = branches.iter().flat_map(|branch| &branch.body).all(only_prints);
-        Conditional { span, branches, only_prints }
+        let sets = branches.iter().flat_map(|branch| &*branch.sets).map(|(name, _)| name.clone());
+        let sets: Arc<[Name]> = sets.collect();
+        let sets_builtin = sets.iter().any(|name| name.starts_with("CMAKE_"));
+        Conditional { span, branches, sets, sets_builtin, only_prints }
     }
 
     fn report(&mut self, message: String, span: Span) {

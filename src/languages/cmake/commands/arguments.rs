@@ -1,6 +1,9 @@
 //! `cmake_parse_arguments` and `separate_arguments`.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::keyword;
 use crate::languages::cmake::machine::{Binding, Causes, Machine, Source, Word};
@@ -14,6 +17,8 @@ enum Takes {
     One,
     Many,
 }
+
+type Keywords<'t> = IndexMap<Cow<'t, str>, Keyword, FxBuildHasher>;
 
 struct Keyword {
     takes: Takes,
@@ -33,14 +38,16 @@ impl Machine<'_> {
             }
             _ => {
                 let (signature, given) = words.split_at(words.len().min(4));
-                (signature, given.iter().flat_map(elements).collect::<Vec<_>>())
+                let mut arguments = Vec::with_capacity(given.len());
+                given.iter().for_each(|word| add_elements(word, &mut arguments));
+                (signature, arguments)
             }
         };
         let [prefix, lists @ ..] = signature else { return };
-        let mut keywords = IndexMap::new();
+        let mut keywords = Keywords::default();
         for (list, takes) in lists.iter().zip([Takes::Nothing, Takes::One, Takes::Many]) {
             for name in text::elements(list).filter(|name| !name.is_empty()) {
-                keywords.entry(name.into_owned()).or_insert(Keyword {
+                keywords.entry(name).or_insert(Keyword {
                     takes,
                     is_given: false,
                     values: Vec::new(),
@@ -58,14 +65,14 @@ impl Machine<'_> {
         let is_missing = |keyword: &Keyword| {
             keyword.is_given && keyword.takes != Takes::Nothing && keyword.values.is_empty()
         };
-        let mut missing: Vec<&String> = keywords
+        let mut missing: Vec<&Cow<str>> = keywords
             .iter()
             .filter(|(_, keyword)| is_missing(keyword))
             .map(|(name, _)| name)
             .collect();
         missing.sort();
         let missing: Vec<Word> =
-            missing.into_iter().map(|name| Word::new(name.as_str(), Causes::NONE)).collect();
+            missing.into_iter().map(|name| Word::new(&**name, Causes::NONE)).collect();
         self.set_parsed(prefix, "KEYWORDS_MISSING_VALUES", &missing);
         self.set_parsed(prefix, "UNPARSED_ARGUMENTS", &unparsed);
         for (name, keyword) in &keywords {
@@ -92,7 +99,7 @@ impl Machine<'_> {
             source: Source::Parsed,
             ..Binding::default()
         };
-        self.write(self.store.scope(), Name::new(format!("{prefix}_{keyword}")), binding);
+        self.write(self.store.scope(), Name::new([prefix, "_", keyword].concat()), binding);
     }
 
     pub(super) fn separate_arguments(&mut self, words: &[Word]) {
@@ -118,7 +125,7 @@ impl Machine<'_> {
 }
 
 /// Gives each keyword its values, and returns the other arguments.
-fn distribute(arguments: &[Word], keywords: &mut IndexMap<String, Keyword>) -> Vec<Word> {
+fn distribute(arguments: &[Word], keywords: &mut Keywords) -> Vec<Word> {
     let mut unparsed = Vec::new();
     let mut open: Option<usize> = None;
     for argument in arguments {
@@ -139,14 +146,12 @@ fn distribute(arguments: &[Word], keywords: &mut IndexMap<String, Keyword>) -> V
     unparsed
 }
 
-fn elements(word: &Word) -> Vec<Word> {
+fn add_elements(word: &Word, words: &mut Vec<Word>) {
     if text::has_optional(word) || !word.contains(';') && !word.is_empty() {
-        return vec![word.clone()];
+        return words.push(word.clone());
     }
-    text::elements(word)
-        .filter(|element| !element.is_empty())
-        .map(|element| Word::new(element, word.causes))
-        .collect()
+    let elements = text::elements(word).filter(|element| !element.is_empty());
+    words.extend(elements.map(|element| Word::new(element, word.causes)));
 }
 
 /// `PARSE_ARGV` keeps each argument one element of a list.

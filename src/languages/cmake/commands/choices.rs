@@ -1,6 +1,6 @@
 //! Options whose choices are files of the tree, as in `include(boards/${BOARD}.cmake)`.
 
-use crate::languages::cmake::machine::{Causes, Machine, Node, Word};
+use crate::languages::cmake::machine::{Causes, Deed, Machine, Node, Word};
 use crate::languages::cmake::{GuardKind, text};
 use crate::source::path;
 
@@ -10,18 +10,14 @@ impl Machine<'_> {
         if causes.is_empty() || self.entry_kind(absolute).is_some() {
             return false;
         }
-        let mut is_chosen = false;
         let name = path::file_name(absolute);
-        self.blame.visit(causes, true, |node, _| {
-            if let Node::Input(position) = node {
-                let value = &self.request.cache[*position].value;
-                is_chosen |=
-                    !value.is_empty() && name.to_lowercase().contains(&value.to_lowercase());
-            }
-        });
+        if !self.is_chosen(name, causes) {
+            self.note_deed(|| Deed::FindsNoChoice(name.to_owned(), causes));
+            return false;
+        }
+        self.rule_out_memo();
         let absolute = path::normalise(absolute);
-        let Some(entry) = text::known(&absolute).and_then(path::to_tree).filter(|_| is_chosen)
-        else {
+        let Some(entry) = text::known(&absolute).and_then(path::to_tree) else {
             return false;
         };
         let folder = path::parent(entry);
@@ -39,6 +35,19 @@ impl Machine<'_> {
             && !peers.iter().any(|peer| peer.eq_ignore_ascii_case(name))
             && !self.world.written_files.contains(name)
             && !self.project.may_appear(entry)
+    }
+
+    /// Whether a file's name holds the value of an input that it depends on.
+    pub fn is_chosen(&self, name: &str, causes: Causes) -> bool {
+        let mut is_chosen = false;
+        self.blame.visit(causes, true, |node, _| {
+            if let Node::Input(position) = node {
+                let value = &self.request.cache[*position].value;
+                is_chosen |=
+                    !value.is_empty() && name.to_lowercase().contains(&value.to_lowercase());
+            }
+        });
+        is_chosen
     }
 
     /// Fails, as CMake does, on an `include` or `add_subdirectory` of a missing choice.

@@ -187,7 +187,7 @@ impl Machine<'_> {
         let names = text::known(path::file_name(file)).map(|name| name.trim_end_matches(".tmp"));
         if let Some(name) = names {
             self.note_effect(|| Effect::WritesFile(name.to_owned()));
-            self.world.written_files.insert(name.to_owned());
+            self.add_written_file(name);
         }
     }
 
@@ -198,7 +198,7 @@ impl Machine<'_> {
             self.tree_file(&template).and_then(|file| self.project.sources.load(&file).ok())
         else {
             if has_unknown(&template) || path::starts_in_tree(&template) {
-                self.expose_inputs(|_| true);
+                self.expose_inputs("");
                 self.open_world(Opener::Generated);
             }
             return;

@@ -123,8 +123,11 @@ impl Machine<'_> {
         };
         let is_known = !may_be_unset && !has_unknown(&value) && !has_unknown(default);
         let is_cached = self.store.get(Space::Cache, name).is_some_and(|it| it.text.is_some());
-        let is_reached = self.doubt() == 0;
-        if differs && is_known && is_reached && !is_cached && !self.is_top_projects(self.span) {
+        if !differs || !is_known || is_cached || self.doubt() > 0 {
+            return;
+        }
+        self.rule_out_memo();
+        if !self.is_top_projects(self.span) {
             let policy = if is_option { "CMP0077" } else { "CMP0126" };
             self.note_idle(IdleKind::Cleared(policy), name, span, Some(self.span));
         }

@@ -157,18 +157,14 @@ impl Machine<'_> {
     fn forget_what_may_be_set(&mut self, is_settings: bool) {
         let is_switch =
             |value: &str| is_settings && (text::is_true(value) || text::is_false(value));
-        let is_open = |name: &&Name| {
+        let is_open = |name: &Name| {
             let binding = self.store.variable(name).or_else(|| self.store.get(Space::Cache, name));
             binding.is_some_and(|binding| {
                 matches!(binding.source, Source::Line(..))
                     && binding.text.as_deref().is_none_or(is_switch)
             })
         };
-        let mut seen = 0;
-        let names = self.store.names().inspect(|_| seen += 1);
-        let names: Vec<Name> = names.filter(is_open).cloned().collect();
-        self.spend(seen / 32);
-        names.into_iter().for_each(|name| self.forget(name));
+        self.forget_variables(self.store.names(is_open));
     }
 
     /// Includes the files that some of CMake's variables list.
@@ -329,9 +325,10 @@ impl Machine<'_> {
             });
         }
         if has(words, "REQUIRED") && self.presence() == Presence::Made {
+            self.rule_out_memo();
             self.build.required_packages.push((name.to_owned(), self.span));
         }
-        self.expose_inputs(|name| name.starts_with("CMAKE_"));
+        self.expose_inputs("CMAKE_");
         self.open_prefix(name);
         if let Some(module) = module {
             // The search can be switched off, or be answered by a package manager.

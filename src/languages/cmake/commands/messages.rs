@@ -50,6 +50,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn reach(&mut self, kind: GuardKind, message: String) {
+        if !self.has_room_for_guards() {
+            self.rule_out_memo();
+        }
         if !self.has_waiting_ways()
             && (kind == GuardKind::Fatal
                 || self.is_within(self.guards.len() + 1, MAX_GUARDS, "the limit of 200 messages"))
@@ -57,6 +60,11 @@ impl Machine<'_> {
             let conditions = self.conditions.clone();
             self.guards.push(Reached { kind, message, span: self.span, conditions });
         }
+    }
+
+    /// Code that keeps within this room meets no limit, wherever in the room it starts.
+    pub fn has_room_for_guards(&self) -> bool {
+        self.guards.len() < MAX_GUARDS / 2
     }
 
     pub fn take_guards(&mut self) -> Vec<Guard> {

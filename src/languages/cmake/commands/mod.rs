@@ -90,7 +90,7 @@ impl Machine<'_> {
             Builtin::AddCustomTarget => self.add_other_target(words),
             Builtin::AddExecutable => self.add_executable(words),
             Builtin::AddLibrary => self.add_library(words),
-            Builtin::AddTest => self.add_test(),
+            Builtin::AddTest => self.add_test(self.presence()),
             Builtin::ConfigureFile => self.configure_file(words),
             Builtin::EnableLanguage => self.enable_languages(words),
             Builtin::EnableTesting => self.enable_testing(),
@@ -135,6 +135,8 @@ impl Machine<'_> {
                 let code = self.concatenate(parts, " ");
                 if text::known(&code).is_some() && self.spend(code.len()) {
                     let code = Code::composed(&code, self.span);
+                    // Its statements and definitions cannot be told apart by their places.
+                    self.stop_recalling();
                     if self.survey.is_some() {
                         self.open_world(Opener::Eval);
                     }

@@ -1,7 +1,7 @@
 //! The commands that CMake's modules define, and those that nothing in sight defines.
 
 use super::{after, keyword};
-use crate::languages::cmake::machine::{Flow, Machine, Source, Word};
+use crate::languages::cmake::machine::{Flow, Machine, Question, Source, Word};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::slice::Graph;
 use crate::languages::cmake::text;
@@ -38,7 +38,7 @@ impl Machine<'_> {
                 });
             }
             _ => {
-                self.expose_inputs(|name| name.starts_with("CMAKE_INSTALL_"));
+                self.expose_inputs("CMAKE_INSTALL_");
                 self.open_prefix(name.strip_prefix("Find").unwrap_or(name));
             }
         }
@@ -79,18 +79,23 @@ impl Machine<'_> {
             "pkg_check_modules" | "pkg_search_module" | "find_package_handle_standard_args" => {
                 self.open_prefix(keyword(words, 0));
             }
-            _ if name.ends_with("_discover_tests") || name == "gtest_add_tests" => self.add_test(),
+            _ if name.ends_with("_discover_tests") || name == "gtest_add_tests" => {
+                self.add_test(self.presence())
+            }
             _ if PASSIVE.contains(&name) => {}
             _ => {
                 if name.contains("test") {
                     self.run_when(None, |machine| {
-                        machine.add_test();
+                        machine.add_test(machine.presence());
                         Flow::Next
                     });
                 }
                 let is_foreign = !name.starts_with("check_") && !name.starts_with("cmake_");
                 self.build.may_make_more |= is_foreign;
-                let is_new = |it: &Word| !self.build.targets.contains_key(&it.name());
+                let is_new = |it: &Word| {
+                    self.ask(|| Question::Target(it.name()));
+                    !self.build.targets.contains_key(&it.name())
+                };
                 if name.starts_with("add_")
                     && self.survey.is_none()
                     && words.first().is_some_and(is_new)

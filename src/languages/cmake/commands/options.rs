@@ -178,7 +178,7 @@ impl Machine<'_> {
         for condition in text::elements(conditions).filter(|condition| !condition.is_empty()) {
             let words = self.words_of_condition(&condition);
             let verdict = self.decide_words(&words);
-            self.use_inputs(verdict.causes, |_| true);
+            self.use_inputs(verdict.causes, None);
             match verdict.holds {
                 Some(false) => {
                     all = Some(false);
@@ -318,8 +318,8 @@ impl Machine<'_> {
         if has_unknown(name) {
             return self.read_pattern(name);
         }
-        self.inputs.touch(name);
-        self.inputs.declared.entry(name.clone()).or_default();
+        self.touch_input(name);
+        self.declare_name(name);
         self.note_effect(|| Effect::Declares(name.clone()));
     }
 

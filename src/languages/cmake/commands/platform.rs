@@ -1,7 +1,7 @@
 //! `project`, the toolchain, and the variables that describe the systems and the folders.
 
 use super::{after, has};
-use crate::languages::cmake::machine::{Binding, Causes, Flow, Foreign, Machine, Word};
+use crate::languages::cmake::machine::{Binding, Causes, Flow, Foreign, Machine, Question, Word};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::{NamePattern, Reach, text};
 use crate::model::{Opener, Os};
@@ -240,6 +240,7 @@ impl Machine<'_> {
     }
 
     pub fn has_many_configurations(&self) -> Option<bool> {
+        self.ask(|| Question::HasManyConfigurations);
         let generator = self.request.generator.as_deref()?;
         Some(["Multi-Config", "Visual Studio", "Xcode"].iter().any(|mark| generator.contains(mark)))
     }

@@ -79,7 +79,7 @@ impl Machine<'_> {
             }
             ("CACHE", _) => {
                 self.note_name(&words[2].name());
-                self.inputs.touch(&words[2].name());
+                self.touch_input(&words[2].name());
                 None
             }
             _ => None,

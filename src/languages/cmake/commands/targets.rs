@@ -1,12 +1,12 @@
 //! The targets, tests and languages that a run sets up.
 
 use super::{after, has, keyword};
-use crate::languages::cmake::machine::Effect;
 use crate::languages::cmake::machine::{Binding, Machine, Node, Space, Word};
+use crate::languages::cmake::machine::{Deed, Effect, Question};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::{Target, TargetKind, text};
 use crate::model::{Os, Presence};
-use crate::source::has_unknown;
+use crate::source::{Span, has_unknown};
 
 impl Machine<'_> {
     pub(super) fn add_executable(&mut self, words: &[Word]) {
@@ -39,16 +39,26 @@ impl Machine<'_> {
         let presence = self.presence();
         if has(&words[..words.len().min(3)], "IMPORTED") || keyword(words, 1) == "ALIAS" {
             self.note_effect(|| Effect::Imports(name.clone()));
-            *self.build.references.entry(name).or_default() |= presence == Presence::Made;
-            return;
+            return self.import_target(&name, presence == Presence::Made);
         }
-        self.note_lasting_effect();
-        self.expose_inputs(|name| name.starts_with("CMAKE_"));
+        self.rule_out_summary();
+        self.expose_inputs("CMAKE_");
         self.build.may_make_more |= has_unknown(&name);
         if has_unknown(&name) && self.survey.is_none() {
             return;
         }
-        let span = self.written_at();
+        self.make_target(&name, kind, presence, self.written_at());
+    }
+
+    pub fn import_target(&mut self, name: &Name, is_certain: bool) {
+        self.ask(|| Question::Target(name.clone()));
+        self.note_deed(|| Deed::Imports(name.clone(), is_certain));
+        *self.build.references.entry(name.clone()).or_default() |= is_certain;
+    }
+
+    pub fn make_target(&mut self, name: &Name, kind: TargetKind, presence: Presence, span: Span) {
+        self.ask(|| Question::Target(name.clone()));
+        self.note_deed(|| Deed::Makes(name.clone(), kind, presence, span));
         let made = || Target { name: name.to_string(), kind, output_name: None, presence, span };
         let target = self.build.targets.entry(name.clone()).or_insert_with(made);
         if target.kind != kind {
@@ -85,6 +95,7 @@ impl Machine<'_> {
 
     pub fn is_target(&self, name: &Word) -> Option<bool> {
         let name = name.name();
+        self.ask(|| Question::Target(name.clone()));
         let made = self.build.targets.get(&name).map(|target| target.presence == Presence::Made);
         match made.or_else(|| self.build.references.get(&name).copied()) {
             Some(is_certain) => is_certain.then_some(true),
@@ -93,9 +104,10 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn add_test(&mut self) {
-        self.note_lasting_effect();
-        self.build.added_tests = Some(likelier(self.build.added_tests, self.presence()));
+    pub fn add_test(&mut self, presence: Presence) {
+        self.rule_out_summary();
+        self.note_deed(|| Deed::AddsTest(presence));
+        self.build.added_tests = Some(likelier(self.build.added_tests, presence));
     }
 
     /// Tests that only an inner folder enables are found only from that folder.
@@ -120,7 +132,7 @@ impl Machine<'_> {
                 Some((_, known)) => *known = likelier(Some(*known), presence),
                 None => self.build.languages.push((language.to_owned(), presence)),
             }
-            self.expose_inputs(|name| name.starts_with("CMAKE_") && name.contains("_COMPILER"));
+            self.expose_inputs_if(|name| name.starts_with("CMAKE_") && name.contains("_COMPILER"));
             if language == "CUDA" {
                 self.default_to_unknown("CMAKE_CUDA_ARCHITECTURES");
                 if let Some(survey) = &mut self.survey {

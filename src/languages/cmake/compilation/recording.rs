@@ -79,12 +79,11 @@ impl Machine<'_> {
                         found.push((flag, argument.span, Causes::NONE));
                         continue;
                     }
-                    for word in words {
-                        if !may_hold_flag(word) {
-                            continue;
-                        }
-                        let completed = flags_in(word).filter(|whole| whole.starts_with(flag));
-                        found.extend(completed.last().map(|it| (it, argument.span, word.causes)));
+                    for word in
+                        words.iter().filter(|word| word.contains(flag) && may_hold_flag(word))
+                    {
+                        let completed = flags_in(word).rfind(|whole| whole.starts_with(flag));
+                        found.extend(completed.map(|it| (it, argument.span, word.causes)));
                     }
                 }
             }
@@ -298,9 +297,9 @@ fn may_hold_flag(text: &str) -> bool {
 }
 
 /// The words that look like flags, also inside generator expressions.
-fn flags_in(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split([' ', '\t', '\n', ';', '>']);
-    words.map(|word| word.trim_start_matches(':').trim_start_matches("SHELL:")).filter(|word| {
+fn flags_in(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let words = text.split([' ', '\t', '\n', ';', '>']).map(|word| word.trim_start_matches(':'));
+    words.map(|word| word.strip_prefix("SHELL:").unwrap_or(word)).filter(|word| {
         word.len() > 1 && (word.starts_with('-') || word.rfind(['/', '.']) == Some(0))
     })
 }

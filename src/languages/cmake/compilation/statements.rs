@@ -2,7 +2,7 @@
 //! it reaches, so that most commands need no run that composes their flags.
 
 use crate::languages::cmake::code::{Command, Piece};
-use crate::languages::cmake::machine::{Effect, Machine};
+use crate::languages::cmake::machine::{Causes, Deed, Effect, Machine};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::slice::Graph;
 use crate::schema::compilers::COMPILERS;
@@ -43,17 +43,20 @@ impl Machine<'_> {
     pub fn reach_flag_statement(&mut self, span: Span) {
         let surveyed = self.survey.as_ref().map(|survey| &survey.inventory);
         if surveyed.or(self.slicing.inventory).is_some_and(|it| it.flag_uses.contains_key(&span)) {
-            self.note_flag_statement(span);
+            self.note_flag_statement(span, Some(self.control()));
             self.record(Graph::note_surroundings);
             self.note_effect(|| Effect::TouchesFlags(span));
         }
     }
 
-    fn note_flag_statement(&mut self, span: Span) {
-        let is_asked = self.build.flag_statements.get(&span) == Some(&true) || {
-            let (causes, _) = self.blame.list(self.control(), &[], &self.request.cache);
-            causes.iter().any(|cause| cause.entry.is_some())
-        };
+    /// `control` is why the statement is reached, if that is known.
+    pub fn note_flag_statement(&mut self, span: Span, control: Option<Causes>) {
+        self.note_deed(|| Deed::ReachesFlags(span, control));
+        let is_asked = self.build.flag_statements.get(&span) == Some(&true)
+            || control.is_none_or(|control| {
+                let (causes, _) = self.blame.list(control, &[], &self.request.cache);
+                causes.iter().any(|cause| cause.entry.is_some())
+            });
         self.build.flag_statements.insert(span, is_asked);
     }
 

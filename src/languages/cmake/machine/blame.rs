@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::{Cause, Entry};
@@ -11,6 +12,7 @@ use crate::languages::cmake::{Cause, Entry};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Causes(u32);
 
+#[derive(Clone)]
 pub enum Node {
     None,
     /// A position in the request's cache.
@@ -35,6 +37,7 @@ pub enum Node {
 }
 
 /// A branch that was not taken, and why.
+#[derive(Clone)]
 struct Skipped {
     sets: Arc<[(Name, bool)]>,
     causes: Causes,
@@ -45,6 +48,53 @@ struct Skipped {
 pub struct Blame {
     nodes: Vec<Node>,
     skipped: Vec<Skipped>,
+}
+
+/// How far a [`Blame`] has grown.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    nodes: usize,
+    skipped: usize,
+}
+
+/// The causes that some code found before it, in the order in which it came to them, from none on.
+pub struct Parameters(IndexSet<Causes, FxBuildHasher>);
+
+/// What that code added, for another run. Its causes count through the parameters, then the nodes.
+pub struct Excerpt {
+    nodes: Vec<Node>,
+    skipped: Vec<Skipped>,
+}
+
+impl Parameters {
+    pub fn new() -> Self {
+        Self(IndexSet::from_iter([Causes::NONE]))
+    }
+
+    /// What an excerpt calls these causes.
+    pub fn number(&mut self, causes: Causes) -> Causes {
+        Causes(self.0.insert_full(causes).0 as u32)
+    }
+}
+
+impl Excerpt {
+    pub fn size(&self) -> usize {
+        self.nodes.len() + self.skipped.len()
+    }
+}
+
+impl Node {
+    #[inline]
+    fn for_each_part(&mut self, mut visit: impl FnMut(&mut Causes)) {
+        match self {
+            Self::Both(one, other) => {
+                visit(one);
+                visit(other);
+            }
+            Self::Derived { causes, .. } | Self::Recased(causes) => visit(causes),
+            Self::None | Self::Input(_) | Self::Scanned | Self::Found(_) | Self::Unset(..) => {}
+        }
+    }
 }
 
 impl Causes {
@@ -60,11 +110,83 @@ impl Blame {
         Self { nodes: vec![Node::None], skipped: Vec::new() }
     }
 
+    pub fn mark(&self) -> Mark {
+        Mark { nodes: self.nodes.len(), skipped: self.skipped.len() }
+    }
+
+    pub fn return_to(&mut self, mark: Mark) {
+        self.nodes.truncate(mark.nodes);
+        self.skipped.truncate(mark.skipped);
+    }
+
+    /// What was added since `mark` and lives on in `roots`, which it renumbers.
+    pub fn excerpt(
+        &self,
+        mark: Mark,
+        Parameters(parameters): &Parameters,
+        roots: Vec<&mut Causes>,
+    ) -> Option<Excerpt> {
+        let mut skipped = self.skipped[mark.skipped..].to_vec();
+        let own = |causes: Causes| (causes.0 as usize).checked_sub(mark.nodes);
+        let mut is_kept = vec![false; self.nodes.len() - mark.nodes];
+        let all = roots.iter().map(|root| **root).chain(skipped.iter().map(|it| it.causes));
+        all.filter_map(own).for_each(|position| is_kept[position] = true);
+        let mut nodes = Vec::new();
+        for (position, node) in self.nodes[mark.nodes..].iter().enumerate().rev() {
+            if is_kept[position] {
+                let mut node = node.clone();
+                node.for_each_part(|part| own(*part).into_iter().for_each(|it| is_kept[it] = true));
+                nodes.push(node);
+            }
+        }
+        nodes.reverse();
+        let mut numbers = vec![parameters.len() as u32];
+        for (position, is_kept) in is_kept.into_iter().enumerate() {
+            numbers.push(numbers[position] + u32::from(is_kept));
+        }
+        skipped.iter_mut().for_each(|it| it.time = numbers[it.time as usize - mark.nodes]);
+        let mut is_whole = true;
+        let mut renumber = |causes: &mut Causes| {
+            let of_parameter = || Some(parameters.get_index_of(causes)? as u32);
+            let number = own(*causes).map(|position| numbers[position]).or_else(of_parameter);
+            is_whole &= number.is_some();
+            causes.0 = number.unwrap_or_default();
+        };
+        nodes.iter_mut().for_each(|node| node.for_each_part(&mut renumber));
+        skipped.iter_mut().for_each(|it| renumber(&mut it.causes));
+        roots.into_iter().for_each(renumber);
+        is_whole.then_some(Excerpt { nodes, skipped })
+    }
+
+    /// Adds an excerpt, and returns what its causes are here.
+    pub fn insert(
+        &mut self,
+        excerpt: &Excerpt,
+        Parameters(parameters): Parameters,
+    ) -> impl Fn(Causes) -> Causes + use<> {
+        let (first, count) = (self.nodes.len() as u32, parameters.len() as u32);
+        let here = move |causes: Causes| match parameters.get_index(causes.0 as usize) {
+            Some(parameter) => *parameter,
+            None => Causes(causes.0 - count + first),
+        };
+        self.nodes.extend_from_slice(&excerpt.nodes);
+        let added = self.nodes[first as usize..].iter_mut();
+        added.for_each(|node| node.for_each_part(|part| *part = here(*part)));
+        self.skipped.extend(excerpt.skipped.iter().map(|it| Skipped {
+            sets: it.sets.clone(),
+            causes: here(it.causes),
+            time: it.time - count + first,
+        }));
+        here
+    }
+
+    #[inline]
     pub fn add(&mut self, node: Node) -> Causes {
         self.nodes.push(node);
         Causes(self.nodes.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn both(&mut self, one: Causes, other: Causes) -> Causes {
         if one.is_empty() {
             other

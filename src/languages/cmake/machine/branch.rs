@@ -78,14 +78,19 @@ impl Machine<'_> {
         flow
     }
 
+    /// How many ways have left early.
+    pub(super) fn waiting_ways(&self) -> usize {
+        self.branching.waiting.len()
+    }
+
     /// Whether some way has left early, and so skips the present command.
     pub fn has_waiting_ways(&self) -> bool {
         !self.branching.waiting.is_empty()
     }
 
     pub fn run_arm(&mut self, fork: &mut Fork, run: impl FnOnce(&mut Self) -> Flow) {
-        let (mark, guards, waiting) =
-            (self.store.mark(), self.guards.len(), self.branching.waiting.len());
+        let (start, guards, waiting) =
+            (self.store.checkpoint(), self.guards.len(), self.branching.waiting.len());
         self.branching.arms += 1;
         self.branching.open_arms += 1;
         let flow = if fork.survivors > 0 { self.run_rivalled(run) } else { run(self) };
@@ -101,7 +106,8 @@ impl Machine<'_> {
         } else if fork.survivors == 0 && blamed(&guards) > blamed(&fork.guards) {
             fork.guards = guards;
         }
-        let changes = self.store.undo(mark);
+        let changes = self.store.undo(start.mark);
+        self.store.release(start);
         if flow == Flow::Next {
             self.merge_into(&mut fork.changes, changes);
         }
@@ -137,7 +143,8 @@ impl Machine<'_> {
 
     /// Runs the code that `exit` leaves, and gathers all the ways to its end.
     pub fn catch(&mut self, exit: Exit, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let (position, mark) = (self.branching.landings.len(), self.store.mark());
+        let (position, start) = (self.branching.landings.len(), self.store.checkpoint());
+        let mark = start.mark;
         let owner = self.survey.as_ref().and_then(|survey| survey.graph.current());
         self.branching.landings.push(Landing { exit, mark, depth: self.store.depth(), owner });
         let flow = Some(run(self)).filter(|flow| *flow != Flow::Leave(exit)).unwrap_or(Flow::Next);
@@ -145,12 +152,14 @@ impl Machine<'_> {
         let arrived: Vec<_> =
             self.branching.waiting.extract_if(.., |(landing, _)| *landing == position).collect();
         if arrived.is_empty() {
+            self.store.release(start);
             return flow;
         }
         if let Flow::Leave(further) = flow {
             self.wait_at_landing(further);
         }
         let mut merged = Some(self.store.undo(mark)).filter(|_| flow == Flow::Next);
+        self.store.release(start);
         for (_, changes) in arrived {
             self.merge_into(&mut merged, changes);
         }
@@ -200,7 +209,7 @@ impl Machine<'_> {
             None => changes,
         };
         let lengths =
-            all.values().map(|binding| binding.text.as_ref().map_or(0, |text| text.len()));
+            all.iter().map(|(_, binding)| binding.text.as_ref().map_or(0, |text| text.len()));
         self.spend_on_text(lengths.sum());
         self.spend(all.len());
         *merged = Some(all);

@@ -33,6 +33,10 @@ impl Budget {
     pub fn steps_left(&self) -> usize {
         self.steps_left
     }
+
+    pub fn is_half_spent(&self) -> bool {
+        self.steps_left < MAX_STEPS / 2
+    }
 }
 
 impl Machine<'_> {
@@ -41,6 +45,7 @@ impl Machine<'_> {
     }
 
     /// Takes from the budget, and says whether any is left.
+    #[inline]
     pub fn spend(&mut self, steps: usize) -> bool {
         self.budget.steps_left = self.budget.steps_left.saturating_sub(steps);
         if self.budget.steps_left == 0 {
@@ -51,12 +56,16 @@ impl Machine<'_> {
 
     /// Tells whether an amount is within a limit, and notes the limit if it is not.
     pub fn is_within(&mut self, amount: usize, most: usize, limit: &'static str) -> bool {
-        self.budget.met_limit = self.budget.met_limit.or((amount > most).then_some(limit));
+        if amount > most {
+            self.budget.met_limit.get_or_insert(limit);
+            self.rule_out_memo();
+        }
         amount <= most
     }
 
     /// Ends the evaluation.
     pub fn exhaust(&mut self, limit: &'static str) {
+        self.rule_out_memo();
         if self.budget.exhausted.is_none() {
             self.budget.exhausted = Some(limit);
             self.open_world(Opener::Limit);

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::branch::Fork;
+
 use super::{Binding, Causes, Exit, Flow, Foreign, Machine, Policies, Source, Word};
-use super::{Effect, Unit};
+use super::{Effect, Question, Unit};
 use crate::languages::cmake::code::{Builtin, Code, Command, Definition};
-use crate::languages::cmake::name::Name;
+use crate::languages::cmake::name::{Name, digest};
 use crate::languages::cmake::text;
 use crate::schema::cmake::OUTSIDE;
 use crate::source::{AbsolutePath, MAX_NESTING, Span, has_unknown, path};
@@ -26,7 +27,7 @@ pub struct Calls {
     pub frames: Vec<Frame>,
     /// By `cmake_policy(PUSH)`.
     pub pushed_policies: Vec<Policies>,
-    callables: FxHashMap<Name, Vec<Arc<Callable>>>,
+    pub(super) callables: FxHashMap<Name, Vec<Arc<Callable>>>,
     substitutions: Option<Arc<Substitutions>>,
 }
 
@@ -39,6 +40,8 @@ pub struct Callable {
     /// Of the macro whose body holds the definition.
     substitutions: Option<Arc<Substitutions>>,
     is_certain: bool,
+    /// Of its place, its parameters and its policies.
+    digest: u64,
 }
 
 /// The arguments of a macro, which replace references in its text.
@@ -46,6 +49,34 @@ pub struct Callable {
 struct Substitutions {
     callable: Arc<Callable>,
     arguments: Arc<[Word]>,
+}
+
+impl Calls {
+    /// Tells apart all that a name may call.
+    pub(super) fn digest_of(&self, name: &Name) -> u64 {
+        let rivals = self.callables.get(name).into_iter().flatten();
+        rivals.fold(0, |all, it| all.rotate_left(7) ^ it.digest.wrapping_add(it.is_certain.into()))
+    }
+
+    /// Tells apart all that the running code can learn of its callers, but their arguments.
+    pub(super) fn digest_of_callers(&self, doubt: usize) -> u64 {
+        let mut hasher = std::hash::DefaultHasher::new();
+        for frame in &self.frames {
+            (frame.call, frame.identity, frame.doubt < doubt).hash(&mut hasher);
+        }
+        let own_macro = self.substitutions.as_ref().map(|it| it.callable.digest);
+        (own_macro, &self.pushed_policies).hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+impl Frame {
+    pub(super) fn arguments(&self) -> &[Word] {
+        match &self.kind {
+            FrameKind::File => &[],
+            FrameKind::Macro(arguments) | FrameKind::Function(arguments) => arguments,
+        }
+    }
 }
 
 impl Callable {
@@ -79,7 +110,7 @@ pub struct Frame {
 
 pub enum FrameKind {
     File,
-    Macro,
+    Macro(Arc<[Word]>),
     Function(Arc<[Word]>),
 }
 
@@ -87,10 +118,12 @@ impl Machine<'_> {
     pub(super) fn define(&mut self, definition: &Arc<Definition>) {
         let words = self.expand(&definition.header.arguments);
         let Some((name, parameters)) = words.split_first() else { return };
+        let parameters: Vec<_> = parameters.iter().map(Word::name).collect();
         let callable = Arc::new(Callable {
+            digest: digest((definition.header.span, &parameters, self.policies)),
             name: Name::new(name.to_ascii_lowercase()),
             definition: definition.clone(),
-            parameters: parameters.iter().map(Word::name).collect(),
+            parameters,
             policies: self.policies,
             substitutions: self.calls.substitutions.clone(),
             is_certain: self.doubt() == 0,
@@ -107,6 +140,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn add_callable(&mut self, callable: Arc<Callable>) {
+        self.ask(|| Question::Command(callable.name.clone()));
         let rivals = self.calls.callables.entry(callable.name.clone()).or_default();
         rivals.retain(|rival| !callable.is_certain && *rival != callable);
         rivals.push(callable);
@@ -117,6 +151,7 @@ impl Machine<'_> {
 
     pub(super) fn is_command(&self, name: &str) -> Option<bool> {
         let name = Name::new(name.to_ascii_lowercase());
+        self.ask(|| Question::Command(name.clone()));
         match self.calls.callables.get(&name) {
             Some(rivals) => rivals.iter().any(|rival| rival.is_certain).then_some(true),
             None if Builtin::named(&name).is_some() => Some(true),
@@ -145,6 +180,7 @@ impl Machine<'_> {
             self.run_fetcher(fetcher, &words);
             return Flow::Next;
         }
+        self.ask(|| Question::Command(name.clone()));
         let Some(rivals) = self.calls.callables.get(name).cloned() else {
             return self.run_module_command(name, &words);
         };
@@ -172,9 +208,10 @@ impl Machine<'_> {
         let Definition { is_macro, header, body } = &*callable.definition;
         let policies = replace(&mut self.policies, callable.policies);
         let flow = if *is_macro {
+            let kind = FrameKind::Macro(arguments.clone());
             let substitutions =
                 Some(Arc::new(Substitutions { callable: callable.clone(), arguments }));
-            self.in_frame(header.span, FrameKind::Macro, substitutions, |machine| machine.run(body))
+            self.in_frame(header.span, kind, substitutions, |machine| machine.run(body))
         } else {
             let mark = self.store.enter_scope();
             self.bind_parameters(&callable.parameters, &arguments);
@@ -228,7 +265,7 @@ impl Machine<'_> {
         };
         if same.filter(|frame| frame.doubt < doubt).count() >= most {
             self.world.foreign = Foreign::Anything;
-            self.note_lasting_effect();
+            self.rule_out_summary();
             self.build.may_make_more = true;
             return Flow::Next;
         }
@@ -268,6 +305,12 @@ impl Machine<'_> {
             };
             found = value.or(found);
         }
+        let is_in_macro = matches!(self.calls.frames.last()?.kind, FrameKind::Macro(_));
+        if !is_in_macro || innermost.callable.substitutions.is_some() {
+            self.rule_out_memo();
+        } else if found.is_some() || name.starts_with("ARG") {
+            self.note_arguments_read(self.calls.frames.len() - 1);
+        }
         // CMake would read these as escapes and references once more.
         found.map(|word| match word.contains('\\') || word.contains("${") {
             true => Word::new(text::unknown(), word.causes),
@@ -277,9 +320,10 @@ impl Machine<'_> {
 
     /// The arguments of the innermost function.
     pub fn function_arguments(&self) -> impl Iterator<Item = (&Frame, &Arc<[Word]>)> {
-        self.calls.frames.iter().rev().filter_map(|frame| match &frame.kind {
-            FrameKind::Function(arguments) => Some((frame, arguments)),
-            FrameKind::File | FrameKind::Macro => None,
+        self.calls.frames.iter().enumerate().rev().filter_map(|(position, frame)| {
+            let FrameKind::Function(arguments) = &frame.kind else { return None };
+            self.note_arguments_read(position);
+            Some((frame, arguments))
         })
     }
 

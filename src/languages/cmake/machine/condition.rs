@@ -6,7 +6,7 @@ use super::{Binding, Causes, Machine, Purpose, Word};
 use crate::languages::cmake::code::Command;
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::text;
-use crate::source::{EntryKind, MAX_NESTING, has_unknown, path};
+use crate::source::{EntryKind, MAX_NESTING, UNKNOWN, has_unknown, path};
 
 /// Every CMake from 3.21 on knows the policies up to this one.
 const OLDEST_NEWEST_POLICY: &str = "CMP0126";
@@ -72,7 +72,7 @@ impl Machine<'_> {
             _ => {
                 for token in tokens {
                     let causes = self.truth_of(token).causes;
-                    self.use_inputs(causes, |_| true);
+                    self.use_inputs(causes, None);
                 }
                 Verdict::UNKNOWN
             }
@@ -118,7 +118,7 @@ impl Machine<'_> {
             "TEST" | "IS_SYMLINK" | "IS_WRITABLE" | "IS_EXECUTABLE" => None,
             _ => return None,
         };
-        self.use_inputs(operand.causes, |_| true);
+        self.use_inputs(operand.causes, None);
         Some((2, Verdict { holds, causes: operand.causes }))
     }
 
@@ -143,7 +143,8 @@ impl Machine<'_> {
         }
         let [left, operator, Token::Word(right), ..] = *tokens else { return None };
         let operator = operator.keyword();
-        let relation = operator.trim_start_matches("VERSION_").trim_start_matches("STR");
+        let relation =
+            operator.strip_prefix("VERSION_").or(operator.strip_prefix("STR")).unwrap_or(operator);
         let is_order =
             matches!(relation, "LESS" | "GREATER" | "EQUAL" | "LESS_EQUAL" | "GREATER_EQUAL");
         if !is_order && !matches!(operator, "MATCHES" | "IN_LIST" | "PATH_EQUAL" | "IS_NEWER_THAN")
@@ -163,7 +164,7 @@ impl Machine<'_> {
             _ => self.operand(right, false),
         };
         let causes = self.blame.both(left.causes, right.causes);
-        self.use_inputs(causes, |_| true);
+        self.use_inputs(causes, None);
         self.note_comparison(operator, &left, &right);
         let holds = match operator {
             "STREQUAL" => {
@@ -263,7 +264,7 @@ impl Machine<'_> {
 }
 
 fn is_variable_name(word: &str) -> bool {
-    let is_path = word.trim_start_matches(text::UNKNOWN_TEXT).starts_with('/');
+    let is_path = word.trim_start_matches(UNKNOWN).starts_with('/');
     !word.is_empty() && !is_path && !word.starts_with(|first: char| first.is_ascii_digit())
 }
 

@@ -85,7 +85,7 @@ impl Machine<'_> {
         if !conditional.only_prints {
             // Testing an option in order to overwrite it is no use of its value.
             let acts = branch.acts && verdict.holds != Some(false);
-            self.use_inputs(verdict.causes, |name| acts || !conditional.sets(name));
+            self.use_inputs(verdict.causes, (!acts).then_some(&conditional.sets));
         }
         (verdict.holds, verdict.causes)
     }

@@ -1,6 +1,6 @@
 //! Turns arguments into the words that a command receives.
 
-use std::mem::replace;
+use std::mem::{replace, take};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -99,12 +99,7 @@ impl Machine<'_> {
 
     /// Values carry no places, so those of likely flags are kept beside them.
     fn note_spelling(&mut self, argument: &Argument, word: &Word) {
-        let Some(Piece::Text(start)) = argument.pieces.first() else { return };
-        let is_setting = start.starts_with("-D")
-            || start.starts_with(|first: char| first.is_ascii_uppercase())
-                && !argument.is_quoted
-                && start.contains('=');
-        if is_setting {
+        if argument.is_setting {
             let text = word.text.clone();
             self.build.spellings.push(Spelling {
                 text,
@@ -160,7 +155,7 @@ impl Machine<'_> {
 
     /// Whether anything depends on the mere fact that a variable is read.
     pub fn is_watched(&self, name: &Name) -> bool {
-        self.survey.is_some() || self.script.is_some() || self.inputs.contains(name)
+        self.survey.is_some() || self.script.is_some() || self.is_given(name)
     }
 
     pub fn causes_of(&mut self, words: &[Word]) -> Causes {
@@ -172,9 +167,14 @@ impl Machine<'_> {
         match words {
             [only] => only.clone(),
             _ => {
-                let texts: Vec<&str> = words.iter().map(|word| &**word).collect();
+                let mut list = take(&mut self.buffer);
+                for word in words {
+                    list.push_str(word);
+                    list.push(';');
+                }
+                list.pop();
                 let causes = self.causes_of(words);
-                self.word(texts.join(";"), causes)
+                self.word_from_buffer(list, causes)
             }
         }
     }
@@ -186,11 +186,11 @@ impl Machine<'_> {
         if !self.is_within(glue.len().saturating_mul(texts.len()), MAX_TEXT, TEXT_LIMIT) {
             return Word::new(text::unknown(), causes);
         }
-        self.word(texts.join(glue), causes)
+        self.word(&texts.join(glue), causes)
     }
 
     /// A newly made text, which is paid for.
-    pub fn word(&mut self, text: String, causes: Causes) -> Word {
+    pub fn word(&mut self, text: &str, causes: Causes) -> Word {
         self.spend_on_text(text.len());
         if !self.is_within(text.len(), MAX_TEXT, TEXT_LIMIT) {
             Word::new(text::unknown(), causes)
@@ -199,6 +199,14 @@ impl Machine<'_> {
         }
     }
 
+    fn word_from_buffer(&mut self, mut buffer: String, causes: Causes) -> Word {
+        let word = self.word(&buffer, causes);
+        buffer.clear();
+        self.buffer = buffer;
+        word
+    }
+
+    #[inline]
     pub fn spend_on_text(&mut self, bytes: usize) -> bool {
         self.spend(bytes / BYTES_IN_A_STEP)
     }
@@ -207,7 +215,7 @@ impl Machine<'_> {
         if let [only] = pieces {
             return self.value_of(only);
         }
-        let mut text = String::with_capacity(128);
+        let mut text = take(&mut self.buffer);
         let mut causes = Causes::NONE;
         for (index, piece) in pieces.iter().enumerate() {
             if let Piece::Text(literal) = piece {
@@ -222,7 +230,7 @@ impl Machine<'_> {
                     .is_none_or(|next| matches!(next, Piece::Text(next) if next.starts_with(';')));
             text.push_str(if is_list { &value } else { text::flattened(&value) });
         }
-        self.word(text, causes)
+        self.word_from_buffer(text, causes)
     }
 
     fn value_of(&mut self, piece: &Piece) -> Word {
@@ -285,7 +293,7 @@ fn is_plain_list(list: &str) -> bool {
 
 /// Adds the elements of an unquoted argument.
 fn split(word: Word, words: &mut Vec<Word>) {
-    if !word.contains(';') {
+    if memchr::memchr(b';', word.as_bytes()).is_none() {
         words.extend(Some(word).filter(|word| !word.is_empty()));
         return;
     }

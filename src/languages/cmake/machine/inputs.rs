@@ -1,9 +1,12 @@
 //! What becomes of the user's cache entries, and of the options that the project declares.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Binding, Causes, Machine, Node, Purpose, Source, Space, Word};
+use super::world::is_specific;
+use super::{Binding, Causes, Deed, Machine, Node, Purpose, Question, Source, Space, Word};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::text;
 use crate::source::{Span, UNKNOWN_WORDS, has_unknown};
@@ -39,26 +42,6 @@ impl Inputs {
     pub fn position(&self, name: &Name) -> Option<usize> {
         self.positions.get(name).copied()
     }
-
-    pub fn touch(&mut self, name: &Name) {
-        if let Some(position) = self.positions.get(name) {
-            self.given[*position].is_touched = true;
-        }
-    }
-
-    pub fn read_stand_in(&mut self, name: &Name, binding: &Binding) {
-        const MOST_STAND_INS: usize = 8;
-        let Some(position) = self.position(name) else { return };
-        let stand_ins = &mut self.given[position].stand_ins;
-        if stand_ins.len() < MOST_STAND_INS && stand_ins.iter().all(|it| it.text != binding.text) {
-            stand_ins.push(binding.clone());
-        }
-    }
-
-    pub fn read(&mut self, position: usize, has_effect: bool) {
-        self.given[position].is_touched = true;
-        self.given[position].is_used |= has_effect;
-    }
 }
 
 impl Machine<'_> {
@@ -70,7 +53,7 @@ impl Machine<'_> {
             let name = Name::new(entry.name.as_str());
             let value = match has_unknown(&entry.value) {
                 true => entry.value.replace(UNKNOWN_WORDS, text::UNKNOWN_TEXT).into(),
-                false => std::sync::Arc::from(entry.value.as_str()),
+                false => Arc::from(entry.value.as_str()),
             };
             let binding = Binding {
                 source: Source::Input(position as u32),
@@ -90,12 +73,60 @@ impl Machine<'_> {
         }
     }
 
+    pub fn is_given(&self, name: &Name) -> bool {
+        self.ask(|| Question::IsGiven(name.clone()));
+        self.inputs.contains(name)
+    }
+
+    /// The code declares or sets a name, which may be an input's.
+    pub fn touch_input(&mut self, name: &Name) {
+        self.ask(|| Question::IsGiven(name.clone()));
+        if let Some(position) = self.inputs.position(name) {
+            self.inputs.given[position].is_touched = true;
+            self.rule_out_memo();
+        }
+    }
+
+    pub(super) fn read_input(&mut self, position: usize, has_effect: bool) {
+        self.note_deed(|| Deed::Reads(self.inputs.given[position].name.clone(), has_effect));
+        self.inputs.given[position].is_touched = true;
+        self.inputs.given[position].is_used |= has_effect;
+    }
+
+    pub(super) fn read_all_inputs(&mut self) {
+        self.note_deed(|| Deed::ReadsAll);
+        for input in &mut self.inputs.given {
+            (input.is_touched, input.is_used) = (true, true);
+        }
+    }
+
+    pub(super) fn read_stand_in(&mut self, name: &Name, binding: &Binding) {
+        const MOST_STAND_INS: usize = 8;
+        self.ask(|| Question::IsGiven(name.clone()));
+        let Some(position) = self.inputs.position(name) else { return };
+        self.rule_out_memo();
+        let stand_ins = &mut self.inputs.given[position].stand_ins;
+        if stand_ins.len() < MOST_STAND_INS && stand_ins.iter().all(|it| it.text != binding.text) {
+            stand_ins.push(binding.clone());
+        }
+    }
+
+    pub fn declare_name(&mut self, name: &Name) {
+        self.ask(|| Question::IsDeclared(name.clone()));
+        self.note_deed(|| Deed::Declares(name.clone()));
+        self.inputs.declared.entry(name.clone()).or_default();
+    }
+
     /// Records that the inputs which a condition read directly have had an effect.
-    pub fn use_inputs(&mut self, causes: Causes, counts: impl Fn(&Name) -> bool) {
+    pub fn use_inputs(&mut self, causes: Causes, except: Option<&Arc<[Name]>>) {
+        if causes.is_empty() {
+            return;
+        }
+        self.note_deed(|| Deed::Uses(causes, except.cloned()));
         self.blame.visit(causes, false, |node, _| {
             if let Node::Input(position) = node {
                 let input = &mut self.inputs.given[*position];
-                input.is_used = input.is_used || counts(&input.name);
+                input.is_used = input.is_used || except.is_none_or(|it| !it.contains(&input.name));
             }
         });
     }
@@ -105,6 +136,7 @@ impl Machine<'_> {
         if left.text == right.text || !left.eq_ignore_ascii_case(right) {
             return;
         }
+        self.rule_out_memo();
         for (given, constant) in [(left, right), (right, left)] {
             self.blame.visit(given.causes, false, |node, is_recased| {
                 if let (Node::Input(position), false) = (node, is_recased) {
@@ -116,23 +148,28 @@ impl Machine<'_> {
         }
     }
 
-    /// Records that something outside the project's code may read these inputs now.
-    pub fn expose_inputs(&mut self, is_read: impl Fn(&str) -> bool) {
+    /// Records that something outside the project's code may now read the inputs that start so.
+    pub fn expose_inputs(&mut self, start: &'static str) {
+        self.note_deed(|| Deed::Exposes(start));
+        self.expose_inputs_if(|name| name.starts_with(start));
+    }
+
+    /// The caller notes a deed of its own, or rules out a memo.
+    pub fn expose_inputs_if(&mut self, is_read: impl Fn(&str) -> bool) {
         for input in
             self.inputs.given.iter_mut().filter(|input| !input.is_exposed && is_read(&input.name))
         {
-            let variable = self
-                .store
-                .variable(&input.name)
-                .filter(|variable| variable.is_defined() == Some(true));
-            let seen = variable.or_else(|| self.store.get(Space::Cache, &input.name));
+            let held = |space| self.store.glance(space, &input.name).map(|entry| &entry.binding);
+            let variable = held(self.store.scope()).filter(|it| it.is_defined() == Some(true));
+            let seen = variable.or_else(|| held(Space::Cache));
             input.is_exposed = seen.is_some_and(|seen| !matches!(seen.source, Source::Line(..)));
         }
     }
 
     /// Reads a variable whose name is only partly known.
-    pub fn read_pattern(&mut self, pattern: &str) {
-        let is_specific = pattern.bytes().any(|byte| byte.is_ascii_alphanumeric());
+    pub fn read_pattern(&mut self, pattern: &Name) {
+        self.note_deed(|| Deed::ReadsPattern(pattern.clone()));
+        let is_specific = is_specific(pattern);
         for input in self.inputs.given.iter_mut().filter(|input| text::fits(pattern, &input.name)) {
             input.is_touched = true;
             input.is_used |= is_specific;
@@ -149,13 +186,19 @@ impl Machine<'_> {
 
     /// Keeps what hides the options that an inner folder declared, before its scope ends.
     pub fn close_folder(&mut self, first_declared: usize) {
-        let is_certain = self.doubt() == 0;
+        if self.doubt() > 0 {
+            return;
+        }
+        let mut hides_any = false;
         for (name, hiding) in &mut self.inputs.declared[first_declared..] {
-            let variable =
-                self.store.variable(name).filter(|variable| variable.is_defined() == Some(true));
-            if hiding.is_none() && is_certain {
+            let variable = self.store.variable(name).filter(|it| it.is_defined() == Some(true));
+            if hiding.is_none() {
                 *hiding = variable.cloned();
             }
+            hides_any |= hiding.is_some();
+        }
+        if hides_any {
+            self.rule_out_memo();
         }
     }
 }

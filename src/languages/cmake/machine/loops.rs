@@ -1,9 +1,12 @@
 //! `foreach` and `while`.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use rustc_hash::FxBuildHasher;
+
 use super::shortcuts::LoopShortcut;
-use super::{Binding, Causes, Exit, Flow, Machine, Source, Word};
+use super::{Binding, Causes, Deed, Exit, Flow, Machine, Source, Word};
 use crate::languages::cmake::code::{Calculation, Command, Statement};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::text::{self, OPTIONAL};
@@ -52,7 +55,11 @@ impl Machine<'_> {
                 };
                 machine.store.set(machine.store.scope(), name.clone(), binding);
             }
-            machine.catch(Exit::Continue, |machine| machine.run(body))
+            let outer = machine.recall.passes;
+            machine.recall.passes = FxBuildHasher.hash_one((outer, pass.item()));
+            let flow = machine.catch(Exit::Continue, |machine| machine.run(body));
+            machine.recall.passes = outer;
+            flow
         };
         let flow = self.catch(Exit::Break, |machine| {
             let mut shortcut = LoopShortcut::new(calculation, body);
@@ -83,11 +90,14 @@ impl Machine<'_> {
     }
 
     fn narrow_to_scan(&mut self, passes: &mut Vec<Pass>, body: &[Statement]) {
-        let Some(causes) =
-            passes.first().map(|pass| pass.causes).filter(|it| self.blame.is_from_scan(*it))
+        let Some(causes) = passes.first().map(|pass| pass.causes).filter(|it| !it.is_empty())
         else {
             return;
         };
+        if !self.blame.is_from_scan(causes) {
+            return self.note_deed(|| Deed::FindsNoScan(causes));
+        }
+        self.rule_out_memo();
         if self.only_reports_scan(body) {
             passes.retain(|pass| pass.item().is_some_and(has_unknown));
         }
@@ -169,7 +179,7 @@ impl Machine<'_> {
         let flow = self.catch(Exit::Break, |machine| {
             loop {
                 let verdict = machine.decide(header);
-                machine.use_inputs(verdict.causes, |_| true);
+                machine.use_inputs(verdict.causes, None);
                 let flow = match verdict.holds {
                     _ if !machine.spend(1) => Flow::Dead,
                     Some(false) => return Flow::Next,

@@ -3,6 +3,7 @@
 //! One machine serves four ends: evaluating a project, running a `-C` script, composing flags with
 //! a [`Trace`], and, with a [`Survey`], following all branches with every option unknown.
 
+mod binding;
 mod blame;
 mod branch;
 mod budget;
@@ -12,7 +13,10 @@ mod control;
 mod expand;
 mod inputs;
 mod loops;
+mod memos;
+mod recording;
 mod records;
+mod replay;
 mod scans;
 mod shortcuts;
 mod store;
@@ -20,14 +24,17 @@ mod summaries;
 mod variables;
 mod world;
 
+pub use binding::{Binding, Source};
 pub use blame::{Blame, Causes, Node};
 pub use branch::{Exit, Flow};
 pub use calls::FrameKind;
 pub use control::Enclosing;
 pub use expand::{Purpose, Word};
+pub use memos::{Memos, Recall};
+pub use recording::{Deed, Question};
 pub use records::{Build, Policies, Reached, Spelling};
 pub use scans::Scan;
-pub use store::{Binding, Source, Space};
+pub use store::Space;
 pub use summaries::{Effect, EffectLog, LIST_VARIABLES, Summaries, Unit};
 pub use world::Foreign;
 
@@ -55,6 +62,7 @@ pub struct Machine<'a> {
     pub trace: Option<Trace>,
     pub slicing: Slicing<'a>,
     pub budget: budget::Budget,
+    pub recall: Recall<'a>,
     /// The command that runs now.
     pub span: Span,
     pub calls: calls::Calls,
@@ -62,6 +70,8 @@ pub struct Machine<'a> {
     pub conditions: Vec<Enclosing>,
     branching: branch::Branching,
     purpose: Purpose,
+    /// Empty, with room for the next text that is put together.
+    buffer: String,
 }
 
 #[derive(Default)]
@@ -89,7 +99,7 @@ impl<'a> Machine<'a> {
         let mut machine = Self {
             project,
             request,
-            store: store::Store::new(),
+            store: store::Store::default(),
             blame: Blame::new(),
             inputs: inputs::Inputs::default(),
             world: world::World::default(),
@@ -101,11 +111,13 @@ impl<'a> Machine<'a> {
             script: None,
             trace: None,
             slicing: Slicing::default(),
+            recall: Recall::default(),
             span,
             calls: calls::Calls::default(),
             conditions: Vec::new(),
             branching: branch::Branching::default(),
             purpose: Purpose::Effect,
+            buffer: String::new(),
         };
         machine.load_inputs();
         machine.describe_host();
@@ -147,7 +159,7 @@ impl<'a> Machine<'a> {
             }
             self.reach_flag_statement(statement.span());
         }
-        let flow = self.apply_statement(statement);
+        let flow = self.recall_or_apply(statement);
         self.record(Graph::leave);
         flow
     }
@@ -163,7 +175,9 @@ impl<'a> Machine<'a> {
                 self.run_call(name, command)
             }
             Statement::If(conditional) => {
-                self.note_guarded_default(conditional);
+                if conditional.sets_builtin {
+                    self.note_guarded_default(conditional);
+                }
                 self.run_if(conditional)
             }
             Statement::Foreach(header, body, calculation) => {

@@ -38,6 +38,7 @@ pub struct Build {
 }
 
 /// An argument that looks like a setting, as it was expanded.
+#[derive(Clone)]
 pub struct Spelling {
     pub text: Arc<str>,
     pub argument: Span,
@@ -53,7 +54,7 @@ pub struct Reached {
 }
 
 /// Each is true for `NEW`, and `None` where it is not known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Policies {
     pub option_keeps_variable: Option<bool>,
     pub loop_variable_is_scoped: Option<bool>,

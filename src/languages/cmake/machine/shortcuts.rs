@@ -1,6 +1,6 @@
 //! Passes over calculations whose results nothing reads, or that would be unknown anyway.
 
-use super::{Binding, Causes, Machine, Word};
+use super::{Binding, Causes, Machine, Question, Word};
 use crate::languages::cmake::code::{Calculation, Statement};
 use crate::languages::cmake::text::{self, OPTIONAL};
 
@@ -29,8 +29,10 @@ impl<'c> LoopShortcut<'c> {
         let arms = machine.branching.arms;
         let was_unsure = usize::from(self.arms.take().is_some_and(|before| before < arms));
         self.unsure_passes += was_unsure;
-        let in_all = machine.branching.unsure_passes.entry(self.body.as_ptr().addr()).or_default();
-        *in_all += was_unsure;
+        let address = self.body.as_ptr().addr();
+        machine.ask(|| Question::UnsurePasses(address));
+        let in_all = machine.branching.unsure_passes.entry(address).or_default();
+        *in_all = MAX_UNSURE_PASSES_IN_ALL.min(*in_all + was_unsure);
         let is_worn_out = *in_all >= MAX_UNSURE_PASSES_IN_ALL
             || self.unsure_passes >= MAX_UNSURE_PASSES && !calculation.reads_more;
         let has_effect = calculation.has_effect || machine.trace.is_some();
@@ -63,10 +65,10 @@ impl Machine<'_> {
     fn sum_up(&mut self, calculation: &Calculation) {
         self.spend(calculation.reads.len() / 8);
         if calculation.reads_more {
-            (0..self.inputs.given.len()).for_each(|position| self.inputs.read(position, true));
+            self.read_all_inputs();
         }
         for name in &calculation.reads {
-            if self.inputs.contains(name) || self.script.is_some() {
+            if self.is_given(name) || self.script.is_some() {
                 self.read(name);
             }
         }

@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::calls::Callable;
-use super::{Binding, Flow, Foreign, Machine, Space};
+use super::{Binding, Flow, Foreign, Machine, Question, Space};
 use crate::languages::cmake::Opening;
 
 use crate::languages::cmake::name::Name;
@@ -63,8 +63,8 @@ pub enum Effect {
     WritesPattern(Name),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Marks {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Marks {
     has_modules: bool,
     has_unread_package: bool,
     may_make_more: bool,
@@ -95,8 +95,13 @@ impl Machine<'_> {
         }
     }
 
-    /// The code that is running can never be passed over.
+    /// The code that is running does what neither a summary nor a memo holds.
     pub fn note_lasting_effect(&mut self) {
+        self.rule_out_summary();
+        self.rule_out_memo();
+    }
+
+    pub fn rule_out_summary(&mut self) {
         if let Some(survey) = &mut self.survey {
             survey.log.lasting += 1;
         }
@@ -178,20 +183,25 @@ impl Machine<'_> {
 
     /// `None` if the code has written to a scope around the current one.
     fn writes_since(&self, mark: usize) -> Option<Vec<((Place, Name), Binding)>> {
-        let changes = self.store.changes(mark, self.store.depth()).into_iter();
-        let own = changes.filter(|((_, name), _)| !LIST_VARIABLES.contains(&&**name));
+        let own = self
+            .store
+            .named_changes(mark)
+            .filter(|(_, name, _)| !LIST_VARIABLES.contains(&&**name));
         let place = |space| match space {
             Space::Cache => Some(Place::Cache),
             Space::Property => Some(Place::Property),
             Space::Scope(_) => (space == self.store.scope()).then_some(Place::Scope),
         };
-        own.map(|((space, name), binding)| Some(((place(space)?, name), binding))).collect()
+        own.map(|(space, name, binding)| Some(((place(space)?, name), binding))).collect()
     }
 
     fn is_idle(&self, summary: &Summary) -> bool {
         let is_done = |effect: &Effect| match effect {
             Effect::TouchesFlags(_) => true,
-            Effect::Opens(opening) => self.world.openings.contains(opening),
+            Effect::Opens(opening) => {
+                self.ask(|| Question::IsOpen(opening.clone()));
+                self.world.openings.contains(opening)
+            }
             Effect::RunsUnseen(foreign) => *foreign <= self.world.foreign,
             _ => false,
         };
@@ -203,6 +213,7 @@ impl Machine<'_> {
     fn blurs(&self, summary: &Summary) -> bool {
         let is_known_setting = |(place, name): &(Place, Name)| {
             let binding = self.store.get(self.space_of(*place), name);
+            self.ask(|| Question::IsDeclared(name.clone()));
             (name.starts_with("CMAKE_") || self.inputs.declared.contains_key(name))
                 && *place != Place::Property
                 && (binding.or_else(|| self.store.get(Space::Cache, name))).is_some_and(|it| {
@@ -220,24 +231,24 @@ impl Machine<'_> {
         for name in &summary.reads {
             if self.survey.is_some() {
                 self.note_read_for_summary(name);
-            } else if has_unknown(name) || self.inputs.contains(name) {
+            } else if has_unknown(name) || self.is_given(name) {
                 self.read(name);
             }
         }
         for effect in &summary.effects {
             self.note_effect(|| effect.clone());
             match effect {
-                Effect::Declares(name) => _ = self.inputs.declared.entry(name.clone()).or_default(),
+                Effect::Declares(name) => self.declare_name(name),
                 Effect::Defines(callable) => self.add_callable(callable.in_doubt()),
-                Effect::Imports(name) => _ = self.build.references.entry(name.clone()).or_default(),
-                Effect::Opens(opening) => _ = self.world.openings.insert(opening.clone()),
+                Effect::Imports(name) => self.import_target(name, false),
+                Effect::Opens(opening) => self.add_opening(opening),
                 Effect::OpensPrefix(prefix) => self.open_prefix(prefix),
                 Effect::RunsUnseen(foreign) => {
                     self.world.foreign = self.world.foreign.max(*foreign);
-                    self.expose_inputs(|_| true);
+                    self.expose_inputs("");
                 }
-                Effect::TouchesFlags(span) => _ = self.build.flag_statements.insert(*span, true),
-                Effect::WritesFile(name) => _ = self.world.written_files.insert(name.clone()),
+                Effect::TouchesFlags(span) => self.note_flag_statement(*span, None),
+                Effect::WritesFile(name) => self.add_written_file(name),
                 Effect::WritesPattern(pattern) if self.survey.is_none() => {
                     self.write_pattern(pattern)
                 }
@@ -246,8 +257,8 @@ impl Machine<'_> {
         }
         for ((place, name), surveyed) in &summary.writes {
             let is_read = !self.slicing.slice.is_some_and(|slice| slice.is_stale(name));
-            let is_given = self.inputs.contains(name);
-            self.inputs.touch(name);
+            let is_given = self.is_given(name);
+            self.touch_input(name);
             if self.survey.is_some() {
                 self.store.set(self.space_of(*place), name.clone(), surveyed.clone());
             } else if is_read || is_given {
@@ -266,7 +277,7 @@ impl Machine<'_> {
         }
     }
 
-    fn marks(&self) -> Marks {
+    pub(super) fn marks(&self) -> Marks {
         Marks {
             has_modules: self.world.has_modules,
             has_unread_package: self.world.has_unread_package,

@@ -45,13 +45,11 @@ impl Machine<'_> {
         }
         match binding.source {
             Source::Input(entry) => {
-                self.inputs.read(
-                    entry as usize,
-                    matches!(self.purpose, Purpose::Effect | Purpose::Default),
-                );
+                let has_effect = matches!(self.purpose, Purpose::Effect | Purpose::Default);
+                self.read_input(entry as usize, has_effect);
             }
             Source::Line(..) | Source::Collected => {
-                self.inputs.read_stand_in(name, &binding);
+                self.read_stand_in(name, &binding);
                 let is_off = binding.truth() == Some(false);
                 if is_off || !binding.causes.is_empty() {
                     let is_on = binding.text.as_deref().is_some_and(text::is_true);
@@ -151,7 +149,7 @@ impl Machine<'_> {
     /// Sets a variable to a result that depends on `causes`, or to an unknown one.
     pub fn assign_result(&mut self, name: &Word, result: Option<String>, causes: Causes) {
         let value = match result {
-            Some(result) => self.word(result, causes),
+            Some(result) => self.word(&result, causes),
             None => Word::new(text::unknown(), causes),
         };
         self.assign(name, value);
@@ -218,7 +216,7 @@ impl Machine<'_> {
             self.write_pattern(name);
             return false;
         }
-        self.inputs.touch(name);
+        self.touch_input(name);
         self.record(|graph| graph.note_write(name));
         true
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Effect;
 use super::{Binding, Machine, Source, Word};
+use super::{Deed, Effect, Question};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::slice::Graph;
 use crate::languages::cmake::{Opening, Reach, text};
@@ -35,7 +35,7 @@ pub struct World {
     /// The commands whose file could not be told.
     pub lost_includes: Vec<Span>,
     /// Of the names that packages and modules set, in any letter case.
-    prefixes: Vec<String>,
+    pub(super) prefixes: Vec<String>,
     /// The computed names that were set, and how often.
     patterns: FxHashMap<Name, usize>,
 }
@@ -109,21 +109,36 @@ const SETTINGS: [&str; 17] = [
     "PROJECT_SOURCE_DIR",
 ];
 
+impl World {
+    /// Whether one more write to a computed name changes nothing.
+    pub(super) fn has_forgotten(&self, pattern: &Name) -> bool {
+        let writes = self.patterns.get(pattern);
+        writes.is_some_and(|writes| *writes >= MAX_SEARCHES || !is_specific(pattern))
+    }
+}
+
 impl Machine<'_> {
     /// Whether a variable that the followed code never set may have a value all the same.
-    pub(super) fn may_be_set_elsewhere(&self, name: &str) -> bool {
+    pub(super) fn may_be_set_elsewhere(&self, name: &Name) -> bool {
+        self.ask(|| Question::MayBeSet(name.clone()));
+        self.may_be_set_by(name, self.world.prefixes.len())
+    }
+
+    /// The same, with only so many of the packages and modules that have run.
+    pub(super) fn may_be_set_by(&self, name: &Name, prefixes: usize) -> bool {
         let world = &self.world;
         self.may_be_cached_elsewhere(name)
             || OWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
                 && !SETTINGS.iter().any(|setting| text::fits(setting, name))
-            || world.prefixes.iter().any(|prefix| has_prefix(name, prefix))
+            || world.prefixes[..prefixes].iter().any(|prefix| has_prefix(name, prefix))
             || (world.has_modules && is_result(name)
                 || world.has_unread_package && may_be_packages(name))
                 && !has_prefix(name, &world.own_prefix)
     }
 
     /// Whether an option may be in the cache before the project declares it.
-    pub fn may_be_cached_elsewhere(&self, name: &str) -> bool {
+    pub fn may_be_cached_elsewhere(&self, name: &Name) -> bool {
+        self.ask(|| Question::MayBeCached(name.clone()));
         self.survey.is_some() && !is_camel_case(name)
             || self.request.cache_is_partial
             || self.world.foreign == Foreign::Anything
@@ -152,7 +167,7 @@ impl Machine<'_> {
             self.exhaust("code that may change any flag");
         }
         self.build.may_make_more = true;
-        self.expose_inputs(|_| true);
+        self.expose_inputs("");
         self.note_opening(kind, reach);
     }
 
@@ -164,7 +179,20 @@ impl Machine<'_> {
         self.record(Graph::note_essential);
         let opening = Opening { kind, span: self.span, reach };
         self.note_effect(|| Effect::Opens(opening.clone()));
-        self.world.openings.insert(opening);
+        self.add_opening(&opening);
+    }
+
+    pub(super) fn add_opening(&mut self, opening: &Opening) {
+        self.ask(|| Question::IsOpen(opening.clone()));
+        self.note_deed(|| Deed::Opens(opening.clone()));
+        self.world.openings.insert(opening.clone());
+    }
+
+    pub fn add_written_file(&mut self, name: &str) {
+        self.note_deed(|| Deed::WritesFile(name.to_owned()));
+        if !self.world.written_files.contains(name) {
+            self.world.written_files.insert(name.to_owned());
+        }
     }
 
     /// Records that a package or module sets names that start with `prefix`.
@@ -172,9 +200,15 @@ impl Machine<'_> {
         self.world.has_modules = true;
         let Some(prefix) = text::known(prefix).filter(|prefix| !prefix.is_empty()) else { return };
         self.note_effect(|| Effect::OpensPrefix(prefix.to_owned()));
-        self.expose_inputs(|name| has_prefix(name, prefix));
-        let is_own = |name: &str| name.starts_with("PROJECT_") || name.starts_with("CMAKE_");
-        self.forget_variables(|name| has_prefix(name, prefix) && is_result(name) && !is_own(name));
+        self.add_prefix(prefix);
+        let (results, steps) = self.store.names(|name| is_result_of(prefix, name));
+        self.note_deed(|| Deed::FindsOnly(prefix.to_owned(), results.clone()));
+        self.forget_variables((results, steps));
+    }
+
+    pub(super) fn add_prefix(&mut self, prefix: &str) {
+        self.note_deed(|| Deed::OpensPrefix(prefix.to_owned()));
+        self.expose_inputs_if(|name| has_prefix(name, prefix));
         if !self.world.prefixes.iter().any(|known| known == prefix) {
             self.spend(self.world.prefixes.len());
             self.world.prefixes.push(prefix.to_owned());
@@ -190,21 +224,24 @@ impl Machine<'_> {
         if let Some(survey) = &mut self.survey {
             return survey.graph.note_essential();
         }
-        let writes = self.world.patterns.entry(pattern.clone()).or_default();
-        *writes += 1;
-        if *writes <= MAX_SEARCHES && pattern.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
-            self.forget_variables(|name| text::fits(pattern, name));
+        self.ask(|| Question::IsForgotten(pattern.clone()));
+        if !self.world.has_forgotten(pattern) {
+            self.rule_out_memo();
+            *self.world.patterns.entry(pattern.clone()).or_default() += 1;
+            if is_specific(pattern) {
+                self.forget_variables(self.store.names(|name| text::fits(pattern, name)));
+            }
         }
         self.spend(self.world.patterns.len() / 16);
     }
 
-    fn forget_variables(&mut self, is_affected: impl Fn(&str) -> bool) {
-        let mut seen = 0;
-        let names = self.store.names().inspect(|_| seen += 1);
-        let names: Vec<Name> = names.filter(|name| is_affected(name)).cloned().collect();
-        self.spend(seen / 32);
+    /// Takes what the store's search for names has given.
+    pub fn forget_variables(&mut self, (names, steps): (Vec<Name>, usize)) {
+        self.spend(steps);
         for name in names {
-            self.forget(name);
+            if self.store.holds(&name) {
+                self.forget(name);
+            }
         }
     }
 
@@ -220,12 +257,26 @@ impl Machine<'_> {
     }
 }
 
+/// Whether a computed name has any known letters.
+pub(super) fn is_specific(pattern: &str) -> bool {
+    pattern.bytes().any(|byte| byte.is_ascii_alphanumeric())
+}
+
 /// The package `my-lib` sets `MY_LIB_X`.
 #[inline]
 fn has_prefix(name: &str, prefix: &str) -> bool {
     let fold = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
     (1..=name.len()).contains(&prefix.len())
         && name.bytes().zip(prefix.bytes()).all(|(one, other)| fold(one) == fold(other))
+}
+
+/// Whether the package or module with this prefix is taken to set a variable.
+#[inline]
+pub(super) fn is_result_of(prefix: &str, name: &str) -> bool {
+    has_prefix(name, prefix)
+        && is_result(name)
+        && !name.starts_with("PROJECT_")
+        && !name.starts_with("CMAKE_")
 }
 
 fn is_result(name: &str) -> bool {

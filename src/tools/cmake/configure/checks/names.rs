@@ -64,7 +64,7 @@ pub fn check(
             let world = world.get_or_insert_with(|| World::new(project, setup, learnt));
             match world.judge(name) {
                 Verdict::Unread(meant) => {
-                    Some(unknown_to_project(world, definition, meant, &learnt.inventory))
+                    Some(unknown_to_project(world, definition, meant.as_deref(), &learnt.inventory))
                 }
                 // The project's own computed names may be a new way to declare it.
                 Verdict::Open((opener, _))

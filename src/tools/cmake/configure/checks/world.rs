@@ -13,7 +13,7 @@ use crate::model::{Medium, Opener, family, meant_option, nearest};
 use crate::project::{Project, Table};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::schema::dependencies;
-use crate::source::{Stance, UNKNOWN, wildcards};
+use crate::source::{OnceMap, Stance, UNKNOWN, wildcards};
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::spelling::{Switch, is_mistyped, slip_of};
@@ -22,6 +22,20 @@ use crate::tools::cmake::words::{Among, folded, has_argument, is_spelt};
 static DERIVED: Table<Subject, Derived> =
     Table::new(|project, subject| Derived::of(&subject.inventory(project)));
 
+static GUESSES: Table<Subject, Guesses> = Table::new(|project, subject| {
+    // They rest on the inventory alone.
+    subject.inventory(project);
+    Guesses::default()
+});
+
+/// What was meant by each name, which many commands may give.
+#[derive(Default)]
+struct Guesses {
+    slips: OnceMap<String, Option<Arc<str>>>,
+    suggestions: OnceMap<String, Option<Arc<str>>>,
+    typos: OnceMap<String, Option<Arc<str>>>,
+}
+
 /// What may read the cache of one configure.
 pub struct World<'a> {
     project: &'a Project,
@@ -29,22 +43,31 @@ pub struct World<'a> {
     inventory: &'a Inventory,
     outcome: &'a Outcome,
     derived: Arc<Derived>,
+    guesses: Arc<Guesses>,
+    /// As if the run reached every opening. Only what is unknown in it depends on the run.
+    anywhere: OnceCell<Arc<Unseen>>,
     unseen: OnceCell<Arc<Unseen>>,
 }
 
-pub enum Verdict<'a> {
+pub enum Verdict {
     Read,
     /// It is neither known nor certainly wrong, since this may read it.
     Open(Reader),
     /// Nothing reads it. With the name that was probably meant.
-    Unread(Option<&'a str>),
+    Unread(Option<Arc<str>>),
 }
 
 impl<'a> World<'a> {
     pub fn new(project: &'a Project, setup: &'a Setup, learnt: &'a Learnt) -> Self {
         let (inventory, outcome) = (&*learnt.inventory, &*learnt.outcome);
         let derived = DERIVED.get(project, &inventory.subject);
-        Self { project, setup, inventory, outcome, derived, unseen: OnceCell::new() }
+        let guesses = GUESSES.get(project, &inventory.subject);
+        let (anywhere, unseen) = Default::default();
+        Self { project, setup, inventory, outcome, derived, guesses, anywhere, unseen }
+    }
+
+    fn anywhere(&self) -> &Unseen {
+        self.anywhere.get_or_init(|| Unseen::of(self.project, self.inventory, &Outcome::default()))
     }
 
     fn unseen(&self) -> &Unseen {
@@ -63,7 +86,7 @@ impl<'a> World<'a> {
         let mut request = Request { cache_is_partial: false, ..self.setup.request() };
         let is_mention = self.setup.context.medium == Medium::Mention;
         if is_mention {
-            request.cache.clear();
+            request.cache = Arc::default();
         }
         (is_mention || self.setup.cache.is_partial)
             .then(|| cmake::evaluate(self.project, &self.inventory.subject, &request))
@@ -94,29 +117,31 @@ impl<'a> World<'a> {
     }
 
     /// Judges a name that neither CMake nor the project's own code uses.
-    pub fn judge<'name>(&'name self, name: &'name str) -> Verdict<'name> {
+    pub fn judge(&self, name: &str) -> Verdict {
         if self.is_derived(name) {
             return Verdict::Read;
         }
-        if let Some(dependency) = self.unseen().listing(name) {
+        if let Some(dependency) = self.anywhere().listing(name) {
             return Verdict::Open(dependency);
         }
         let mut declared = self.inventory.declarations.keys().map(|name| &**name);
         let recased = declared.find(|known| known.eq_ignore_ascii_case(name));
-        let slip =
-            recased.or_else(|| slip_of(name, self.candidates())).or_else(|| builtin_slip(name));
+        let find_slip = || slip_of(name, self.candidates()).or_else(|| builtin_slip(name));
+        let slip = self.guesses.slips.get_or_init(name, || find_slip().map(Arc::from));
+        let slip = recased.or(slip.as_deref());
         let without_d = name
             .strip_prefix('D')
             .filter(|rest| self.inventory.declarations.contains_key(*rest) || is_builtin(rest));
-        let evident = (without_d
-            .or_else(|| self.typo_of(name))
-            .or_else(|| reordered_builtin(name)))
-        .or_else(|| builtins::mistaken_for(name).filter(|_| !self.may_be_in_unread_file(name)))
-        .or_else(|| self.unseen().slip(name));
+        let typo = self.typo_of(name);
+        let evident = (without_d.or(typo.as_deref()).or_else(|| reordered_builtin(name)))
+            .or_else(|| builtins::mistaken_for(name).filter(|_| !self.may_be_in_unread_file(name)))
+            .or_else(|| self.anywhere().slip(name));
         match self.reader(name, slip, recased.is_some()).filter(|_| evident.is_none()) {
             Some(_) if is_toolchain_input(name) => Verdict::Read,
             Some(reader) => Verdict::Open(reader),
-            None => Verdict::Unread(evident.or(slip).or_else(|| self.suggestion(name))),
+            None => Verdict::Unread(evident.or(slip).map(Arc::from).or_else(|| {
+                self.guesses.suggestions.get_or_init(name, || self.suggestion(name).map(Arc::from))
+            })),
         }
     }
 
@@ -131,7 +156,7 @@ impl<'a> World<'a> {
         let of_dependency = || {
             let is_free =
                 slip.is_none() && !has_own_prefix(self.inventory, name) && !self.is_of_family(name);
-            is_free.then(|| self.unseen().covering(name))?
+            is_free.then(|| self.anywhere().covering(name))?
         };
         if let Some(dependency) = packages::overridden_dependency(name) {
             // A dependency may fetch further ones.
@@ -142,9 +167,12 @@ impl<'a> World<'a> {
             let is_slip = !is_toolchain_input(name) && slip.is_some_and(is_toolchain_input);
             return (!is_slip).then_some((Opener::Toolchain, None));
         }
-        let reader = match self.unknown_reader() {
-            Some(reader) => (!self.is_clearly_own(name, slip, reader.0)).then_some(reader),
-            None => self.may_be_packages(name, slip).then_some((Opener::Package, None)),
+        let of_package = self.may_be_packages(name, slip).then_some((Opener::Package, None));
+        // Where no opener could matter, this spares the run that tells which are reached.
+        let is_own = self.is_own(name, self.anywhere()) && !builtins::is_module_input(name);
+        let reader = match (!is_own || of_package.is_some()).then(|| self.unknown_reader()) {
+            Some(Some(reader)) => (!self.is_clearly_own(name, slip, reader.0)).then_some(reader),
+            _ => of_package,
         };
         let of_tree = || self.may_be_in_unread_file(name).then_some((Opener::UnreadCode, None));
         let of_sister = || self.unseen().namesake(name).filter(|_| slip.is_none());
@@ -226,10 +254,12 @@ impl<'a> World<'a> {
     }
 
     /// The name that was mistyped. That is evidence whatever unseen code or a computed name reads.
-    fn typo_of(&self, name: &str) -> Option<&str> {
-        let builtin = builtins::documented_names().iter().map(String::as_str);
-        let mut known = self.candidates().chain(builtin).chain(builtins::module_inputs());
-        let meant = known.find(|meant| is_mistyped(name, meant))?;
+    fn typo_of(&self, name: &str) -> Option<Arc<str>> {
+        let meant = self.guesses.typos.get_or_init(name, || {
+            let builtin = builtins::documented_names().iter().map(String::as_str);
+            let mut known = self.candidates().chain(builtin).chain(builtins::module_inputs());
+            known.find(|meant| is_mistyped(name, meant)).map(Arc::from)
+        })?;
         let is_real = builtins::is_module_input(name)
             || is_toolchain_input(name)
             || self.may_be_in_unread_file(name);
@@ -267,7 +297,7 @@ impl<'a> World<'a> {
             && !is_others
             && opener != Opener::OtherProject
             && !dependencies::is_read_by_any(name);
-        let is_own = has_own_prefix(self.inventory, name) && !self.may_be_sisters(name);
+        let is_own = self.is_own(name, self.unseen());
         let is_of_family = || {
             // The project's own unread code has its habits too.
             matches!(
@@ -281,13 +311,14 @@ impl<'a> World<'a> {
             && (is_slip || is_cmakes || is_own || self.is_renaming(name) || is_of_family())
     }
 
-    /// Whether an unknown dependency is named after the project, and so shares its prefix.
-    fn may_be_sisters(&self, name: &str) -> bool {
-        let (first, name) = (folded(name.split('_').next().unwrap_or(name)), folded(name));
+    /// Whether a name has the project's prefix, which no unknown dependency shares.
+    fn is_own(&self, typed: &str, unseen: &Unseen) -> bool {
+        let (first, name) = (folded(typed.split('_').next().unwrap_or(typed)), folded(typed));
         let whole = self.inventory.project_names.first().map(|it| folded(it));
         let prefix =
             whole.filter(|it| it.len() > first.len() && name.starts_with(it)).unwrap_or(first);
-        self.unseen().unknown_names.iter().any(|it| folded(it).starts_with(&prefix))
+        has_own_prefix(self.inventory, typed)
+            && !unseen.unknown_names.iter().any(|it| folded(it).starts_with(&prefix))
     }
 
     /// The environment may name a well-known toolchain, unless the command is typed here.
