@@ -161,7 +161,7 @@ impl Resolution {
         let state = self.options.entry(spec.name.clone()).or_insert_with(|| OptionState {
             spec: spec.clone(),
             value: Value::Unknown,
-            settings: Vec::new(),
+            settings: Vec::with_capacity(1),
         });
         state.settings.push(setting);
         state

@@ -73,8 +73,9 @@ pub fn well_known(name: &str, repository: Option<&str>) -> Option<&'static Reads
     let last = repository.map(path::file_name);
     // At a forge, a repository of quite another name is another project.
     let is_name_telling = !has_owner || last.is_some_and(|it| essence(it).contains(&essence(name)));
-    let (repository, listed) = (LISTED.iter())
-        .find(|(known, _)| repository.is_some_and(|it| it.eq_ignore_ascii_case(known)))
+    let (repository, listed) = repository
+        .filter(|_| has_owner)
+        .and_then(|it| LISTED.iter().find(|(known, _)| it.eq_ignore_ascii_case(known)))
         .or_else(|| called(last?))
         .or_else(|| name.split('/').find_map(called).filter(|_| is_name_telling))?;
     let read = || {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use super::{
     Author, Hop, Origin, SourceFile, Span, UNKNOWN, UNKNOWN_WORDS, partial, path, printable,
@@ -66,6 +67,8 @@ impl Text {
     pub fn push_str(&mut self, string: &str, origin: Origin) {
         if self.string.is_empty() {
             self.pieces.clear();
+            // Most texts have one piece.
+            self.pieces.reserve_exact(1);
         } else if string.is_empty() {
             return;
         }
@@ -177,7 +180,9 @@ impl Text {
         let mut origins = self.pieces_in(range).map(|(_, origin)| origin);
         let mut first = origins.next()?;
         for next in origins {
-            if let (Author::Driver(known), Author::Driver(more)) = (&first.author, &next.author) {
+            if let (Author::Driver(known), Author::Driver(more)) = (&first.author, &next.author)
+                && !Arc::ptr_eq(known, more)
+            {
                 let added = more.iter().filter(|cause| !known.contains(cause));
                 first.author = Author::Driver(known.iter().chain(added).cloned().collect());
             }

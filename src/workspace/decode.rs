@@ -32,8 +32,15 @@ pub fn text(bytes: &[u8]) -> Result<String, ReadError> {
 }
 
 /// The text of the file at a tree path, if a parser can take it.
-pub fn source(path: &str, bytes: &[u8]) -> Result<String, ReadError> {
-    let text = text(bytes)?;
+pub fn source(path: &str, bytes: Vec<u8>) -> Result<String, ReadError> {
+    // Nearly all files are plain UTF-8, and need no copy.
+    let text = match String::from_utf8(bytes) {
+        Ok(plain) if !plain.starts_with('\u{FEFF}') => {
+            refuse_binary(plain.as_bytes()).map(|()| plain)
+        }
+        Ok(marked) => text(marked.as_bytes()),
+        Err(other) => text(other.as_bytes()),
+    }?;
     // Settings and schemas open whatever they hold.
     if path::extension(path) != "toml" {
         admit_words(&text)?;
@@ -66,15 +73,20 @@ fn admit_words(text: &str) -> Result<(), ReadError> {
 
 /// A log's text. Reading it fails where it passes the limit.
 pub fn stream(mut reader: impl Read) -> Result<impl BufRead, ReadError> {
-    let mut start = Vec::with_capacity(PROBED_BYTES);
-    reader.by_ref().take(PROBED_BYTES as u64).read_to_end(&mut start).map_err(super::read_error)?;
-    refuse_binary(&start)?;
+    let start = text_start(&mut reader)?;
     let decoder = DecodeReaderBytesBuilder::new()
         .encoding(Some(UTF_8))
         .bom_override(true)
         .strip_bom(true)
         .build(LimitedLog { reader: Cursor::new(start).chain(reader), length: 0 });
     Ok(BufReader::with_capacity(64 << 10, decoder))
+}
+
+/// The first bytes, unless they are those of a binary file.
+pub fn text_start(reader: &mut impl Read) -> Result<Vec<u8>, ReadError> {
+    let mut start = Vec::with_capacity(PROBED_BYTES);
+    reader.take(PROBED_BYTES as u64).read_to_end(&mut start).map_err(super::read_error)?;
+    refuse_binary(&start).map(|()| start)
 }
 
 fn refuse_binary(bytes: &[u8]) -> Result<(), ReadError> {

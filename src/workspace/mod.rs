@@ -161,10 +161,16 @@ impl Workspace {
 
     /// A source file's bytes, not decoded.
     fn bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        const LARGE: u64 = 64 << 10;
         let (reader, length) = self.open(path)?;
         SOURCE_LIMIT.admit(length)?;
-        let mut bytes = Vec::with_capacity(length as usize + 1);
-        reader.take(SOURCE_LIMIT.bytes).read_to_end(&mut bytes).map_err(read_error)?;
+        let (mut reader, mut bytes) = (reader.take(SOURCE_LIMIT.bytes), Vec::new());
+        // Most large files are binary, which their start shows.
+        if length > LARGE {
+            bytes = decode::text_start(&mut reader)?;
+        }
+        bytes.reserve((length as usize + 1).saturating_sub(bytes.len()));
+        reader.read_to_end(&mut bytes).map_err(read_error)?;
         Ok(bytes)
     }
 
@@ -254,7 +260,7 @@ impl Workspace {
 
 impl Files for Workspace {
     fn read(&self, path: &str) -> Result<String, ReadError> {
-        decode::source(path, &self.bytes(path)?)
+        decode::source(path, self.bytes(path)?)
     }
 
     fn stream(&self, path: &str) -> Result<Box<dyn BufRead + '_>, ReadError> {

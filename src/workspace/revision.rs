@@ -160,7 +160,7 @@ impl Revision {
 
 impl Files for Revision {
     fn read(&self, path: &str) -> Result<String, ReadError> {
-        decode::source(path, &self.bytes(path, &SOURCE_LIMIT)?)
+        decode::source(path, self.bytes(path, &SOURCE_LIMIT)?)
     }
 
     fn stream(&self, path: &str) -> Result<Box<dyn BufRead + '_>, ReadError> {

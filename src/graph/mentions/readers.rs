@@ -88,8 +88,7 @@ fn add_words(tool: Tool, kind: Option<FileKind>, line: &str, mut add: impl FnMut
         let assigned =
             kind.is_none().then(|| pattern!(r"^(?:set|SET)[ \t]*\([ \t]*[A-Za-z0-9_]+").find(line));
         let rest = &line[assigned.flatten().map_or(0, |found| found.end())..];
-        let all = rest.split(|it| !is_name_character(it));
-        all.filter(|word| word.bytes().any(|it| it.is_ascii_uppercase())).for_each(add);
+        words_with_capitals(rest).for_each(add);
     } else if kind.is_none() {
         let section = line.split_whitespace().next().unwrap_or_default();
         section.split(':').skip(1).for_each(add);
@@ -101,4 +100,17 @@ fn add_words(tool: Tool, kind: Option<FileKind>, line: &str, mut add: impl FnMut
         let found = declared.captures_iter(line).filter_map(|parts| parts.get(1).or(parts.get(2)));
         found.for_each(|word| add(word.as_str()));
     }
+}
+
+/// It goes from capital to capital, since it reads all the sources of a tree.
+fn words_with_capitals(text: &str) -> impl Iterator<Item = &str> {
+    let is_outside = |byte: &u8| !is_name_character(char::from(*byte));
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let bytes = text.as_bytes();
+        let capital = end + bytes[end..].iter().position(u8::is_ascii_uppercase)?;
+        let start = bytes[..capital].iter().rposition(is_outside).map_or(0, |before| before + 1);
+        end = bytes[capital..].iter().position(is_outside).map_or(text.len(), |it| capital + it);
+        Some(&text[start..end])
+    })
 }

@@ -93,12 +93,17 @@ fn nearby(project: &Project, tool: Tool, file: &str) -> Vec<String> {
                     && project.sources.load(file).is_ok_and(|it| (tool.starts_project)(&it.text))
             })
         };
-        let above = if folder.is_empty() {
-            let below = project.sources.files.list("").into_iter();
-            let below =
-                below.filter(|it| project.config.exclusion(&format!("{it}/_"), "").is_none());
-            let below = below.filter_map(|folder| project_in(&folder));
-            if project_in("").is_some() { Vec::new() } else { below.take(MOST_PROJECTS).collect() }
+        let above = if folder.is_empty() && project_in("").is_some() {
+            Vec::new()
+        } else if folder.is_empty() {
+            let may_hold_one = |folder: &String| {
+                tool.project_files
+                    .iter()
+                    .any(|name| project.sources.is_file(&path::join(folder, name)))
+                    && project.config.exclusion(&format!("{folder}/_"), "").is_none()
+            };
+            let below = project.sources.files.list("").into_iter().filter(may_hold_one);
+            below.filter_map(|folder| project_in(&folder)).take(MOST_PROJECTS).collect()
         } else {
             Vec::clone(&NEARBY.get(project, &(*tool, path::parent(folder).to_owned())))
         };

@@ -148,6 +148,7 @@ impl Interpreter<'_> {
                 self.export_dests(parse.namespace, &mut dests);
             }
         }
+        dests.shrink_to_fit();
         Outcome {
             events,
             failure: failure.filter(|_| completed),

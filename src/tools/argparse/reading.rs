@@ -66,7 +66,7 @@ impl Reading<'_> {
             let span = if let Source::Literal(span) = piece.source { span } else { fallback };
             text.push_str(&string[piece.range.clone()], Origin::new(span, author.clone()));
         }
-        if text.origin().is_none() {
+        if text.spans().next().is_none() {
             text.push_str("", Origin::new(fallback, Author::Driver([].into())));
         }
         text

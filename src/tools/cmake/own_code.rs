@@ -47,12 +47,14 @@ fn slips(project: &Project, inventory: &Inventory) -> Vec<Fault> {
         };
         let readers: Vec<_> = inventory.references.iter().filter(|it| it.name == *name).collect();
         // A name that a document or a script spells too is an input, if an undeclared one.
-        let files = project.files_spelling(name);
+
         let is_reader = |file: &String| {
             readers.iter().any(|it| project.sources.get(it.span.file).path == *file)
         };
         let found: Option<Vec<_>> = readers.iter().map(|it| slip(project, it, meant)).collect();
-        let found = found.filter(|_| files.iter().all(is_reader)).unwrap_or_default();
+        let found = found
+            .filter(|_| project.files_spelling(name).iter().all(is_reader))
+            .unwrap_or_default();
         faults.extend(found.into_iter().map(|it| it.with(Related::Declaration, declared.span)));
     }
     faults.sort_by_key(|fault| fault.span.map(|span| span.start));

@@ -4,7 +4,7 @@ use super::Occurrence;
 use crate::languages::python::Interpreter;
 use crate::languages::python::control::Flow;
 use crate::languages::python::values::{
-    Argument, Causes, Constant, Grammar, Id, Item, Root, SUPPRESS, Shape, Value,
+    Argument, Constant, Grammar, Id, Item, SUPPRESS, Shape, Value,
 };
 
 impl Interpreter<'_> {
@@ -66,15 +66,15 @@ impl Interpreter<'_> {
         if value.causes.any_given() {
             return value;
         }
-        let absent = Causes::of(Root::Absent(argument.dest.clone()));
+        let absent = argument.absence();
         let items = self.items(&value).filter(|items| !items.is_empty() && !argument.accumulates());
         let with_cause = |item: &Item| Item {
-            value: item.value.clone().because(&absent),
+            value: item.value.clone().because(absent),
             optional: item.optional,
         };
         match items.map(|items| items.iter().map(with_cause).collect()) {
-            Some(items) => self.new_list(Shape::List, items).because(&absent),
-            None => value.because(&absent),
+            Some(items) => self.new_list(Shape::List, items).because(absent),
+            None => value.because(absent),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! argparse's classes as the driver's code sees them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::languages::python::Interpreter;
 use crate::languages::python::control::Flow;
@@ -235,7 +235,7 @@ impl Interpreter<'_> {
             return;
         };
         let Data::Declaration(Declaration::Argument(argument, _)) = &declared.data else { return };
-        let mut revised = (**argument).clone();
+        let mut revised = Argument { absence: OnceLock::new(), ..(**argument).clone() };
         match (name, value.known_text()) {
             ("required", _) => revised.required = self.truth(value) == Some(true),
             ("dest", Some(dest)) => revised.dest = dest.into(),
@@ -301,6 +301,7 @@ impl Interpreter<'_> {
             ..Grammar::default()
         };
         let mut commands = Vec::new();
+        grammar.entries.reserve_exact(declarations.map_or(0, <[Item]>::len));
         for item in declarations.unwrap_or_default() {
             match &item.value.data {
                 Data::Declaration(Declaration::Argument(argument, group)) => {

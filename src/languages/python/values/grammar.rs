@@ -1,7 +1,8 @@
 //! A parser's options, as plain data.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::causes::{Causes, Root};
 use super::value::{Name, Value};
 use crate::model;
 use crate::source::Span;
@@ -67,6 +68,8 @@ pub struct Argument {
     /// The words with which the driver calls it deprecated. `deprecated=True` has none.
     pub deprecation: Option<String>,
     pub span: Option<Span>,
+    /// The cause of its default, which all runs share.
+    pub absence: OnceLock<Causes>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -205,6 +208,10 @@ impl Argument {
         let is_choice = self.choice_words.iter().any(|choice| choice.eq_ignore_ascii_case(word));
         let is_own_name = [self.name(), &self.dest].iter().any(|name| plain(name) == plain(word));
         !is_choice && (is_capitals || is_own_name)
+    }
+
+    pub fn absence(&self) -> &Causes {
+        self.absence.get_or_init(|| Causes::of(Root::Absent(self.dest.clone())))
     }
 
     pub fn is_positional(&self) -> bool {

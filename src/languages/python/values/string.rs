@@ -57,9 +57,12 @@ impl Str {
         Self::new(UNKNOWN_TEXT)
     }
 
-    pub fn concat<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut builder = StrBuilder::default();
-        parts.into_iter().for_each(|part| builder.push(part));
+    pub fn concat<'a>(parts: impl IntoIterator<Item = &'a Self, IntoIter: Clone>) -> Self {
+        let (parts, mut builder) = (parts.into_iter(), StrBuilder::default());
+        // An outcome keeps the words of its commands, so room to spare adds up.
+        builder.text.reserve_exact(parts.clone().map(|part| part.len()).sum());
+        builder.pieces.reserve_exact(parts.clone().map(|part| part.pieces().len()).sum());
+        parts.for_each(|part| builder.push(part));
         builder.finish()
     }
 
@@ -112,7 +115,8 @@ impl Str {
 
     /// The same text, where the pieces that end after `from` also depend on `causes`.
     pub fn because(&self, causes: &Causes, from: usize) -> Self {
-        if causes.is_empty() {
+        let is_known = |piece: &Piece| causes.iter().all(|it| piece.causes.contains(&it.root));
+        if causes.is_empty() || self.pieces().iter().all(is_known) {
             return self.clone();
         }
         let mut pieces = self.pieces().to_vec();

@@ -25,16 +25,21 @@ pub struct Cache {
 
 impl Cache {
     pub fn set(&mut self, definition: Definition) {
-        self.definitions.entry(definition.name.as_str().to_owned()).or_default().push(definition);
+        self.all_of(&definition.name).push(definition);
     }
 
     /// Records a definition that loses to those that are there, and gives them only its type.
     pub fn offer(&mut self, definition: Definition) {
-        let all = self.definitions.entry(definition.name.as_str().to_owned()).or_default();
+        let all = self.all_of(&definition.name);
         if let Some(untyped) = all.last_mut().filter(|winner| winner.cache_type.is_none()) {
             untyped.cache_type.clone_from(&definition.cache_type);
         }
         all.insert(0, definition);
+    }
+
+    fn all_of(&mut self, name: &str) -> &mut Vec<Definition> {
+        // They are large, and few names have a second one.
+        self.definitions.entry(name.to_owned()).or_insert_with(|| Vec::with_capacity(1))
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -65,7 +70,7 @@ impl Cache {
             facts.push(trap);
             definition.is_malformed = true;
         }
-        let all = self.definitions.entry(definition.name.as_str().to_owned()).or_default();
+        let all = self.all_of(&definition.name);
         all.push(definition);
         all.last()
     }
