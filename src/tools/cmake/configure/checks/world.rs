@@ -175,7 +175,7 @@ impl<'a> World<'a> {
             _ => of_package,
         };
         let of_tree = || self.may_be_in_unread_file(name).then_some((Opener::UnreadCode, None));
-        let of_sister = || self.unseen().namesake(name).filter(|_| slip.is_none());
+        let of_sister = || self.anywhere().namesake(name).filter(|_| slip.is_none());
         reader.or_else(of_dependency).or_else(of_sister).or_else(of_tree)
     }
 
