@@ -34,9 +34,12 @@ pub struct Memo {
 struct Needs {
     /// By the position of their frame.
     arguments: Vec<(usize, Vec<Word>)>,
-    values: Vec<((Space, Name), Option<(Space, Binding)>)>,
+    values: Vec<Sighting>,
     answers: Vec<(Question, u64)>,
 }
+
+/// What was looked for, and what was found in which space.
+type Sighting = ((Space, Name), Option<(Space, Binding)>);
 
 /// How far the machine had got before the statement.
 struct Outset {
