@@ -34,9 +34,11 @@ fn is_case_of_suite(project: &Project, file: &SourceFile) -> bool {
         let names = project.sources.files.list(folder);
         names.iter().filter(|name| Dialect::of_extension(name).is_some()).count() > MOST_SCRIPTS
     });
+    let is_flag =
+        |word: &str| project.tools.flag_marks().any(|it| word.starts_with(it) && word != it);
     *IS_SUITE.get(project, path::parent(&file.path))
         && !names_build_program(project, &file.text)
-        && !project.tools.flag_marks().any(|mark| file.text.contains(mark))
+        && !file.text.split([' ', '\t', '\n', '"', '\'', '=']).any(is_flag)
 }
 
 /// The ways through a command that was given after `--`.

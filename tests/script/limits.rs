@@ -180,3 +180,15 @@ fn the_legs_of_a_heavy_file_come_to_the_same_on_any_number_of_threads() {
     assert_eq!(one, several);
     assert_eq!(one.matches("\"unknown-option\"").count(), legs.len() + 1, "{one}");
 }
+
+#[test]
+fn a_case_of_a_large_suite_is_run_only_if_it_has_a_flag() {
+    let library = "build() { cmake -S . -B b \"$@\"; }\n";
+    let tree = Tree::new(&[("CMakeLists.txt", PROJECT), ("suite/library.sh", library)]);
+    for number in 0..201 {
+        tree.write(&format!("suite/case{number}.sh"), ". suite/library.sh\nbuild\n");
+    }
+    tree.write("suite/flagged.sh", ". suite/library.sh\nbuild -DDEMO_CUDNN=ON\n");
+    assert_eq!(tree.json("check", &["suite/case0.sh"])["summary"]["commands"], 0);
+    assert_eq!(tree.findings(&["suite/flagged.sh"]).len(), 1);
+}
