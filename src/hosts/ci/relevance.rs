@@ -69,8 +69,7 @@ struct Summary {
     scripts: Vec<Option<String>>,
     /// The same for its templates and local actions.
     parts: Vec<Option<String>>,
-    /// The words, in upper case, of its programs that set the job's variables in a language that
-    /// is not followed.
+    /// Its programs that set the job's variables in a language that is not followed, in upper case.
     setters: String,
 }
 
@@ -220,11 +219,7 @@ impl Summary {
         );
         if setter.is_match(code) {
             self.prepares = true;
-            // A bundled action has megabytes, but few different words.
-            let words = code.split(|it: char| !it.is_ascii_alphanumeric() && !"_-".contains(it));
-            for word in words.collect::<FxHashSet<_>>() {
-                self.setters.extend([&word.to_ascii_uppercase(), " "]);
-            }
+            self.setters += &code.to_ascii_uppercase();
         }
     }
 
