@@ -71,7 +71,7 @@ fn may_be_reset(file: &SourceFile, text: &Origin, reading: &Hop) -> bool {
     };
     let between = file.text.get(text.span.end as usize..reading.span.start as usize);
     let code = file.text.lines().filter(|line| !line.trim_start().starts_with('#'));
-    code.filter(sets).count() > 1
+    code.filter(|line| ignores_case || line.contains(name)).filter(sets).count() > 1
         || pattern!(r"(?m)(^|[;&|] *|then )\s*(\.|source|eval|call) ")
             .is_match(between.unwrap_or_default())
 }

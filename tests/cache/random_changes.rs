@@ -33,7 +33,16 @@ const FILES: &[(&str, &str, &[&str])] = &[
         "",
         &["option(DEMO_ZIP \"\" ON)", "set(DEMO_NET OFF CACHE BOOL \"\" FORCE)"],
     ),
-    ("cmake/more.cmake", "", &["option(DEMO_GUP \"\" ON)", "option(DEMO_ZAP \"\" ON)", "if("]),
+    (
+        "cmake/more.cmake",
+        "",
+        &[
+            "option(DEMO_GUP \"\" ON)",
+            "option(DEMO_ZAP \"\" ON)",
+            "if(",
+            "set(DEMO_GPU OFF CACHE BOOL \"\" FORCE)",
+        ],
+    ),
     ("extra/deep/late.cmake", "", &["set(DEMO_GPU OFF CACHE BOOL \"\" FORCE)"]),
     ("lib/CMakeLists.txt", "", &["option(DEMO_LIB \"\" ON)", "project(lib C)"]),
     ("cache.cmake", "", &["set(DEMO_GPU ON CACHE BOOL \"\")", "set(DEMO_ZAP ON CACHE BOOL \"\")"]),
