@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use gix_hash::ObjectId;
 use gix_object::tree::EntryKind as Mode;
+use gix_object::{Kind, compute_hash};
 
 use super::decode::{self, LOG_LIMIT, Limit, SOURCE_LIMIT};
 use super::objects::Objects;
@@ -141,7 +142,14 @@ impl Revision {
 
     fn bytes(&self, path: &str, limit: &Limit) -> Result<Vec<u8>, ReadError> {
         match self.find(path) {
-            Ok((_, Entry::File(objects, id))) => self.blob(path, objects, *id, limit),
+            Ok((_, Entry::File(objects, id))) => {
+                // To hash the file on disk is far quicker than to undo a chain of deltas.
+                let is_same = |bytes: &Vec<u8>| {
+                    compute_hash(id.kind(), Kind::Blob, bytes).is_ok_and(|hash| hash == *id)
+                };
+                let unchanged = self.disk.bytes(path).ok().filter(is_same);
+                unchanged.map_or_else(|| self.blob(path, objects, *id, limit), Ok)
+            }
             Ok(_) => Err(ReadError::NotRegular),
             Err(_) if self.disk.is_kept_out_of_git(path) => self.disk.bytes(path),
             Err(cause) => Err(cause),

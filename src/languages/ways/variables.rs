@@ -158,9 +158,7 @@ impl Way {
     fn replace(&mut self, name: &str, variable: Option<Rc<Variable>>) {
         let exported = variable.as_ref().filter(|variable| variable.exported);
         if let Some(value) = exported.and_then(|variable| variable.elements.first()) {
-            if self.context.environment.get(name) != Some(value) {
-                Arc::make_mut(&mut self.context.environment).insert(name.to_owned(), value.clone());
-            }
+            Arc::make_mut(&mut self.context.environment).insert(name.to_owned(), value.clone());
         } else if self.context.environment.contains_key(name) {
             Arc::make_mut(&mut self.context.environment).remove(name);
         }
