@@ -150,6 +150,12 @@ impl Context {
             .find_map(|mount| Some((mount, path::below(&absolute, &mount.at)?)));
         match mounted {
             Some((Mount { tree_path: Some(folder), .. }, rest)) => Place::Tree(folder.join(rest)),
+            // `cmake ..` at the root shows that the guess is wrong: it runs in a build folder.
+            None if self.directory_is_guess
+                && path::below(AbsolutePath::project(), &absolute).is_some() =>
+            {
+                Place::Unknown
+            }
             _ => Place::Outside(absolute),
         }
     }

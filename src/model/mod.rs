@@ -38,7 +38,7 @@ pub use option::{
     Accepted, Deprecation, NamedSet, OptionSpec, OptionType, Reference, Repeat, Retired,
     UnseenCode, Value,
 };
-pub use renaming::{are_opposed, family, meant_option, successor};
+pub use renaming::{are_opposed, family, meant_option, successor, variant};
 pub use resolution::{
     Detail, Forward, Handover, Layer, LayerKind, OptionState, Resolution, Resolved, Setting,
 };

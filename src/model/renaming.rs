@@ -79,6 +79,25 @@ pub fn successor<'a>(typed: &str, options: &[&'a str]) -> Option<&'a str> {
     }
 }
 
+/// The one option that a name is but for `lib`, or for a start or a last word that is the project's
+/// habit: `omfile` for `file` beside many an `om…`, or `alsa` for `alsa-plugin`.
+pub fn variant<'a>(typed: &str, options: &[&'a str]) -> Option<&'a str> {
+    const HABIT: usize = 4;
+    let subject = |name: &str| Words::of(name).subject.join("_");
+    let (own, all) = (subject(typed), options.iter().map(|it| subject(it)).collect::<Vec<_>>());
+    let is_habit = |has: &dyn Fn(&str) -> bool| all.iter().filter(|it| has(it)).count() >= HABIT;
+    let extends = |long: &str, short: &str| {
+        let start = long.strip_suffix(short).filter(|start| (2..=3).contains(&start.len()));
+        let end = long.strip_prefix(short).filter(|end| end.rfind('_') == Some(0));
+        short.len() > 3
+            && (start.is_some_and(|start| start == "lib" || is_habit(&|it| it.starts_with(start)))
+                || end.is_some_and(|end| is_habit(&|it| it.ends_with(end))))
+    };
+    let mut found =
+        options.iter().zip(&all).filter(|(_, it)| extends(&own, it) || extends(it, &own));
+    found.next().filter(|_| found.next().is_none()).map(|(name, _)| *name)
+}
+
 struct Words {
     /// In lower case and singular, without verbs and negations.
     subject: Vec<String>,

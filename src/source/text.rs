@@ -59,6 +59,11 @@ impl Text {
         partial::known(&self.string)
     }
 
+    /// False only for `Text::default()`: an empty string is written somewhere too.
+    pub fn is_written(&self) -> bool {
+        !self.pieces.is_empty()
+    }
+
     pub fn push(&mut self, other: &Self) {
         self.push_slice(other, 0..other.len());
     }

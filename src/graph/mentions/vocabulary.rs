@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Mention, OptionSpec, OptionType, Tool, family, may_be_within, successor};
+use crate::model::{
+    Mention, OptionSpec, OptionType, Tool, family, may_be_within, successor, variant,
+};
 use crate::project::{Project, Table};
 use crate::schema::mentions::SIGNS;
 use crate::source::{FileId, path};
@@ -136,10 +138,19 @@ impl Vocabulary {
             () if is_prefixed => Kinship::Prefixed,
             () if !is_known && self.options.keys().any(|it| is_slip(name, it)) => Kinship::Slip,
             () if is_common => Kinship::Common,
+            () if !is_known && SIGNS.of(tool).names.is_given() && self.has_variant(name) => {
+                Kinship::Slip
+            }
             () if is_known => Kinship::Own,
             () if tool.look.is_distinct() && self.is_styled(name) => Kinship::Styled,
             () => Kinship::Stranger,
         }
+    }
+
+    fn has_variant(&self, name: &str) -> bool {
+        let declared = self.options.values().filter(|option| option.declared.is_some());
+        let names: FxHashSet<_> = declared.map(|option| option.name.as_str()).collect();
+        variant(name, &Vec::from_iter(names)).is_some()
     }
 
     fn is_styled(&self, name: &str) -> bool {

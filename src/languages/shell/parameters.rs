@@ -168,7 +168,7 @@ impl Shell<'_> {
             }),
             _ if let Ok(position) = name.parse() => {
                 let value = way.assumed_value(name).or_else(|| argument(way, position))?;
-                Some(value.origin().map(|_| as_argument(&value)).into_iter().collect())
+                Some(Vec::from_iter(value.is_written().then(|| as_argument(&value))))
             }
             (_, Some(key))
                 if !matches!(key, "@" | "*")
@@ -179,13 +179,7 @@ impl Shell<'_> {
             }
             (_, None | Some("0")) => {
                 let value = way.variable(name)?;
-                Some(
-                    value
-                        .origin()
-                        .map(|_| value.through(&way.hop(name, span)))
-                        .into_iter()
-                        .collect(),
-                )
+                Some(Vec::from_iter(value.is_written().then(|| value.through(&way.hop(name, span)))))
             }
             (_, Some(index)) => {
                 let (elements, hop) = (way.elements(name)?, way.hop(name, span));

@@ -88,8 +88,8 @@ pub struct Alternatives(FxHashMap<Site, Flags>);
 struct Flags {
     /// Those of the plainest way that no branch gave. A way without one has replaced it.
     basic: FxHashSet<String>,
-    /// The others, each with the places that it came through.
-    conditional: FxHashMap<String, Vec<Span>>,
+    /// The others, each with the places on every route by which it came.
+    conditional: FxHashMap<String, FxHashSet<Vec<Span>>>,
 }
 
 impl Alternatives {
@@ -105,10 +105,8 @@ impl Alternatives {
                 if is_first && !came_through_branch(word) {
                     known.basic.insert(word.as_str().to_owned());
                 } else if !known.basic.contains(word.as_str()) {
-                    known
-                        .conditional
-                        .entry(word.as_str().to_owned())
-                        .or_insert_with(|| places(word));
+                    let routes = known.conditional.entry(word.as_str().to_owned()).or_default();
+                    routes.insert(places(word));
                 }
             }
         }
@@ -131,8 +129,9 @@ impl Alternatives {
             let site = site(command);
             let Some((known, own)) = self.0.get(&site).zip(own.get(&site)) else { continue };
             let is_excluded = |place: &Span| arms.iter().any(|arm| arm.excludes(*place));
+            let is_open = |route: &Vec<Span>| !route.iter().any(is_excluded);
             let added = (known.conditional.iter())
-                .filter(|(word, places)| !own.contains(*word) && !places.iter().any(is_excluded))
+                .filter(|(word, routes)| !own.contains(*word) && routes.iter().any(is_open))
                 .map(|(word, _)| word.clone());
             // Whoever chose this branch may have replaced a default as well.
             let is_default = |place: &Span| defaults.iter().any(|it| it.contains(*place));

@@ -14,7 +14,7 @@ use super::merge::{MOST_PLAIN_WAYS, merge};
 use super::way::Status;
 use super::{Flow, Way};
 use crate::languages::texts::names;
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 /// So few ways are quicker to run than to compare.
 const FEW_WAYS: usize = 8;
@@ -150,7 +150,14 @@ fn differences(leader: &Way, assumed: &FxHashSet<u64>, way: &Way) -> Option<Vec<
         && way.context.removed == leader.context.removed;
     is_alike.then_some(())?;
     let variables = way.process.variables.differences(&leader.process.variables);
-    let mut texts: Vec<&str> = variables.into_iter().map(|(name, ..)| &**name).collect();
+    let mut texts: Vec<&str> = variables.iter().map(|&(name, ..)| &**name).collect();
+    // A branch that withdraws a default also changes what was made of it.
+    let values = variables.iter().filter_map(|&(_, own, _)| own).flat_map(|it| &it.elements);
+    let places: Vec<_> = values.flat_map(Text::spans).map(|(_, place)| place).collect();
+    texts.extend(way.process.variables.iter().filter_map(|(name, variable)| {
+        let default = variable.elements.first().filter(|_| variable.is_default)?.span()?;
+        places.iter().any(|place| default.contains(*place)).then_some(&**name)
+    }));
     for (one, other) in [(way, assumed), (leader, &way.assumed_features())] {
         let own = one.choices.assumptions.iter().filter(|it| !other.contains(&it.feature));
         texts.extend(own.map(|assumption| &*assumption.subject));

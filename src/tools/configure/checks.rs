@@ -1,10 +1,12 @@
 //! What is wrong with one argument of a project's configure script.
 
+use indexmap::IndexMap;
+
 use super::command_line::{Argument, Role};
 use super::options::{FAMILIES, Learnt};
 use crate::model::{
-    Fact, Forced, Invocation, Limit, Medium, Opener, Severity, UnknownName, WrongValue, is_anagram,
-    meant_option, nearest,
+    Fact, Forced, Invocation, Limit, Medium, Opener, OptionState, Severity, UnknownName,
+    WrongValue, is_anagram, meant_option, nearest, variant,
 };
 use crate::project::Project;
 use crate::schema::autoconf::{AUTOCONF_TABLE, Takes};
@@ -16,6 +18,7 @@ pub struct Checks<'a> {
     pub invocation: &'a Invocation,
     pub owner: &'a Owner,
     pub learnt: &'a Learnt,
+    pub given: &'a IndexMap<String, OptionState>,
     /// With `--enable-option-checking=fatal`.
     pub is_strict: bool,
     /// With `--disable-option-checking`.
@@ -83,7 +86,7 @@ impl Checks<'_> {
         if let Some(at) = learnt.computer_of(variable).filter(|_| twin.is_none()) {
             return Err(unjudged(Opener::ComputedName, at));
         }
-        // Beside code that may declare anything, only a slip of the project's own names is wrong.
+        // Beside code that may declare anything, only a variation of the project's own names is wrong.
         let is_own = |it: &&str| learnt.options[*it].span.is_some();
         let is_slip = |it: &&str| {
             let undigited = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
@@ -91,7 +94,11 @@ impl Checks<'_> {
                 && strsim::osa_distance(it, variable) == 1
                 && undigited(it) != undigited(variable)
         };
-        let certain = twin.filter(is_own).or_else(|| all().filter(is_own).find(is_slip));
+        let own: Vec<_> = all().filter(is_own).collect();
+        // Whoever gives both names means two things.
+        let is_absent = |it: &&str| !self.given.contains_key(*it);
+        let certain = (twin.filter(is_own).or_else(|| own.iter().copied().find(is_slip)))
+            .or_else(|| variant(variable, &own).filter(is_absent));
         if let Some((opener, at)) = learnt.openers.first().filter(|_| certain.is_none()) {
             return Err(unjudged(*opener, *at));
         }

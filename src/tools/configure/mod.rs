@@ -126,8 +126,8 @@ fn resolve(
     let checking = resolution.options.get("enable_option_checking").map(|state| &state.value);
     let is_strict = checking == Some(&Value::Text("fatal".to_owned()));
     let is_lenient = checking == Some(&Value::Text("no".to_owned()));
-    let checks =
-        Checks { project, invocation, owner: &owner, learnt: &learnt, is_strict, is_lenient };
+    let (owner, learnt, given) = (&owner, &*learnt, &resolution.options);
+    let checks = Checks { project, invocation, owner, learnt, given, is_strict, is_lenient };
     for argument in &line.arguments {
         match checks.check(argument) {
             Ok(fact) => resolution.facts.extend(fact),

@@ -308,7 +308,25 @@ impl<'a> World<'a> {
                 && self.is_of_family(name)
         };
         !builtins::is_module_input(name)
-            && (is_slip || is_cmakes || is_own || self.is_renaming(name) || is_of_family())
+            && (is_slip
+                || is_cmakes
+                || is_own
+                || self.is_renaming(name)
+                || is_of_family()
+                || !is_others && opener != Opener::OtherProject && self.names_project(name))
+    }
+
+    /// Whether a later word is the project's name, as in `BUILD_WREN_TOOLS`. Its dependencies do not
+    /// know it, unless they are its sisters.
+    fn names_project(&self, name: &str) -> bool {
+        let Some(project) = self.inventory.project_names.first().map(|it| folded(it)) else {
+            return false;
+        };
+        project.len() > 3
+            && name.split('_').skip(1).any(|word| folded(word).starts_with(&project))
+            && !self.unseen().unknown_names.iter().any(|it| folded(it).contains(&project))
+            && !self.is_common_subject(&project.to_ascii_uppercase())
+            && !dependencies::is_read_by_any(name)
     }
 
     /// Whether a name has the project's prefix, which no unknown dependency shares.
