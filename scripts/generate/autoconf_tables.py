@@ -144,6 +144,8 @@ def spelt_options(
             break
         words |= more
     calls = re.findall(rf"({'|'.join(KINDS)})\(\s*\[?([^,)]*?)\]?\s*[,)]", text)
+    # What follows a quoted start is computed, and stands as an argument that no call gives.
+    calls = [(kind, re.sub(r"(?<=[-_])\]\w+$", f"{PLACEHOLDER}9", name)) for kind, name in calls]
     # A word in capitals is a macro that stands for the name.
     switches = [name for kind, name in calls if KINDS[kind]]
     if any(not is_name(name) or re.search("[A-Z]{2}|^_|^ax_", name) for name in switches):

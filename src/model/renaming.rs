@@ -89,6 +89,8 @@ pub fn variant<'a>(typed: &str, options: &[&'a str]) -> Option<&'a str> {
     let extends = |long: &str, short: &str| {
         let start = long.strip_suffix(short).filter(|start| (2..=3).contains(&start.len()));
         let end = long.strip_prefix(short).filter(|end| end.rfind('_') == Some(0));
+        // A part and its tests are two things.
+        let end = end.filter(|end| *end != "_test");
         short.len() > 3
             && (start.is_some_and(|start| start == "lib" || is_habit(&|it| it.starts_with(start)))
                 || end.is_some_and(|end| is_habit(&|it| it.ends_with(end))))

@@ -105,6 +105,8 @@ pub struct Cross {
     pub wrappers: Names,
     /// They take its whole command.
     pub launchers: Names,
+    /// How the path of the launchers' toolchain ends.
+    pub launched_file: &'static str,
     /// What they add, before the toolchain's path.
     pub flag: &'static str,
     /// With one of these words they add nothing.

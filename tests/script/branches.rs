@@ -36,11 +36,13 @@ fn each_arm_is_checked() {
 
 #[test]
 fn a_late_test_of_a_default_reaches_the_flags_that_earlier_branches_made_of_it() {
-    let fillers = (0..8).map(|it| format!("if [ -n \"$A{it}\" ]; then F+=\" -Wno-dev\"; fi\n"));
+    let fillers = (0..8).map(|it| {
+        format!("if [ -n \"$A{it}\" ]; then F+=\" -DCMAKE_C_STANDARD_LIBRARIES=-lm{it}\"; fi\n")
+    });
     let script = format!(
         "Q=${{Q:-cpu}}\n{}if [ -n \"$X\" ]; then M=-DDEMO_BACKEND=$Q; fi\n\
-         if [ \"$Q\" = npu ]; then N=1; fi  <- invalid-value\n\
-         cmake -B b $M $F",
+         if [ \"$Q\" = npu ]; then N=-Wno-dev; fi  <- invalid-value\n\
+         cmake -B b $M $F $N",
         fillers.collect::<String>()
     );
     check(&[("ci.sh", &script)]);

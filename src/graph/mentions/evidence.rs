@@ -122,7 +122,22 @@ fn strength(
         && mention.value.is_none()
         && !mention.is_prose
         && !mention.is_beside_tool;
+    // A manual tells how to build its own project, unless it has just had its reader fetch another.
+    let is_bit = mention.value.as_deref().is_some_and(|it| it == "0" || it == "1");
+    let is_on_own_page = whole_page.own >= (3 * whole_page.strangers).max(2);
+    let is_told = match look.is_distinct() {
+        true => {
+            mention.is_beside_tool
+                && (mention.is_switch(page.tool) || is_bit || kinship == Kinship::Own)
+        }
+        false => SIGNS.of(page.tool).names.is_given() && (is_on_own_page || kinship == Kinship::Slip),
+    };
+    let is_advice = mention.is_prose
+        && is_told
+        && strangers <= 1
+        && (!mention.is_beside_download || mention.is_beside_tool && is_on_own_page);
     let is_likely = match (mention.shape, kinship) {
+        (Shape::Flag, _) if is_advice && kinship != Kinship::Common && akin < 3 => true,
         _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,
         (Shape::Garbled, _) => kinship == Kinship::Own || is_tools,

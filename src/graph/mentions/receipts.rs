@@ -107,6 +107,10 @@ impl Receipts {
         self.verdict(mention.span) == Some(Receiver::Known)
     }
 
+    pub(super) fn give_away(&self, mention: &Mention) -> bool {
+        self.verdict(mention.span) == Some(Receiver::Other)
+    }
+
     fn verdict(&self, mention: Span) -> Option<Receiver> {
         /// Words do not overlap, but the spans of their parts and flags do.
         const NEIGHBOURS: usize = 8;

@@ -211,7 +211,12 @@ impl Reader<'_> {
         let tool = code.split_whitespace().next().and_then(|it| self.project.tools.of_program(it));
         let may_lack = tool.is_none_or(|tool| tool.may_require_options);
         if let Some(origin) = code.origin_of(code.len()..code.len()).filter(|_| may_lack) {
-            line.text.push_str(" ...", origin);
+            // A lone flag is only named.
+            let last = code.split_once(' ').unzip().1.filter(|it| !it.contains(['=', ' ']));
+            let is_named = tool.zip(last).is_some_and(|(tool, last)| {
+                tool.look.needs_value && last.len() > 3 && last.starts_with(tool.look.start)
+            });
+            line.text.push_str(if is_named { "=... ..." } else { " ..." }, origin);
         }
         let way = self.way_for([code].into_iter());
         ways::into_jobs(self.run(line.dialect, &line.text, vec![way]), "")

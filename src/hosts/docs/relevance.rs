@@ -6,7 +6,7 @@ use crate::project::Project;
 use crate::source::{path, pattern};
 
 /// Folders of other projects' pages, and of pages that are never brought up to date.
-const OTHER_FOLDERS: [&str; 22] = [
+const OTHER_FOLDERS: [&str; 23] = [
     "thirdparty",
     "3rdparty",
     "vendor",
@@ -21,6 +21,7 @@ const OTHER_FOLDERS: [&str; 22] = [
     "archive",
     "archived",
     "legacy",
+    "old",
     "releases",
     "rfc",
     "rfcs",
@@ -174,8 +175,8 @@ pub fn is_whole_command(tools: &Tools, code: &str, lead: &str, tail: &str) -> bo
 /// Whether a sentence has its reader build something that bears another name than the project.
 pub fn builds_other(project: &Project, sentence: &str) -> bool {
     let built = pattern!(
-        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ [`*]*([\w+-]+)[`*]* \s+ with\b
-          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:must|should|needs\ to|has\ to) \s+be\s+ (?:built|configured|compiled)
+        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:the\s+)? [`*]*([\w+-]+)[`*]* (?:\s+library)? \s+ with\b
+          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:must|should|(?:needs\ |has\ )?to) \s+be\s+ (?:built|configured|compiled)
           | \bthe\s+ ([\w+-]+) \s+subproject"
     );
     // Ordinary words have no capital within them, also in a heading.

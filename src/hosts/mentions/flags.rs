@@ -133,7 +133,8 @@ impl<'a> Reader<'a> {
         let names = &SIGNS.of(self.tool).names;
         if names.is_given() && !names.is_match(&name)
             || is_vague_name(self.tools, &name)
-            || is_prose && Names("*_X *_SOME_* *_MY_* *_Feature *_Name").has(&name)
+            || is_prose
+                && Names("*_X *_SOME_* *_MY_* MY_* MYAPP* MYPROJ* *_Feature *_Name").has(&name)
         {
             return None;
         }

@@ -65,7 +65,7 @@ pub fn groups(
         let head = layout.head(&found[0].0);
         let own = found.iter().filter(|(mention, _)| !layout.is_foreign(mention, head));
         let placed = |(mention, _): &Found| Mention {
-            is_beside_tool: tool.is_named_in(head) || tool.is_named_in(layout.sentence(mention)),
+            is_beside_tool: [head, layout.sentence(mention)].iter().any(|it| layout.names_tool(it)),
             is_in_call: [head, layout.lead(mention)]
                 .iter()
                 .any(|it| SIGNS.of(tool).call.is_match(it)),
@@ -126,6 +126,16 @@ impl Layout<'_> {
             && inner.len() <= LINES_IN_CALL
             && inner.iter().all(|line| !line.trim().is_empty())
             && !self.starts_command(between)
+    }
+
+    /// `bazel-report` is another program, and `bazel-out` a folder, but `bazel-args` are the tool's.
+    fn names_tool(&self, text: &str) -> bool {
+        let is_other = |word: &str| {
+            !self.tool.look.is_distinct()
+                && word.contains(&format!("{}-", self.tool.name))
+                && !pattern!("-(?:arg|flag|opt)").is_match(word)
+        };
+        text.split_whitespace().any(|word| self.tool.is_named_in(word) && !is_other(word))
     }
 
     fn starts_command(&self, text: &str) -> bool {

@@ -133,7 +133,7 @@ impl Call<'_> {
         let mut words = self.arguments.to_vec();
         repositories::follow_source(self.project, tool, &mut words, way);
         if let Some(cross) = tool.cross.as_ref().filter(|cross| cross.wrappers.has(self.name)) {
-            wrappers::add_toolchain(self, cross, &mut words);
+            wrappers::add_toolchain(self, cross, "", &mut words);
         }
         if tool.runs_tests {
             way.begin_tests();

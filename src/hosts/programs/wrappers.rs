@@ -44,6 +44,7 @@ pub(super) fn wrapped(call: Call<'_>) -> Option<&[Word]> {
     match call.name {
         "command" if !first.starts_with('-') => Some(arguments),
         "travis_wait" => Some(&arguments[usize::from(first.parse::<u32>().is_ok())..]),
+        "nix" => arguments.splitn(2, |it| is_among(it, "-c --command")).nth(1),
         "uvx" | "npx" => Some(Options::leading(arguments, "--from --with --python").1),
         name if is_among(name, RUNNERS) && first.as_str() == "run" => Some(
             Options::leading(
@@ -163,13 +164,13 @@ pub(super) fn launched(call: Call) -> Option<&'static Cross> {
 
 pub(super) fn launch(call: Call, way: Way) -> Vec<Way> {
     let mut words = Options::leading(call.arguments, "").1.to_vec();
-    launched(call).inspect(|cross| add_toolchain(call, cross, &mut words));
+    launched(call).inspect(|cross| add_toolchain(call, cross, cross.launched_file, &mut words));
     call.forward(&words, way)
 }
 
-pub(super) fn add_toolchain(call: Call, cross: &Cross, words: &mut Vec<Word>) {
+pub(super) fn add_toolchain(call: Call, cross: &Cross, file: &str, words: &mut Vec<Word>) {
     if !words.iter().any(|word| cross.unless.has(word)) {
-        words.push(call.added(format!("{}{UNKNOWN}", cross.flag)));
+        words.push(call.added(format!("{}{UNKNOWN}{file}", cross.flag)));
     }
 }
 

@@ -179,7 +179,9 @@ impl Shell<'_> {
             }
             (_, None | Some("0")) => {
                 let value = way.variable(name)?;
-                Some(Vec::from_iter(value.is_written().then(|| value.through(&way.hop(name, span)))))
+                Some(Vec::from_iter(
+                    value.is_written().then(|| value.through(&way.hop(name, span))),
+                ))
             }
             (_, Some(index)) => {
                 let (elements, hop) = (way.elements(name)?, way.hop(name, span));

@@ -73,7 +73,8 @@ impl Parser<'_> {
         let written = &self.text[word.range.clone()];
         let entry = first_word(after);
         let is_number = entry.starts_with(|first: char| first.is_ascii_digit());
-        let is_plain = entry.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/')
+        let is_plain = entry
+            .starts_with(|first: char| first.is_ascii_alphabetic() || "/-".contains(first))
             && !entry.contains('=')
             && !entry.ends_with(".sh")
             && !COMMON_COMMANDS.split(' ').any(|command| entry.rsplit('/').next() == Some(command));

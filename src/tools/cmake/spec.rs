@@ -12,6 +12,7 @@ pub static CMAKE: Tool = &ToolSpec {
     cross: Some(Cross {
         wrappers: Names("*mingw32-cmake mingw64-cmake ucrt64-cmake *.static-cmake *.shared-cmake"),
         launchers: Names("emcmake"),
+        launched_file: "/Emscripten.cmake",
         flag: "-DCMAKE_TOOLCHAIN_FILE=",
         unless: Names("*CMAKE_TOOLCHAIN_FILE* --build --install -E"),
     }),

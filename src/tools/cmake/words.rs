@@ -1,24 +1,31 @@
 //! What the CMake files of a tree spell, also those that no project was seen to read.
 
+use std::sync::Arc;
+
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
+use crate::languages::cmake::Subject;
 use crate::project::{Project, Table, search};
-use crate::source::{is_name_character, path};
+use crate::source::{SourceFile, is_name_character, path};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Among {
     /// With templates and patches.
     AllCode,
+    /// The same without the files of a project's inventory.
+    Unread(Subject),
     /// What the tree installs for `find_package`.
     Packages,
 }
 
 impl Among {
-    fn has(self, file: &str) -> bool {
+    fn has(&self, file: &str) -> bool {
         let name = path::file_name(file);
         match self {
-            Self::AllCode => is_code(name) || path::has_extension(name, &["in", "patch", "diff"]),
+            Self::AllCode | Self::Unread(_) => {
+                is_code(name) || path::has_extension(name, &["in", "patch", "diff"])
+            }
             Self::Packages => name.contains("onfig.cmake"),
         }
     }
@@ -33,8 +40,12 @@ pub fn is_spelt(project: &Project, name: &str, among: Among) -> bool {
     static SPELT: Table<(String, Among), bool> = Table::new(|project, (name, among)| {
         let is_part = |byte: Option<&u8>| byte.copied().is_some_and(is_name_character);
         let finder = memmem::Finder::new(name);
+        let read = if let Among::Unread(it) = among { Some(it.inventory(project)) } else { None };
+        let is_unread = |file: &Arc<SourceFile>| read.iter().all(|it| !it.files.contains(&file.id));
         let spells = |path: &&String| {
-            let Ok(file) = project.sources.load(path) else { return false };
+            let Some(file) = project.sources.load(path).ok().filter(is_unread) else {
+                return false;
+            };
             let bytes = file.text.as_bytes();
             finder.find_iter(bytes).any(|start| {
                 let before = &file.text[file.line_range_at(start).start..start];

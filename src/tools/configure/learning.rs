@@ -19,13 +19,13 @@ const SWITCHES: Names = Names("enable_* with_*");
 const FAMILIES: Names = Names("AC_* AM_* AX_* LT_* PKG_* gl_* gt_*");
 /// Their arguments are messages, or code in another language.
 const WORDY: Names = Names(
-    "AC_MSG_* AC_LANG_* AH_* *_HELP_STRING AC_INIT AC_COPYRIGHT AC_DEFINE AS_ECHO* AS_BOX AC_DIAGNOSE \
+    "AC_MSG_* AC_LANG_* AH_* *_HELP_STRING AC_INIT AC_COPYRIGHT AC_DEFINE* AS_ECHO* AS_BOX AC_DIAGNOSE \
     m4_esyscmd* m4_fatal m4_warn m4_errprint* m4_pattern_* AC_PROVIDE AC_BEFORE AC_CONFIG_FILES",
 );
-/// Each takes code in another language for so many arguments, and shell code after those.
+/// Each takes a message or code in another language for so many arguments, and shell code after those.
 const COMPILING: [(Names, usize); 3] = [
     (Names("AC_TRY_COMPILE AC_TRY_LINK AC_EGREP_CPP"), 2),
-    (Names("AC_TRY_RUN AC_TRY_CPP *_IFELSE"), 1),
+    (Names("AC_TRY_RUN AC_TRY_CPP AC_CACHE_CHECK *_IFELSE"), 1),
     (Names("m4_ifdef m4_ifndef ifdef AC_PROVIDE_IFELSE AC_SUBST_FILE"), 1),
 ];
 
@@ -140,7 +140,8 @@ impl Library for Reader<'_> {
         // more often a variable.
         let is_alone = place.ends_line || place.next.is_none() && FAMILIES.has(word);
         let is_like_macro = (has_arguments || place.starts_line && is_alone && !is_in_subject)
-            && pattern!("^_?(?:[A-Z][A-Z0-9]*|g[lt])_[A-Z][A-Za-z0-9_]*$").is_match(word);
+            && pattern!("^_?(?:[A-Z][A-Z0-9]*|g[lt])_[A-Z][A-Za-z0-9_]*$").is_match(word)
+            && !is_c_statement(m4.library.project, word);
         is_like_macro
             || AUTOCONF_TABLE.other_macros.has(word) && place.next != Some(b'=')
             || has_arguments
@@ -180,7 +181,8 @@ impl Library for Reader<'_> {
                 m4.library.learnt.subfolders.extend(folders);
             }
             "AC_REQUIRE" | "m4_require" => {
-                if m4.library.required.insert(first.to_string()) {
+                // Without arguments, Autoconf's own declare nothing.
+                if !first.starts_with("AC_ARG_") && m4.library.required.insert(first.to_string()) {
                     m4.expand(first);
                 }
             }
@@ -199,6 +201,15 @@ impl Library for Reader<'_> {
         }
         Some(nothing)
     }
+}
+
+/// `NAME(…);` alone on a line is a test program's, which a shell variable may hold.
+fn is_c_statement(project: &Project, word: &Text) -> bool {
+    word.span().is_some_and(|span| {
+        let file = project.sources.get(span.file);
+        let line = &file.text[file.line_range_at(span.start as usize)];
+        pattern!(r"^\s*[A-Z_]+\([^\[\]]*\);\s*$").is_match(line)
+    })
 }
 
 /// A macro whose definition the tree does not hold. Any of its arguments may be expanded.

@@ -12,6 +12,7 @@ pub static MESON: Tool = &ToolSpec {
     cross: Some(Cross {
         wrappers: Names("*mingw32-meson mingw64-meson ucrt64-meson"),
         launchers: Names(""),
+        launched_file: "",
         flag: "--cross-file=",
         unless: Names("configure compile test install dist"),
     }),

@@ -152,8 +152,8 @@ impl Machine<'_> {
         })
     }
 
-    /// An unread file may set what the project has unset. A generated file of settings is also
-    /// there to change the switches that the project's code has set so far.
+    /// An unread file may fill what the project has unset or emptied. A generated file of settings is
+    /// also there to change the switches that the project's code has set so far.
     fn forget_what_may_be_set(&mut self, is_settings: bool) {
         let is_switch =
             |value: &str| is_settings && (text::is_true(value) || text::is_false(value));
@@ -161,7 +161,7 @@ impl Machine<'_> {
             let binding = self.store.variable(name).or_else(|| self.store.get(Space::Cache, name));
             binding.is_some_and(|binding| {
                 matches!(binding.source, Source::Line(..))
-                    && binding.text.as_deref().is_none_or(is_switch)
+                    && binding.text.as_deref().is_none_or(|it| it.is_empty() || is_switch(it))
             })
         };
         self.forget_variables(self.store.names(is_open));

@@ -230,8 +230,10 @@ impl Configured<'_> {
         if is_steered || asked.eq_ignore_ascii_case("Debug") {
             return None;
         }
-        let inventory = self.learn()?.1.inventory;
-        if inventory.sets_configurations || inventory.knows(STEERING[1]) {
+        let Learnt { inventory, outcome } = self.learn()?.1;
+        let starts_with_debug = matches!(outcome.values.get(STEERING[0]),
+            Some(Value::Text(all)) if all.starts_with("Debug;"));
+        if inventory.sets_configurations && !starts_with_debug || inventory.knows(STEERING[1]) {
             return None;
         }
         let chooser = generator.map_or("Visual Studio, the default on Windows,".to_owned(), |it| {

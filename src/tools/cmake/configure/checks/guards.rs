@@ -1,18 +1,23 @@
 //! Turns what the evaluation of the project met into facts about flags.
 
+use std::sync::Arc;
+
 use super::compilers::{APPEND, holds_flags};
-use crate::languages::cmake::{self, Cause, GuardKind, Inventory, Override, OverrideKind};
+use crate::languages::cmake::{self, Cause, GuardKind, Inventory, Override, OverrideKind, Request};
 use crate::model::{
     Fact, Fault, Flaw, Forced, Guard, LayerKind, Medium, Related, Severity, WrongValue,
 };
+use crate::project::Project;
 use crate::source::{Flag, Stance, printable};
 use crate::tools::cmake::command_line::{Definition, stance_of};
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 
-pub fn check(setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
+pub fn check(project: &Project, setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
     let outcome = &learnt.outcome;
-    let guards =
-        outcome.guards.iter().filter_map(|guard| of_guard(setup, &learnt.inventory, guard));
+    let guards = outcome.guards.iter().filter_map(|guard| {
+        of_guard(setup, &learnt.inventory, guard)
+            .filter(|_| !refuses_own_default(project, setup, learnt, guard))
+    });
     let overrides = outcome.overrides.iter().filter_map(|forced| of_override(setup, forced));
     let disabled = setup.cache.fresh().filter_map(|it| disabled_package(it, &setup.cache, learnt));
     guards.chain(overrides).chain(disabled).collect()
@@ -88,6 +93,27 @@ fn of_guard(setup: &Setup, inventory: &Inventory, guard: &cmake::Guard) -> Optio
         GuardKind::Warning => unknown_value(given().next(), &found).unwrap_or(Fact::Warning(found)),
         GuardKind::Deprecation | GuardKind::Status => Fact::Warning(found),
     })
+}
+
+/// No project refuses the value that it chose as a default. If it seems to, also with no flag at
+/// all, the evaluation has missed something that the guard tests.
+fn refuses_own_default(
+    project: &Project,
+    setup: &Setup,
+    learnt: &Learnt,
+    guard: &cmake::Guard,
+) -> bool {
+    let is_chosen = |default: &str| !default.is_empty() && stance_of(default) == Stance::Value;
+    let rests_on_defaults = |bare: &cmake::Guard| {
+        !bare.causes.is_empty()
+            && bare.causes.iter().all(|it| it.default.as_deref().is_some_and(is_chosen))
+    };
+    let bare = || {
+        let request = Request { cache: Arc::default(), cache_is_partial: false, ..setup.request() };
+        cmake::evaluate(project, &learnt.inventory.subject, &request)
+    };
+    matches!(guard.kind, GuardKind::Fatal | GuardKind::Error)
+        && bare().guards.iter().any(|bare| bare.span == guard.span && rests_on_defaults(bare))
 }
 
 /// A project keeps what it has found out under such names, and asks nobody to give them. If one

@@ -44,7 +44,9 @@ pub(super) fn all(
     facts.extend(learnt.iter().flat_map(|learnt| idle::check(command.project, setup, learnt)));
     facts.extend(learnt.and_then(|learnt| syntax_error(command, setup, learnt)));
     facts.extend(learnt.into_iter().flat_map(|learnt| unread::check(command, setup, learnt)));
-    for fact in learnt.map(|learnt| guards::check(setup, learnt)).unwrap_or_default() {
+    for fact in
+        learnt.map(|learnt| guards::check(command.project, setup, learnt)).unwrap_or_default()
+    {
         if !is_absorbed(&fact, &mut facts) {
             facts.push(fact);
         }

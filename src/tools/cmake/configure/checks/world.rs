@@ -269,7 +269,7 @@ impl<'a> World<'a> {
     fn may_be_in_unread_file(&self, name: &str) -> bool {
         let has_unread = self.setup.is_adopted
             || self.inventory.openings.iter().any(|opening| opening.kind != Opener::Fetch);
-        has_unread && is_spelt(self.project, name, Among::AllCode)
+        has_unread && is_spelt(self.project, name, Among::Unread(self.inventory.subject.clone()))
             || self.derived.has_unseen_packages && is_spelt(self.project, name, Among::Packages)
     }
 
