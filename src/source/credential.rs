@@ -52,11 +52,11 @@ pub fn is_credential_name(name: &str) -> bool {
     is_final_sign || words.iter().any(is_plain_sign)
 }
 
-/// Whether a value is one that anybody could guess: a switch's, or a small number.
+/// Whether a value is one that anybody could guess: a switch's, a placeholder or a small number.
 pub fn is_trivial(value: &str) -> bool {
-    const SWITCHES: [&str; 10] =
-        ["on", "off", "true", "false", "yes", "no", "y", "n", "none", "auto"];
-    SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
+    const WORDS: [&str; 12] =
+        ["on", "off", "true", "false", "yes", "no", "y", "n", "none", "auto", "name", "value"];
+    WORDS.iter().any(|word| value.eq_ignore_ascii_case(word))
         || (value.len() < 4 && value.bytes().all(|byte| byte.is_ascii_digit()))
         || !value.contains(char::is_alphanumeric)
 }

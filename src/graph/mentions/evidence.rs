@@ -130,12 +130,16 @@ fn strength(
             mention.is_beside_tool
                 && (mention.is_switch(page.tool) || is_bit || kinship == Kinship::Own)
         }
-        false => SIGNS.of(page.tool).names.is_given() && (is_on_own_page || kinship == Kinship::Slip),
+        false => {
+            SIGNS.of(page.tool).names.is_given() && (is_on_own_page || kinship == Kinship::Slip)
+        }
     };
-    let is_advice = mention.is_prose
+    let is_advice = (mention.is_prose || !look.is_distinct() && page.is_own_recipe)
         && is_told
         && strangers <= 1
-        && (!mention.is_beside_download || mention.is_beside_tool && is_on_own_page);
+        && (!mention.is_beside_download
+            || is_on_own_page
+                && (mention.is_beside_tool && mention.is_prose || page.is_own_recipe));
     let is_likely = match (mention.shape, kinship) {
         (Shape::Flag, _) if is_advice && kinship != Kinship::Common && akin < 3 => true,
         _ if is_common_ground || is_macro => false,

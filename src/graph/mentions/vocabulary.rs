@@ -124,8 +124,9 @@ impl Vocabulary {
         let is_known = option.is_some() || self.used.contains(name);
         let is_prefixed = self.prefixes.contains(&prefix(name));
         let is_common = SIGNS.of(tool).common.is_match(name);
-        let is_family =
-            |option: &String| option.strip_prefix(name).is_some_and(|it| it.starts_with('_'));
+        let is_family = |option: &String| {
+            option.strip_prefix(name).is_some_and(|it| it.starts_with(['_', '-']))
+        };
         match () {
             () if is_known && is_prefixed => Kinship::Own,
             () if self.has_retired(name) && is_prefixed => Kinship::Prefixed,
@@ -154,11 +155,12 @@ impl Vocabulary {
     }
 
     fn is_styled(&self, name: &str) -> bool {
-        let switches = self.options.iter().filter(|(_, option)| {
-            option.declared.is_some() && option.option_type == OptionType::Bool
-        });
+        let declared = self.options.iter().filter(|(_, option)| option.declared.is_some());
+        let switches = declared.clone().filter(|(_, it)| it.option_type == OptionType::Bool);
         let switches: Vec<_> = switches.map(|(name, _)| name.as_str()).collect();
-        family(name, &switches).is_some() || successor(name, &switches).is_some()
+        let declared: Vec<_> = declared.map(|(name, _)| name.as_str()).collect();
+        family(name, &switches).is_some()
+            || successor(name, &switches).or_else(|| successor(name, &declared)).is_some()
     }
 }
 

@@ -135,14 +135,17 @@ pub fn is_vague_name(tools: &Tools, name: &str) -> bool {
     let mut parts = bare.split(['_', '-']);
     name.contains(['*', '|', '…'])
         || name.contains("...")
-        || Names("*_flag *_option *_option_name *_feature *_feature_name *_x").has(&bare)
+        || Names(
+            "*_flag *_option *_option_name *_feature *_feature_name *_dependency *_component *_x",
+        )
+        .has(&bare)
         || parts.clone().all(|part| {
             noun(part)
                 || (matches!(part, "some" | "my" | "other" | "x") || tools.interpret(part))
                     && bare.len() > part.len()
         }) && !tools.package_settings().any(|setting| setting.eq_ignore_ascii_case(&bare))
         || parts.any(|part| {
-            matches!(part, "xxx" | "xx" | "xyz" | "yyy" | "foo" | "your")
+            matches!(part, "xxx" | "xx" | "xyz" | "yyy" | "foo" | "your" | "something")
                 || part.ends_with("name") && part.len() > "hostname".len()
         })
 }

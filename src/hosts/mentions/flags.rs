@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
         let is_in_table = self.file.text[line.start..].starts_with('|');
         let rest = cell_end.filter(|_| is_in_table).map_or(rest, |end| &rest[..end]);
         let plain = pattern!(
-            r#"^(?:"([A-Za-z0-9_.+-]+)"|'([A-Za-z0-9_.+-]+)'|([A-Za-z0-9_+](?:[A-Za-z0-9_.+-]*[A-Za-z0-9_+])?))(?:$|["'`]*(?:[ \t\r\n)\]]|[,.](?:[ \t\r\n]|$)|</|$)|`)"#
+            r#"^(?:"([A-Za-z0-9_.-][A-Za-z0-9_.+-]*)"|'([A-Za-z0-9_.-][A-Za-z0-9_.+-]*)'|([A-Za-z0-9_+](?:[A-Za-z0-9_.+-]*[A-Za-z0-9_+])?))(?:$|["'`]*(?:[ \t\r\n)\]]|[,.](?:[ \t\r\n]|$)|</|$)|`)"#
         );
         let word = plain.captures(rest).and_then(|parts| {
             let quoted = parts.get(1).or(parts.get(2));

@@ -165,13 +165,14 @@ impl Layout<'_> {
         &before[ends.find(|end| !is_continued(&before[..*end])).map_or(0, |end| end + 1)..]
     }
 
-    /// What opens the group that starts with this mention: its line, or else the one above.
+    /// What opens the group that starts with this mention: its line, or else the one above its flags.
     fn head(&self, first: &Mention) -> &str {
         let (before, lead) = (self.before(first), self.lead(first));
         if lead.contains(char::is_alphabetic) {
             return lead;
         }
-        before[..before.len() - lead.len()].trim_end().rsplit('\n').next().unwrap_or_default()
+        let mut above = before[..before.len() - lead.len()].trim_end().rsplit('\n');
+        above.find(|line| !pattern!(r#"^\s*["']?--[a-z]"#).is_match(line)).unwrap_or_default()
     }
 
     /// The sentence or item that holds the mention; in a script, its command.
@@ -210,7 +211,7 @@ impl Layout<'_> {
         lines.find(|line| line.trim_end().ends_with(':')).unwrap_or_default()
     }
 
-    /// Whether it is commented out, or the prose calls it old or wrong.
+    /// Whether it is commented out or for the environment, or the prose calls it old or wrong.
     fn is_dismissed(&self, mention: &Mention) -> bool {
         let (before, line) = (self.before(mention), self.line_before(mention));
         let is_within = |(opener, closer): (&str, &str)| {
@@ -222,6 +223,9 @@ impl Layout<'_> {
             && before.contains('\n')
             && before.lines().all(|it| it.starts_with("# "));
         if is_in_header || blocks.into_iter().any(is_within) {
+            return true;
+        }
+        if mention.shape.is_bare() && line.trim_end().ends_with("export") {
             return true;
         }
         if !mention.is_prose {
@@ -252,8 +256,10 @@ impl Layout<'_> {
                 self.tool.programs.iter().filter_map(|it| text.rfind(&format!("{it} "))).max();
             SIGNS.of(self.tool).foreign.is_match(&text[program.unwrap_or(0)..])
         };
-        let is_own_switch = self.tool.has_distinct_switches() && mention.is_switch(self.tool);
         let lead = self.lead(mention);
+        let is_own_switch = self.tool.has_distinct_switches()
+            && mention.is_switch(self.tool)
+            && !pattern!(r#"-DCMAKE_[A-Za-z]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
         mention.shape == Shape::Flag
             && !is_own_switch
             && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })

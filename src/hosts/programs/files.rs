@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::options::Options;
-use super::{Call, pins};
+use super::{Call, is_own_name, pins};
 use crate::hosts::artifacts::{self, artifact_named};
 use crate::languages::ways::Way;
 use crate::model::{Artifact, Medium, Need, Place, Severity, Step, Word};
-use crate::source::{Text, UNKNOWN_WORDS, has_unknown, path, pattern};
+use crate::source::{Text, TreePath, UNKNOWN_WORDS, has_unknown, path, pattern};
 
 pub(super) fn run(call: Call, way: &mut Way) -> bool {
     // A script that hides a program's complaints allows for them.
@@ -202,6 +202,14 @@ fn unpack(call: Call, way: &mut Way) {
         && (way.streams.input.is_some() || files.all(is_absent))
     {
         way.mount(folder, None);
+    }
+    // A manual describes the release that it comes with.
+    let own = options.operands.iter().find_map(|archive| {
+        let parts = pattern!(r"^((.+?)-v?[0-9][0-9.]*)\.(?:tar|tgz|zip)").captures(archive)?;
+        is_own_name(call.project, &parts[2]).then(|| path::join(folder, &parts[1]))
+    });
+    if let Some(own) = own.filter(|_| way.context.medium == Medium::Docs) {
+        way.mount(&own, Some(TreePath::root()));
     }
 }
 

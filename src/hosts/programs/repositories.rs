@@ -232,7 +232,7 @@ fn declared_name(text: &str, opening: &str) -> Option<String> {
         .split(|it| !is_in_name(it))
         .filter(|word| !word.is_empty());
     // A call that takes the name first has no keyword for it.
-    if opening != "project(" {
+    if !["project(", "ac_init("].contains(&opening) {
         words.find(|word| *word == "name")?;
     }
     words.next().map(fold)

@@ -50,6 +50,7 @@ pub fn is_spelt(project: &Project, name: &str, among: Among) -> bool {
             finder.find_iter(bytes).any(|start| {
                 let before = &file.text[file.line_range_at(start).start..start];
                 !is_part(before.as_bytes().last())
+                    && !before.ends_with('-')
                     && !is_part(bytes.get(start + name.len()))
                     && (!before.contains('#') || before.contains("define"))
             })

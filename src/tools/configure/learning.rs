@@ -141,7 +141,7 @@ impl Library for Reader<'_> {
         let is_alone = place.ends_line || place.next.is_none() && FAMILIES.has(word);
         let is_like_macro = (has_arguments || place.starts_line && is_alone && !is_in_subject)
             && pattern!("^_?(?:[A-Z][A-Z0-9]*|g[lt])_[A-Z][A-Za-z0-9_]*$").is_match(word)
-            && !is_c_statement(m4.library.project, word);
+            && !is_other_code(m4.library.project, word);
         is_like_macro
             || AUTOCONF_TABLE.other_macros.has(word) && place.next != Some(b'=')
             || has_arguments
@@ -203,12 +203,13 @@ impl Library for Reader<'_> {
     }
 }
 
-/// `NAME(…);` alone on a line is a test program's, which a shell variable may hold.
-fn is_c_statement(project: &Project, word: &Text) -> bool {
+/// `NAME(…);` alone on a line is a test program's, and `^NAME(a|b)` a regular expression's.
+fn is_other_code(project: &Project, word: &Text) -> bool {
     word.span().is_some_and(|span| {
         let file = project.sources.get(span.file);
         let line = &file.text[file.line_range_at(span.start as usize)];
         pattern!(r"^\s*[A-Z_]+\([^\[\]]*\);\s*$").is_match(line)
+            || file.text[..span.start as usize].ends_with(['^', ')', '$', '|'])
     })
 }
 

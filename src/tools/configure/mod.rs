@@ -34,6 +34,7 @@ static CONFIGURE: Tool = &ToolSpec {
     makes_unlisted_files: true,
     project_files: &["configure.ac", "configure.in"],
     starts_project: |code| code.contains("AC_INIT"),
+    project_names: &[("configure.ac", "ac_init(")],
     input_files: Names("configure.ac configure.in"),
     look: Look::PLAIN,
     switch_values: ["yes", "no"],

@@ -4,6 +4,7 @@ mod combinations;
 mod configs;
 mod configurations;
 mod names;
+mod places;
 mod stray;
 mod values;
 
@@ -13,10 +14,10 @@ use super::rc::Section;
 use super::release::Release;
 use super::starlark::{self, Lookup};
 use super::workspace::Site;
-use crate::model::{Fact, Invocation, Limit, Opener, Resolution};
+use crate::model::{Fact, Invocation, Limit, Medium, Opener, Resolution};
 use crate::project::Project;
 use crate::schema::bazel::Stage;
-use crate::source::Text;
+use crate::source::{Text, path};
 
 pub use names::unknown_command;
 
@@ -112,6 +113,15 @@ impl<'a> Judge<'a> {
 
     fn release(self) -> &'a Release {
         &self.expansion.files.release
+    }
+
+    /// A file that several workspaces import, or a document, may speak of another's packages.
+    fn is_workspaces_own(self, applied: &Applied) -> bool {
+        let Some(workspace) = &self.site.workspace else { return false };
+        match self.expansion.frames[applied.frame].lines {
+            Some((_, file)) => path::below(&file.path, &workspace.root).is_some() && !file.is_echo,
+            None => self.invocation.context.medium == Medium::Typed,
+        }
     }
 
     /// `None` on the command line.

@@ -1,11 +1,9 @@
 //! Values that are wrong, missing or not allowed.
 
-use super::Judge;
-use crate::model::{
-    BadValue, Fact, Fault, Flaw, Medium, Related, Severity, Slip, UnknownName, WrongValue,
-};
+use super::{Judge, places};
+use crate::model::{BadValue, Fact, Fault, Flaw, Related, Severity, Slip, UnknownName, WrongValue};
 use crate::schema::bazel::{Definition, Repetition, ValueType};
-use crate::source::{Span, Text, path};
+use crate::source::{Span, Text};
 use crate::tools::bazel::arguments::{Argument, Kind};
 use crate::tools::bazel::expansion::{Applied, Role};
 use crate::tools::bazel::release::NativeFlag;
@@ -42,9 +40,18 @@ pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
                 .because(reason)
                 .remedy("write plain quotes")
         }
+        Some(value) if !argument.is_split && value.starts_with("=-") => {
+            let fault = argument.fault(Slip::Misread, &argument.word).tolerated();
+            let meant = argument.word.replacen("==", "=", 1);
+            let fault = fault.because("the second `=` becomes part of its value");
+            fault.meant(Some(meant), argument.word.exact_span())
+        }
         Some(value) => match swallowed_flag(judge, applied, flag, value) {
             Some(fault) => fault,
-            None => return wrong_value(judge, applied, flag, value),
+            None => {
+                return wrong_value(judge, applied, flag, value)
+                    .or_else(|| places::absent(judge, applied, flag, value));
+            }
         },
     };
     Some(fault.into())
@@ -154,13 +161,11 @@ fn unknown_setting(
 ) -> Option<Fact> {
     let argument = applied.argument;
     let root = &judge.site.workspace.as_ref()?.root;
-    // A file that several workspaces import, or a document, may speak of another's settings.
-    let is_workspaces_own = match judge.expansion.frames[applied.frame].lines {
-        Some((_, source)) => path::below(&source.path, root).is_some() && !source.is_echo,
-        None => judge.invocation.context.medium == Medium::Typed,
-    };
     let is_retired = judge.project.retirement(Some(root), argument.name()).is_some();
-    if !is_workspaces_own && !is_retired && (meant.is_none() || judge.site.is_presumed) {
+    if !judge.is_workspaces_own(applied)
+        && !is_retired
+        && (meant.is_none() || judge.site.is_presumed)
+    {
         return None;
     }
     let severity = if judge.site.is_guess { Severity::Warning } else { Severity::Error };

@@ -67,6 +67,16 @@ pub fn locate<'a>(
     {
         location.source = None;
     }
+    // A script that nobody calls may be a sample of how to build a dependency.
+    let is_outnumbered = |source: &str| {
+        let (inventory, telling) = (Subject::project(source).inventory(project), names.iter());
+        let (own, other): (Vec<&str>, Vec<&str>) =
+            telling.filter(|it| !is_common(it)).partition(|it| affinity(&inventory, &[it]) > 0);
+        other.len() > 3 * own.len() + 8
+    };
+    if context.directory_is_guess && location.source.as_deref().is_some_and(is_outnumbered) {
+        return Location { source: None, ..location };
+    }
     let may_be_others = context.has_other_projects() && !is_guess;
     if location.source.is_none() && (unknown_source.is_some() && !may_be_others || is_guess) {
         let projects = match unknown_source.as_deref().and_then(path::to_tree) {

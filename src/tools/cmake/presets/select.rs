@@ -106,7 +106,8 @@ impl Selection<'_> {
             let asks_first = self.name.pieces().any(|(_, origin)| origin.hops().next().is_some())
                 && (self.flag.span())
                     .is_some_and(|it| project.sources.get(it.file).text.contains("--list-presets"));
-            facts.extend(self.undefined(&presets, context).filter(|_| !asks_first).map(Fact::from));
+            let fault = self.undefined(&presets, context).filter(|_| !asks_first);
+            facts.extend(fault.filter(|_| !self.may_be_generated(project)).map(Fact::from));
             return None;
         };
         let configure = presets.configure_preset(preset)?;
@@ -148,6 +149,16 @@ impl Selection<'_> {
             ))
         });
         (configure_lineage.is_whole && lineage.is_whole).then_some(chosen)
+    }
+
+    /// Whether a program of the tree spells both the user's file and the name, and so may write them.
+    fn may_be_generated(&self, project: &Project) -> bool {
+        let quoted = format!("\"{}\"", self.name.as_str());
+        let has_name = |file: &String| {
+            path::has_extension(file, &["py", "sh", "ps1", "cmake", "in"])
+                && project.sources.load(file).is_ok_and(|it| it.text.contains(&quoted))
+        };
+        project.files_spelling(USER_FILE).iter().any(has_name)
     }
 
     fn undefined(&self, presets: &Presets, context: &Context) -> Option<Fault> {

@@ -79,7 +79,9 @@ pub fn check(
                 _ => None,
             }
         } else {
-            let meant = builtin_slip(name).filter(|meant| meant.starts_with("CMAKE_"));
+            // A project may have `BUILD_SHARED_LIB`, but no `UILD_SHARED_LIBS`.
+            let is_cmakes = |meant: &&str| meant.starts_with("CMAKE_") || &meant[1..] == name;
+            let meant = builtin_slip(name).filter(is_cmakes);
             meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
         });
     }

@@ -33,7 +33,9 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
             declaration: learnt.and_then(|learnt| learnt.inventory.declarations.get(name)),
             uses: learnt.and_then(|learnt| learnt.inventory.uses.get(name)).unwrap_or(&unused),
         };
-        if has_unknown(value) {
+        if ["CMAKE_PREFIX_PATH", "CMAKE_MODULE_PATH"].contains(&name) {
+            given.list_of_folders()
+        } else if has_unknown(value) {
             given.path_for_switch()
         } else if name == "CMAKE_BUILD_TYPE" {
             given.build_type(setup, learnt)
@@ -120,6 +122,14 @@ impl Given<'_> {
     fn path_for_switch(&self) -> Option<WrongValue> {
         let is_switch = self.declaration.is_some_and(|it| it.cache_type == "BOOL");
         (is_switch && self.value.contains('/')).then(|| self.boolean())?
+    }
+
+    /// Only the environment's variable is split at colons. One after a single letter is a drive's.
+    fn list_of_folders(&self) -> Option<WrongValue> {
+        pattern!("/[^;:]*[^;:/][^;:/]:/[^/]").is_match(self.value).then(|| WrongValue {
+            expected: "a list with `;` between its folders, in quotes".to_owned(),
+            ..self.wrong(Vec::new(), "CMake takes it for one folder")
+        })
     }
 
     /// A value outside the `STRINGS` property.

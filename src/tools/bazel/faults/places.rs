@@ -1,0 +1,65 @@
+//! Values that name a package or a script which the workspace does not have.
+
+use super::Judge;
+use crate::model::{Fact, Flaw, Severity, WrongValue, nearest};
+use crate::schema::bazel::{Repetition, ValueType};
+use crate::source::{Text, path, pattern};
+use crate::tools::bazel::expansion::Applied;
+use crate::tools::bazel::release::NativeFlag;
+use crate::tools::bazel::starlark::{self, Lookup};
+
+/// They take labels, which Bazel's tables call text.
+const LABEL_LISTS: [&str; 2] = ["extra_execution_platforms", "extra_toolchains"];
+
+/// A warning, since Bazel looks only when a build needs the value.
+pub(super) fn absent(
+    judge: Judge,
+    applied: &Applied,
+    flag: &NativeFlag,
+    value: &Text,
+) -> Option<Fact> {
+    let later = judge.expansion.applied.iter().skip_while(|it| !std::ptr::eq(*it, applied));
+    let is_replaced = flag.definition().repeat == Repetition::LastWins
+        && later.skip(1).any(|it| it.argument.is(flag.name));
+    let is_own = judge.is_workspaces_own(applied) && !judge.site.is_guess;
+    if is_replaced || !is_own || value.known().is_none() {
+        return None;
+    }
+    if flag.name == "workspace_status_command" {
+        return absent_script(judge, applied, value);
+    }
+    let takes_labels =
+        flag.definition().value_type == ValueType::Label || LABEL_LISTS.contains(&flag.name);
+    // `//external` holds what WORKSPACE binds.
+    let has_folder = |label: &&str| !label.contains("...") && !label.contains("//external:");
+    let mut labels = value.split(',').filter(|_| takes_labels).filter(has_folder);
+    labels.find_map(|label| {
+        let Lookup::NoPackage { meant } = starlark::look_up(judge.project, judge.site, label)
+        else {
+            return None;
+        };
+        let expected = "a label in a folder that has a BUILD file";
+        let wrong = WrongValue::new(&applied.argument.flag(), value.part(label), expected);
+        let (choices, severity) = (Vec::from_iter(meant), Severity::Warning);
+        Some(Fact::WrongValue(WrongValue { choices, severity, ..wrong }))
+    })
+}
+
+/// Bazel has a shell run the command in the workspace's folder.
+fn absent_script(judge: Judge, applied: &Applied, command: &Text) -> Option<Fact> {
+    let script =
+        pattern!(r"^(?:(?:bash|sh|python3?) +)?([A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)+)(?: |$)");
+    let script = script.captures(command)?.get(1)?.as_str();
+    let file = path::join(&judge.site.workspace.as_ref()?.root, script);
+    let (project, name) = (judge.project, path::file_name(script));
+    if file.starts_with("..") || project.sources.is_file(&file) || project.may_appear(&file) {
+        return None;
+    }
+    let stem = |name: &'_ str| name.split('.').next().map(str::to_owned);
+    let siblings = project.sources.files.list(path::parent(&file));
+    let siblings = || siblings.iter().map(String::as_str);
+    let meant = nearest(name, siblings()).or_else(|| siblings().find(|it| stem(it) == stem(name)));
+    let meant = meant.map(|meant| script.replace(name, meant));
+    let fault = applied.argument.fault(Flaw::MissingFile("script"), &command.part(script));
+    Some(fault.tolerated().meant(meant, command.part(script).exact_span()).into())
+}
