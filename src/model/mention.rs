@@ -11,6 +11,8 @@ pub struct Page {
     pub tool: Tool,
     /// The files that stand for the projects which it may mean, the nearest first.
     pub projects: Vec<String>,
+    /// Where there are none, the tools that build the project instead, each with its file.
+    pub heirs: Vec<(Tool, String)>,
     /// It is a recipe whose source is this tree.
     pub is_own_recipe: bool,
     /// By the table, list, paragraph or call that they stand in.

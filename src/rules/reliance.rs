@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{blame, duplicate_option};
 use crate::model::{
-    Coverage, Fact, Fate, Finding, LayerKind, OptionState, Resolution, Resolved, Rule, Setting,
-    Severity,
+    Fact, Fate, Finding, LayerKind, OptionState, Resolution, Resolved, Rule, Setting, Severity,
 };
 use crate::source::Span;
 
@@ -29,8 +28,8 @@ enum Work {
     IsUndone,
     /// A project declares the flag of this name.
     IsDeclared(String),
-    /// One job gives it to a project that does not know it, and to one that cannot be read.
-    LeavesTheTree,
+    /// One job gives it to a project that does not know it, and to another that may.
+    MayServeAnother,
 }
 
 impl Reliance {
@@ -38,16 +37,26 @@ impl Reliance {
     pub fn note(&mut self, commands: &[Resolved]) {
         let written = || commands.iter().filter(|it| it.driver.is_none());
         written().for_each(|command| self.note_settings(command));
-        let unknown: FxHashSet<_> = (written().flat_map(|it| &it.resolution.facts))
-            .filter_map(|fact| match fact {
+        let unknown_in = |command: &Resolved| -> Vec<Span> {
+            let unknown = command.resolution.facts.iter().filter_map(|fact| match fact {
                 Fact::UnknownName(unknown) => unknown.flag.span(),
                 _ => None,
-            })
-            .collect();
-        let exported = (written().filter(|it| Coverage::of(&it.limits) == Coverage::Skipped))
-            .flat_map(|it| it.resolution.settings())
-            .filter_map(|setting| setting.flag.span().filter(|span| unknown.contains(span)));
-        self.0.extend(exported.map(|span| (Work::LeavesTheTree, span)));
+            });
+            unknown.collect()
+        };
+        let mut strangers: FxHashMap<Span, FxHashSet<Option<&str>>> = FxHashMap::default();
+        for command in written() {
+            for span in unknown_in(command) {
+                strangers.entry(span).or_default().insert(command.resolution.project.as_deref());
+            }
+        }
+        for Resolved { resolution, .. } in written().filter(|_| !strangers.is_empty()) {
+            let is_for_this = |span: &Span| {
+                strangers.get(span).is_some_and(|all| !all.contains(&resolution.project.as_deref()))
+            };
+            let given = resolution.settings().filter_map(|setting| setting.flag.span());
+            self.0.extend(given.filter(is_for_this).map(|span| (Work::MayServeAnother, span)));
+        }
     }
 
     fn note_settings(&mut self, command: &Resolved) {
@@ -91,7 +100,7 @@ impl Reliance {
             // An unknown name that is an error breaks its command, whoever else may want it.
             Rule::UnknownOption if finding.severity == Severity::Warning => {
                 let is_declared = finding.flag.clone().map(Work::IsDeclared).is_some_and(does);
-                let may_be_read = does(Work::LeavesTheTree) && finding.fix.is_none();
+                let may_be_read = does(Work::MayServeAnother) && finding.fix.is_none();
                 (!is_declared && !may_be_read).then_some(finding)
             }
             Rule::OverriddenOption if does(Work::Wins) => None,

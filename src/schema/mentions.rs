@@ -35,6 +35,7 @@ pub struct Words {
     pub download: Pattern,
     pub older_release: Pattern,
     pub departure: Pattern,
+    pub module_options: Pattern,
 }
 
 /// A tool needs none of these.

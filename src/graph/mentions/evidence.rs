@@ -95,7 +95,7 @@ fn strength(
         || SIGNS.of(page.tool).names.is_given();
     let is_given = mention.is_in_call
         && (!mention.is_beside_download || page.is_own_recipe)
-        && strangers <= own + akin + 1;
+        && strangers - styled <= own + akin + 1;
     // The only stranger of its group, on a page that is about the project.
     let is_at_home = strangers <= 1
         && !mention.is_beside_download

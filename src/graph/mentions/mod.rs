@@ -3,6 +3,7 @@
 //! A tool gets each as a command of one flag, and so needs no code of its own for mentions.
 
 mod evidence;
+mod former_build;
 mod readers;
 mod receipts;
 mod vocabulary;
@@ -42,6 +43,7 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
         if page.groups.iter().flatten().all(|mention| receipts.settle(mention)) {
             continue;
         }
+        resolved.extend(former_build::leftovers(project, &page));
         let vocabularies =
             page.projects.iter().map(|file| Vocabulary::of(project, page.tool, file));
         let vocabularies: Vec<_> = vocabularies.collect();

@@ -148,6 +148,12 @@ impl Vocabulary {
         }
     }
 
+    /// The project's own option for the same thing.
+    pub fn successor(&self, name: &str) -> Option<&str> {
+        let declared = self.options.iter().filter(|(_, option)| option.declared.is_some());
+        successor(name, &declared.map(|(name, _)| name.as_str()).collect::<Vec<_>>())
+    }
+
     fn has_variant(&self, name: &str) -> bool {
         let declared = self.options.values().filter(|option| option.declared.is_some());
         let names: FxHashSet<_> = declared.map(|option| option.name.as_str()).collect();
@@ -155,12 +161,12 @@ impl Vocabulary {
     }
 
     fn is_styled(&self, name: &str) -> bool {
-        let declared = self.options.iter().filter(|(_, option)| option.declared.is_some());
-        let switches = declared.clone().filter(|(_, it)| it.option_type == OptionType::Bool);
+        let switches = self.options.iter().filter(|(_, option)| {
+            option.declared.is_some() && option.option_type == OptionType::Bool
+        });
         let switches: Vec<_> = switches.map(|(name, _)| name.as_str()).collect();
-        let declared: Vec<_> = declared.map(|(name, _)| name.as_str()).collect();
         family(name, &switches).is_some()
-            || successor(name, &switches).or_else(|| successor(name, &declared)).is_some()
+            || successor(name, &switches).or_else(|| self.successor(name)).is_some()
     }
 }
 

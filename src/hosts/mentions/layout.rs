@@ -1,10 +1,12 @@
 //! Tells from lines alone which flags stand together, and which the text around them disowns.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::flags::Found;
+use super::packages::{self, Modules};
 use crate::hosts::docs::{builds_other, disclaims, dismisses, is_about_the_past};
 use crate::model::{Mention, Shape, Tool};
 use crate::project::Project;
@@ -61,19 +63,27 @@ pub fn groups(
         true => departure.is_some_and(|it| it.is_match(layout.before(mention))),
         false => first_departure.is_some_and(|at| at < mention.span.start as usize),
     };
+    let modules = LazyCell::new(|| Modules::of(project, &file.text));
     let group = |found: &[Found]| {
         let head = layout.head(&found[0].0);
-        let own = found.iter().filter(|(mention, _)| !layout.is_foreign(mention, head));
-        let placed = |(mention, _): &Found| Mention {
-            is_beside_tool: [head, layout.sentence(mention)].iter().any(|it| layout.names_tool(it)),
-            is_in_call: [head, layout.lead(mention)]
-                .iter()
-                .any(|it| SIGNS.of(tool).call.is_match(it)),
-            is_beside_download: SIGNS.words.download.is_match(layout.around(mention))
-                || has_departed(mention),
-            ..mention.clone()
+        let is_elsewhere = packages::enters_other(project, layout.before(&found[0].0));
+        let placed = |(mention, _): &Found| {
+            let module = modules.is_own_at(mention.span.start as usize);
+            if is_elsewhere || module == Some(false) || layout.is_foreign(mention, head) {
+                return None;
+            }
+            let is_call = |text: &str| SIGNS.of(tool).call.is_match(text);
+            let is_beside_download =
+                || SIGNS.words.download.is_match(layout.around(mention)) || has_departed(mention);
+            Some(Mention {
+                is_beside_tool: layout.names_tool(head)
+                    || layout.names_tool(layout.sentence(mention)),
+                is_in_call: module.is_some() || is_call(head) || is_call(layout.lead(mention)),
+                is_beside_download: module.is_none() && is_beside_download(),
+                ..mention.clone()
+            })
         };
-        own.map(placed).collect::<Vec<_>>()
+        found.iter().filter_map(placed).collect::<Vec<_>>()
     };
     // What follows the same words goes the same way, as `flags+=` does, however far apart it stands.
     let mut groups: Vec<Vec<Mention>> = Vec::new();

@@ -5,6 +5,7 @@
 
 mod flags;
 mod layout;
+mod packages;
 
 use super::docs::is_current_page;
 use super::programs::is_own_name;
@@ -23,7 +24,9 @@ pub fn pages(project: &Project, path: &str) -> Vec<Page> {
     };
     let is_wanted = |tool: &Tool| {
         (kind != FileKind::Source || tool.has_distinct_switches())
-            && (tool.is_driver() || !nearby(project, tool, path).is_empty())
+            && (tool.is_driver()
+                || !nearby(project, tool, path).is_empty()
+                || kind == FileKind::Document && !heirs(project, tool, path).is_empty())
     };
     let mut tools: Vec<_> = project.tools.iter().filter(is_wanted).collect();
     if tools.is_empty() {
@@ -45,11 +48,14 @@ pub fn pages(project: &Project, path: &str) -> Vec<Page> {
     let page = |tool: Tool| {
         let projects =
             if tool.is_driver() { drivers(project, text) } else { nearby(project, tool, path) };
-        let file = (!projects.is_empty()).then(|| project.sources.load(path).ok())??;
+        let is_left = projects.is_empty() && tool.is_named_in(text);
+        let heirs = if is_left { heirs(project, tool, path) } else { Vec::new() };
+        let has_project = !projects.is_empty() || !heirs.is_empty();
+        let file = has_project.then(|| project.sources.load(path).ok())??;
         let found = flags::find(project.tools, tool, kind, &file);
         let groups = layout::groups(project, tool, kind, &file, found);
         let is_own_recipe = !groups.is_empty() && is_own_recipe(project, &file);
-        (!groups.is_empty()).then_some(Page { tool, projects, is_own_recipe, groups })
+        (!groups.is_empty()).then_some(Page { tool, projects, heirs, is_own_recipe, groups })
     };
     tools.into_iter().filter_map(page).collect()
 }
@@ -113,6 +119,19 @@ fn nearby(project: &Project, tool: Tool, file: &str) -> Vec<String> {
     });
     let folder = if path::is_absolute(file) { "" } else { path::parent(file) };
     Vec::clone(&NEARBY.get(project, &(tool, folder.to_owned())))
+}
+
+/// The builds of a tree that lacks the script by which this tool is run.
+fn heirs(project: &Project, tool: Tool, file: &str) -> Vec<(Tool, String)> {
+    let has_script = |folder: &str| {
+        tool.programs.iter().any(|it| project.sources.is_file(&path::join(folder, it)))
+    };
+    if tool.script_header.is_none() || path::upwards(path::parent(file)).any(has_script) {
+        return Vec::new();
+    }
+    let others = project.tools.iter().filter(|other| other.look.is_distinct());
+    let builds = others.filter_map(|other| Some((other, nearby(project, other, file).pop()?)));
+    builds.filter(|(_, file)| !has_script(path::parent(file))).collect()
 }
 
 /// The drivers that a text names, also by a wrapper of the same name.

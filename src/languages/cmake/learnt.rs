@@ -36,7 +36,7 @@ pub struct Inventory {
     pub modules: BTreeSet<String>,
     /// The names given to FetchContent and its kin, and those of absent subdirectories.
     pub dependencies: BTreeSet<String>,
-    /// The first `cmake_minimum_required`.
+    /// The lowest `cmake_minimum_required` of the first file that has one.
     pub minimum: Option<Minimum>,
     /// The top project's first.
     pub project_names: Vec<String>,

@@ -247,7 +247,10 @@ impl<'a> Shell<'a> {
                     (Some("exit" | "return"), Some(code)) => {
                         code.parse().is_ok_and(|code: i32| code != 0)
                     }
-                    (program, _) => matches!(program, Some("false" | "die" | "fail")),
+                    (program, _) => program.is_some_and(|program| {
+                        program == "false"
+                            || program.split('_').any(|it| it == "die" || it == "fail")
+                    }),
                 }
             }
             Some(Kind::Group(commands) | Kind::Subshell(commands)) => self.always_fails(commands),

@@ -35,16 +35,17 @@ pub fn well_known_toolchain(name: &str) -> Option<&'static Toolchain> {
     OUTSIDE.toolchains.iter().find(|toolchain| toolchain.files.iter().any(|known| known == file))
 }
 
+/// `-CMAKE_BUILD_TYPE=Debug` has lost its `D`, and names no script in any folder.
+pub fn definition_for_script(flag: &Flag, name: &str) -> Option<Fact> {
+    let fault = Fault::in_value(Flaw::MissingFile("script"), flag);
+    let remedy = format!("a definition starts with `-D`: write `-DC{name}`");
+    pattern!(r"^[A-Z0-9_]+(:[A-Z]+)?=").is_match(name).then(|| fault.remedy(remedy).into())
+}
+
 /// Reports an absent file, unless something may put it there in time.
 pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePath) -> Option<Fact> {
     let (project, context) = (command.project, &command.invocation.context);
     let (folder, name) = (path::parent(file), path::file_name(file));
-    if flag.name == "-C" && pattern!(r"^[A-Z0-9_]+(:[A-Z]+)?=").is_match(name) {
-        let fault = Fault::in_value(Flaw::MissingFile(role), flag);
-        return Some(
-            fault.remedy(format!("a definition starts with `-D`: write `-DC{name}`")).into(),
-        );
-    }
     let siblings = project.sources.files.list(folder);
     let suggestion = nearest(name, siblings.iter().map(String::as_str));
     let nothing_ran = match context.medium {

@@ -156,9 +156,12 @@ impl Reader<'_> {
         }
         if let Some(pool) = &job.pool {
             let labels = ["os", "type", "vmImage", "image", "name"].map(|key| pool.get(key));
-            way.context.os = labels.into_iter().flatten().chain([pool]).find_map(|label| {
-                machine::os_of([variables::expand(label.text()?, &way).as_str()])
-            });
+            let demands =
+                pool.get("demands").into_iter().flat_map(|it| it.items().iter().chain([it]));
+            way.context.os =
+                labels.into_iter().flatten().chain(demands).chain([pool]).find_map(|label| {
+                    machine::os_of([variables::expand(label.text()?, &way).as_str()])
+                });
         }
         if let Some(image) = job.container.as_ref() {
             let named = self.containers.iter().find(|it| it.str_of("container") == image.as_str());

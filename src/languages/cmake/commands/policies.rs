@@ -23,7 +23,12 @@ impl Machine<'_> {
         self.set_policy_version(range);
         if let (Some(survey), Some(version)) = (&mut self.survey, Version::parse(lowest)) {
             let policy = Version::parse(highest).unwrap_or_else(|| version.clone());
-            survey.inventory.minimum.get_or_insert(Minimum { version, policy, span: self.span });
+            // The branches of the top file may each ask for their own.
+            let is_lower =
+                |known: &Minimum| known.span.file == self.span.file && version < known.version;
+            if survey.inventory.minimum.as_ref().is_none_or(is_lower) {
+                survey.inventory.minimum = Some(Minimum { version, policy, span: self.span });
+            }
         }
     }
 

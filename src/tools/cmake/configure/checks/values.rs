@@ -271,7 +271,8 @@ impl Given<'_> {
             && setup.hooks.is_empty()
             && !setup.cache.is_partial
             && !self.uses.has_other_uses;
-        let is_spelt_out = pattern!("^REL[A-Z]*WITHDEB[A-Z]*INFO$|^MIN[A-Z]*SIZEREL[A-Z]*$");
+        let is_spelt_out =
+            pattern!("^REL[A-Z]*WITHDEB(?:UG|[A-Z]*INFO)?$|^MIN[A-Z]*SIZEREL[A-Z]*$");
         let is_no_type = slip_of(value, BUILD_TYPES).is_some()
             || is_spelt_out.is_match(&upper)
             || CONSTANTS.contains(&&*upper);

@@ -1,0 +1,55 @@
+//! A manual's flags for a configure script that the project has replaced by another build.
+
+use super::evidence::Strength;
+use super::vocabulary::Vocabulary;
+use super::{ResolvedMention, command, word};
+use crate::model::{Fact, Mention, Page, Resolution, Severity, Tool, UnknownName};
+use crate::project::Project;
+use crate::schema::mentions::SIGNS;
+use crate::source::{Flag, Stance};
+
+/// Texts also tell how to configure dependencies. So no sources may be fetched near the call, and
+/// each of its flags must live on as an option of the new build.
+pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
+    let mut all = Vec::new();
+    for (heir, file) in &page.heirs {
+        let vocabulary = Vocabulary::of(project, heir, file);
+        for group in &page.groups {
+            let telling = group.iter().filter(|it| !SIGNS.of(page.tool).common.is_match(&it.name));
+            let leftover = |mention: &Mention| {
+                (mention.is_beside_tool && !mention.is_beside_download).then_some(())?;
+                let successor = vocabulary.successor(&mention.name)?;
+                Some(resolved(project, page.tool, mention, (heir, &vocabulary), successor))
+            };
+            all.extend(telling.map(leftover).collect::<Option<Vec<_>>>().unwrap_or_default());
+        }
+    }
+    all
+}
+
+fn resolved(
+    project: &Project,
+    tool: Tool,
+    mention: &Mention,
+    (heir, vocabulary): (Tool, &Vocabulary),
+    successor: &str,
+) -> ResolvedMention {
+    let word = word(project, tool, mention, None);
+    let fact = Fact::UnknownName(UnknownName {
+        flag: Flag::given(mention.flag(tool), Stance::On, word.origin()),
+        name: mention.name.clone(),
+        owner: format!("this project, which has no {} script", tool.name),
+        suggestion: None,
+        declared: vocabulary.option(successor).and_then(|it| it.declared),
+        help: Some(format!("its `{}` build has `{}{successor}`", heir.name, heir.look.start)),
+        severity: Severity::Warning,
+    });
+    let project = Some(vocabulary.place(heir));
+    ResolvedMention {
+        mention: mention.clone(),
+        option: None,
+        invocation: command(tool, &vocabulary.file, Some(word), mention.span),
+        resolution: Resolution { project, facts: vec![fact], ..Resolution::default() },
+        strength: Strength::Evident,
+    }
+}
