@@ -61,6 +61,13 @@ impl From<String> for Whole {
 }
 
 impl Whole {
+    /// Compares the first letters, since compiling a pattern takes longer than checking an rc file.
+    fn may_match(&self, flag: &str) -> bool {
+        let pattern = self.0.trim_start_matches(['[', ']', '-', '/', '?']);
+        let letters = pattern.split(|it: char| !it.is_ascii_alphabetic()).next();
+        flag.trim_start_matches(['-', '/']).starts_with(letters.unwrap_or_default())
+    }
+
     pub fn regex(&self) -> &Regex {
         self.1.get_or_init(|| {
             let ascii = self.0.replace(r"\w", "[[:word:]]").replace(r"\d", "[[:digit:]]");
@@ -73,7 +80,7 @@ impl Family {
     /// What a flag of this family asks for, in one spelling for each meaning.
     pub fn value_of<'a>(&'a self, flag: &'a str, is_msvc: bool) -> Option<&'a str> {
         let pattern = if is_msvc { &self.msvc } else { &self.gnu };
-        let regex = pattern.as_ref()?.regex();
+        let regex = pattern.as_ref().filter(|pattern| pattern.may_match(flag))?.regex();
         let value = regex.is_match(flag).then(|| regex.captures(flag))??.get(1)?.as_str();
         Some(self.same.get(value).map_or(value, String::as_str))
     }

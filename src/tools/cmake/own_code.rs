@@ -47,7 +47,6 @@ fn slips(project: &Project, inventory: &Inventory) -> Vec<Fault> {
         };
         let readers: Vec<_> = inventory.references.iter().filter(|it| it.name == *name).collect();
         // A name that a document or a script spells too is an input, if an undeclared one.
-
         let is_reader = |file: &String| {
             readers.iter().any(|it| project.sources.get(it.span.file).path == *file)
         };
