@@ -138,7 +138,7 @@ impl Layout<'_> {
             && !self.starts_command(between)
     }
 
-    /// `bazel-report` is another program, and `bazel-out` a folder, but `bazel-args` are the tool's.
+    /// `TOOL-report` is another program, and `TOOL-out` a folder, but `TOOL-args` are the tool's.
     fn names_tool(&self, text: &str) -> bool {
         let is_other = |word: &str| {
             !self.tool.look.is_distinct()
@@ -269,7 +269,7 @@ impl Layout<'_> {
         let lead = self.lead(mention);
         let is_own_switch = self.tool.has_distinct_switches()
             && mention.is_switch(self.tool)
-            && !pattern!(r#"-DCMAKE_[A-Za-z]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
+            && !pattern!(r#"-D[A-Za-z_]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
         mention.shape == Shape::Flag
             && !is_own_switch
             && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })
