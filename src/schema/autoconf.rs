@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer};
 
-use super::cmake::bundled;
+use super::bundled;
 
 pub static AUTOCONF_TABLE: LazyLock<AutoconfTable> =
     LazyLock::new(|| bundled(include_str!("../../schemas/autoconf.toml")));

@@ -9,7 +9,7 @@ use std::sync::{LazyLock, OnceLock};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::cmake::bundled;
+use super::bundled;
 use crate::model::Version;
 
 pub static CONFIGURATION: LazyLock<Configuration> =

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
+use super::bundled;
 use super::compilers::Whole;
 use crate::model::{Os, Pin, Severity, Version};
 
@@ -23,10 +23,6 @@ pub static OUTSIDE: LazyLock<Outside> =
     LazyLock::new(|| bundled(include_str!("../../schemas/cmake/outside.toml")));
 pub static LANGUAGES: LazyLock<Languages> =
     LazyLock::new(|| bundled(include_str!("../../schemas/cmake/languages.toml")));
-
-pub(super) fn bundled<Table: DeserializeOwned>(text: &str) -> Table {
-    toml::from_str(text).expect("a bundled table is valid")
-}
 
 #[derive(Deserialize)]
 pub struct Languages {

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::cmake::bundled;
+use super::bundled;
 
 pub static COMPILERS: LazyLock<Compilers> =
     LazyLock::new(|| bundled(include_str!("../../schemas/compilers.toml")));

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use super::cmake::bundled;
+use super::bundled;
 use crate::model::Severity;
 
 pub static COMPLAINTS: LazyLock<Complaints> =

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::cmake::{Release, bundled};
+use super::bundled;
+use super::cmake::Release;
 
 pub static TOOLKITS: LazyLock<Toolkits> =
     LazyLock::new(|| bundled(include_str!("../../schemas/cuda.toml")));

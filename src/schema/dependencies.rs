@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use memchr::memmem;
 use serde::Deserialize;
 
-use super::cmake::bundled;
+use super::bundled;
 use crate::source::path;
 
 const NAMES: &str = include_str!("../../schemas/cmake/dependency_names.toml");

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::cmake::bundled;
+use super::bundled;
 use crate::model::{Names, Shape, Tool};
 use crate::source::path;
 

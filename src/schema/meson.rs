@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::cmake::bundled;
+use super::bundled;
 
 pub static MESON_TABLE: LazyLock<MesonTable> =
     LazyLock::new(|| bundled(include_str!("../../schemas/meson.toml")));

@@ -15,3 +15,7 @@ pub mod mentions;
 pub mod meson;
 
 pub use document::{LogNote, Schemas, ends_with_path};
+
+fn bundled<Table: serde::de::DeserializeOwned>(text: &str) -> Table {
+    toml::from_str(text).expect("a bundled table is valid")
+}

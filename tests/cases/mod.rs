@@ -59,6 +59,11 @@ fn evidence() {
 }
 
 #[test]
+fn semantics() {
+    run_all(include_str!("semantics.jsonl"));
+}
+
+#[test]
 fn openers() {
     run_all(include_str!("openers.jsonl"));
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::vocabulary::{Kinship, Vocabulary, has_prefix};
 use crate::model::{Mention, Page, Shape};
 use crate::schema::mentions::SIGNS;
+use crate::source::pattern;
 
 pub struct Claim<'a> {
     pub mention: &'a Mention,
@@ -123,12 +124,13 @@ fn strength(
         && !mention.is_prose
         && !mention.is_beside_tool;
     // A manual tells how to build its own project, unless it has just had its reader fetch another.
-    let is_bit = mention.value.as_deref().is_some_and(|it| it == "0" || it == "1");
+    let names_other = kinship == Kinship::Stranger
+        && pattern!("^[A-Za-z0-9]+_(?:ENABLE|BUILD|USE|WITH)_").is_match(&mention.name);
     let is_on_own_page = whole_page.own >= (3 * whole_page.strangers).max(2);
     let is_told = match look.is_distinct() {
         true => {
             mention.is_beside_tool
-                && (mention.is_switch(page.tool) || is_bit || kinship == Kinship::Own)
+                && (mention.is_switch(page.tool) && !names_other || kinship == Kinship::Own)
         }
         false => {
             SIGNS.of(page.tool).names.is_given() && (is_on_own_page || kinship == Kinship::Slip)

@@ -6,7 +6,7 @@ use super::{ResolvedMention, command, word};
 use crate::model::{Fact, Mention, Page, Resolution, Severity, Tool, UnknownName};
 use crate::project::Project;
 use crate::schema::mentions::SIGNS;
-use crate::source::{Flag, Stance};
+use crate::source::{Flag, Stance, pattern};
 
 /// Texts also tell how to configure dependencies. So no sources may be fetched near the call, and
 /// each of its flags must live on as an option of the new build.
@@ -17,7 +17,8 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
         for group in &page.groups {
             let telling = group.iter().filter(|it| !SIGNS.of(page.tool).common.is_match(&it.name));
             let leftover = |mention: &Mention| {
-                (mention.is_beside_tool && !mention.is_beside_download).then_some(())?;
+                let is_others = mention.is_beside_download || follows_need(project, mention);
+                (mention.is_beside_tool && !is_others).then_some(())?;
                 let successor = vocabulary.successor(&mention.name)?;
                 Some(resolved(project, page.tool, mention, (heir, &vocabulary), successor))
             };
@@ -25,6 +26,14 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
         }
     }
     all
+}
+
+/// Whether the text has just spoken of what the project depends on.
+fn follows_need(project: &Project, mention: &Mention) -> bool {
+    const REACH: usize = 400;
+    let (file, at) = (project.sources.get(mention.span.file), mention.span.start as usize);
+    let lead = &file.text[file.text.ceil_char_boundary(at.saturating_sub(REACH))..at];
+    pattern!(r"(?i-u)\b(?:needs|requires|depend\w*|prerequisites?)\b").is_match(lead)
 }
 
 fn resolved(

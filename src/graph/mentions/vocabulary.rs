@@ -124,9 +124,8 @@ impl Vocabulary {
         let is_known = option.is_some() || self.used.contains(name);
         let is_prefixed = self.prefixes.contains(&prefix(name));
         let is_common = SIGNS.of(tool).common.is_match(name);
-        let is_family = |option: &String| {
-            option.strip_prefix(name).is_some_and(|it| it.starts_with(['_', '-']))
-        };
+        let is_family =
+            |option: &String| option.strip_prefix(name).is_some_and(|it| it.starts_with('_'));
         match () {
             () if is_known && is_prefixed => Kinship::Own,
             () if self.has_retired(name) && is_prefixed => Kinship::Prefixed,

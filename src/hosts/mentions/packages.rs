@@ -17,7 +17,11 @@ impl Modules {
             let before = &text[..key.start()];
             let column = before.len() - before.rfind('\n').map_or(0, |at| at + 1);
             let names = pattern!(r#"(?m)^([ \t-]*)"?name"? *: *["']?([A-Za-z0-9_.+-]+)"#);
-            let name = names.captures_iter(before).filter(|it| it[1].len() == column).last()?;
+            let named = |line| names.captures(line).filter(|it| it[1].len() == column);
+            let opens = |line: &str| {
+                !line.trim().is_empty() && line.len() - line.trim_start().len() < column
+            };
+            let name = named(before.rsplit('\n').find(|it| opens(it) || named(it).is_some())?)?;
             // The list ends where the module's next key, or something outside it, starts.
             let mut lines = text[key.end()..].split_inclusive('\n');
             let first = lines.next().map_or(0, str::len);

@@ -7,7 +7,7 @@ use crate::languages::ways::way::Status;
 use crate::model::tool::SourceFolder;
 use crate::model::{Medium, Place, Step, Tool, Version, Word};
 use crate::project::{Project, Table};
-use crate::source::{AbsolutePath, Text, TreePath, has_unknown, path};
+use crate::source::{AbsolutePath, Text, TreePath, has_unknown, path, pattern};
 
 const CLONE_VALUED: &str =
     "-b -c -j -o --branch --config --depth --filter --jobs --origin --reference";
@@ -226,6 +226,10 @@ fn declared_name(text: &str, opening: &str) -> Option<String> {
     let is_in_name =
         |character: char| character.is_ascii_alphanumeric() || "-_.${".contains(character);
     let text = format!("\n{}", text.to_ascii_lowercase().replace(" (", "("));
+    // A title of several words may start with another project's name.
+    if pattern!(r"\nac_init\(\s*\[?(?:[^\s,\])]+ +)+[^\s,\])]").is_match(&text) {
+        return None;
+    }
     let mut words = text
         .split_once(&format!("\n{opening}"))?
         .1

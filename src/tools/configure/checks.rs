@@ -95,10 +95,12 @@ impl Checks<'_> {
                 && undigited(it) != undigited(variable)
         };
         let own: Vec<_> = all().filter(is_own).collect();
-        // Whoever gives both names means two things.
-        let is_absent = |it: &&str| !self.given.contains_key(*it);
+        // Whoever gives both names, or another verb, means another thing.
+        let is_meant = |it: &&str| {
+            !self.given.contains_key(*it) && it.split('_').next() == variable.split('_').next()
+        };
         let certain = (twin.filter(is_own).or_else(|| own.iter().copied().find(is_slip)))
-            .or_else(|| variant(variable, &own).filter(is_absent));
+            .or_else(|| variant(variable, &own).filter(is_meant));
         if let Some((opener, at)) = learnt.openers.first().filter(|_| certain.is_none()) {
             return Err(unjudged(*opener, *at));
         }

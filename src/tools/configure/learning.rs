@@ -208,7 +208,7 @@ fn is_other_code(project: &Project, word: &Text) -> bool {
     word.span().is_some_and(|span| {
         let file = project.sources.get(span.file);
         let line = &file.text[file.line_range_at(span.start as usize)];
-        pattern!(r"^\s*[A-Z_]+\([^\[\]]*\);\s*$").is_match(line)
+        pattern!(r"^\s+[A-Z_]+\(\s*[A-Za-z_][^\[\]]*\);\s*$").is_match(line)
             || file.text[..span.start as usize].ends_with(['^', ')', '$', '|'])
     })
 }

@@ -37,6 +37,7 @@ pub enum Builtin {
     SetProperty,
     SetTargetProperties,
     String,
+    Subdirs,
     Unset,
     /// Asks the system or the build graph, and stores the answer in its first argument.
     Query,
@@ -63,7 +64,8 @@ impl Builtin {
             "add_custom_target" => Self::AddCustomTarget,
             "add_executable" => Self::AddExecutable,
             "add_library" => Self::AddLibrary,
-            "add_subdirectory" | "subdirs" => Self::AddSubdirectory,
+            "add_subdirectory" => Self::AddSubdirectory,
+            "subdirs" => Self::Subdirs,
             "add_test" => Self::AddTest,
             "break" => Self::Break,
             "cmake_language" => Self::Language,

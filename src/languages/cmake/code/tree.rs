@@ -158,19 +158,14 @@ fn branch(command: Command, is_else: bool, body: Vec<Statement>) -> Branch {
         }
         _ => (false, false),
     };
-    let is_action = |statement: &Statement| {
-        matches!(
-            statement,
-            Statement::Call(..)
-                | Statement::Builtin(
-                    Builtin::File
-                        | Builtin::Probe
-                        | Builtin::Inert
-                        | Builtin::Options(_)
-                        | Builtin::Include,
-                    _
-                )
-        )
+    let is_action = |statement: &Statement| match statement {
+        Statement::Builtin(builtin, _) => {
+            use Builtin::{Break, Continue, List, Math, Message, Return, Set, Unset};
+            let sets = matches!(builtin, Set | Unset | List | Math | Builtin::String);
+            !sets && !matches!(builtin, Builtin::Option | Message | Return | Break | Continue)
+        }
+        Statement::If(_) | Statement::Define(_) => false,
+        _ => true,
     };
     let acts = body.iter().any(is_action);
     Branch { command, is_else, body, sets: sets.into(), acts, leaves, refuses }

@@ -105,6 +105,7 @@ impl Machine<'_> {
     pub(super) fn separate_arguments(&mut self, words: &[Word]) {
         let Some(name) = words.first() else { return };
         let (subject, result) = match words {
+            [_] if self.read(&name.name()).text.is_none() => return,
             [_] => {
                 let subject = self.read_word(&name.name());
                 let result = Some(text::flattened(&subject).replace(' ', ";"));

@@ -21,10 +21,7 @@ impl Machine<'_> {
     pub(super) fn include(&mut self, words: &[Word], command: Option<&Command>) -> Flow {
         let Some(name) = words.first() else { return Flow::Next };
         self.note_other_use(name.causes);
-        super::after(words, "RESULT_VARIABLE")
-            .iter()
-            .take(1)
-            .for_each(|result| self.assign_unknown(result));
+        self.assign_unknown_after(words, "RESULT_VARIABLE");
         if name.ends_with(".cmake") && !has(words, "OPTIONAL") && self.refuses_choice(name) {
             return Flow::Dead;
         }

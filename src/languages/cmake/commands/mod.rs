@@ -87,6 +87,14 @@ impl Machine<'_> {
                 self.propagate(words.iter().skip(1));
                 return self.leave_by(Exit::Return);
             }
+            Builtin::Subdirs => {
+                return words
+                    .iter()
+                    .filter(|word| *word != "EXCLUDE_FROM_ALL" && *word != "PREORDER")
+                    .map(|folder| self.add_subdirectory(std::slice::from_ref(folder), command))
+                    .find(|flow| *flow != Flow::Next)
+                    .unwrap_or(Flow::Next);
+            }
             Builtin::AddCustomTarget => self.add_other_target(words),
             Builtin::AddExecutable => self.add_executable(words),
             Builtin::AddLibrary => self.add_library(words),
@@ -119,6 +127,13 @@ impl Machine<'_> {
             Builtin::Unset => self.unset(words, command),
         }
         Flow::Next
+    }
+
+    /// Gives an unknown result to the variable that follows a keyword.
+    fn assign_unknown_after(&mut self, words: &[Word], keyword: &str) {
+        if let Some(name) = after(words, keyword).first() {
+            self.assign_unknown(name);
+        }
     }
 
     fn cmake_language(&mut self, words: &[Word]) -> Flow {

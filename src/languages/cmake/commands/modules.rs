@@ -1,12 +1,12 @@
 //! The commands that CMake's modules define, and those that nothing in sight defines.
 
-use super::{after, keyword};
+use super::keyword;
 use crate::languages::cmake::machine::{Flow, Machine, Question, Source, Word};
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::slice::Graph;
 use crate::languages::cmake::text;
 
-/// Commands of modules that neither set a variable of the caller's nor make a target.
+/// Commands of modules that do no more than read and write plain variables.
 const PASSIVE: [&str; 12] = [
     "add_feature_info",
     "cmake_pop_check_state",
@@ -55,16 +55,12 @@ impl Machine<'_> {
             "configure_package_config_file" => self.configure_file(words),
             "find_dependency" => return self.find_package(words),
             "fetchcontent_declare" => self.declare_fetch(words),
-            "fetchcontent_getproperties" | "fetchcontent_populate" => {
+            "feature_summary" => self.assign_unknown_after(words, "VAR"),
+            "fetchcontent_populate" => self.name_dependency(keyword(words, 0), None),
+            "fetchcontent_getproperties" => {
                 self.name_dependency(keyword(words, 0), None);
-                for result in ["POPULATED", "SOURCE_DIR", "BINARY_DIR"]
-                    .iter()
-                    .filter(|_| name.ends_with("ties"))
-                {
-                    after(words, result)
-                        .iter()
-                        .take(1)
-                        .for_each(|result| self.assign_unknown(result));
+                for result in ["POPULATED", "SOURCE_DIR", "BINARY_DIR"] {
+                    self.assign_unknown_after(words, result);
                 }
             }
             "fetchcontent_makeavailable" => return self.make_available(words),

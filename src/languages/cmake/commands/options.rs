@@ -77,8 +77,13 @@ impl Machine<'_> {
         else {
             return;
         };
+        let entry = name.strip_prefix("CACHE{").and_then(|rest| rest.strip_suffix('}'));
+        let (name, scope) = match entry {
+            Some(entry) => (Name::new(entry), "CACHE"),
+            None => (name.clone(), keyword(words, 1)),
+        };
         let binding = self.written(None);
-        match keyword(words, 1) {
+        match scope {
             "PARENT_SCOPE" => self.write_in_parent(name, binding),
             "CACHE" => {
                 self.log_cache_write(&name, None, "", true, command);

@@ -131,6 +131,15 @@ impl Machine<'_> {
                     .map_or(text::UNKNOWN_TEXT, |_| numbers.next().unwrap_or(""));
                 values.push((format!("VERSION_{part}"), number.to_owned()));
             }
+        } else if !is_first {
+            // CMP0048 decides whether the version of the project around it stays.
+            for part in ["", "_MAJOR", "_MINOR", "_PATCH", "_TWEAK"] {
+                self.preset(&format!("PROJECT_VERSION{part}"), Binding::unknown());
+            }
+        }
+        for key in ["DESCRIPTION", "HOMEPAGE_URL"] {
+            let value = after(rest, key).first().map_or("", |value| text::flattened(value));
+            values.push((key.to_owned(), value.to_owned()));
         }
         for (position, (suffix, value)) in values.iter().enumerate() {
             self.preset_text(&format!("PROJECT_{suffix}"), value);

@@ -27,6 +27,9 @@ impl Machine<'_> {
             let is_lower =
                 |known: &Minimum| known.span.file == self.span.file && version < known.version;
             if survey.inventory.minimum.as_ref().is_none_or(is_lower) {
+                // Either may run, so each bound is the most lenient.
+                let known = survey.inventory.minimum.iter().map(|it| it.policy.clone());
+                let policy = known.fold(policy, Ord::max);
                 survey.inventory.minimum = Some(Minimum { version, policy, span: self.span });
             }
         }

@@ -1,6 +1,6 @@
 //! The `string` command.
 
-use super::{after, has, keyword, known_texts};
+use super::{has, keyword, known_texts};
 use crate::languages::cmake::machine::{Machine, Node, Word};
 use crate::languages::cmake::text;
 use crate::source::path;
@@ -73,10 +73,7 @@ impl Machine<'_> {
             }
             "ASCII" | "RANDOM" => (words.len().saturating_sub(1), None),
             _ => {
-                after(words, "ERROR_VARIABLE")
-                    .iter()
-                    .take(1)
-                    .for_each(|name| self.assign_unknown(name));
+                self.assign_unknown_after(words, "ERROR_VARIABLE");
                 (0, None)
             }
         };
@@ -89,7 +86,11 @@ impl Machine<'_> {
     }
 
     fn regex(&mut self, words: &[Word]) {
-        let position = if keyword(words, 0) == "REPLACE" { 3 } else { 2 };
+        let position = match keyword(words, 0) {
+            "QUOTE" => return self.assign_unknown_after(words, "QUOTE"),
+            "REPLACE" => 3,
+            _ => 2,
+        };
         let Some(name) = words.get(position) else { return };
         let subject = self.concatenate(&words[position + 1..], "");
         let causes = self.causes_of(words);

@@ -25,6 +25,9 @@ impl Interpreter<'_> {
             Root::Absent(argument.dest.clone())
         });
         let given = self.given_value(occurrence, &causes, parse)?.because(&causes);
+        if !occurrence.is_typed() && given.known_text() == Some(super::SUPPRESS) {
+            return Ok(Value::NONE);
+        }
         let earlier =
             self.member(&namespace.into(), &argument.dest).cloned().unwrap_or(Value::NONE);
         let own = match &argument.action {
@@ -97,17 +100,22 @@ impl Interpreter<'_> {
             parse.mistakes.extend(fault.map(mistake));
             items.push(Item::certain(value.because(causes)));
         }
-        let has_default = argument.default.as_value().is_none_or(|default| !default.is_none());
+        // A positional without words gets its default, which `set_defaults` may have changed.
+        let grammars = parse.grammars.iter().rev().filter(|_| !occurrence.is_typed());
+        let mut defaults = grammars.filter_map(|grammar| {
+            let is_own = |entry: &super::Entry| std::sync::Arc::ptr_eq(&entry.argument, argument);
+            Some(grammar.effective_default(grammar.entries.iter().position(is_own)?))
+        });
+        let default = defaults.next().unwrap_or_default();
+        let has_default = default.as_value().is_none_or(|default| !default.is_none());
         match (argument.nargs, items.first()) {
             (Nargs::One | Nargs::Optional, Some(only)) => Ok(only.value.clone()),
             (Nargs::One | Nargs::Optional, None) if occurrence.open_ended => Ok(Value::UNKNOWN),
             (Nargs::Optional, None) if argument.is_positional() => {
-                self.converted_constant(argument, &argument.default)
+                self.converted_constant(argument, &default)
             }
             (Nargs::Optional, None) => self.converted_constant(argument, &argument.constant),
-            (Nargs::Any, None) if argument.is_positional() && has_default => {
-                Ok(self.thaw(&argument.default))
-            }
+            (Nargs::Any, None) if has_default => Ok(self.thaw(&default)),
             _ => {
                 items.extend(occurrence.open_ended.then_some(Item::ANY));
                 Ok(self.new_list(Shape::List, items))

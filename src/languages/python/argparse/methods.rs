@@ -206,7 +206,6 @@ impl Interpreter<'_> {
             dest: arguments.named("dest").and_then(Value::known_text).unwrap_or(SUPPRESS).into(),
             action: Action::Subcommands,
             nargs: Nargs::One,
-            default: Constant::default(),
             required: arguments
                 .named("required")
                 .is_some_and(|required| self.truth(required) == Some(true)),
@@ -302,9 +301,24 @@ impl Interpreter<'_> {
         };
         let mut commands = Vec::new();
         grammar.entries.reserve_exact(declarations.map_or(0, <[Item]>::len));
+        let conflict_handler = self.parser_setting(parser, "conflict_handler");
+        let resolves = conflict_handler.and_then(Value::known_text) == Some("resolve");
         for item in declarations.unwrap_or_default() {
             match &item.value.data {
                 Data::Declaration(Declaration::Argument(argument, group)) => {
+                    let loses_all_names = |entry: &Entry| {
+                        let names = &entry.argument.names;
+                        !names.is_empty() && names.iter().all(|name| argument.names.contains(name))
+                    };
+                    if resolves
+                        && !item.optional
+                        && let Some(replaced) = grammar.entries.iter().position(loses_all_names)
+                    {
+                        grammar.entries.remove(replaced);
+                        for (_, _, before) in &mut grammar.defaults {
+                            *before -= usize::from(*before > replaced);
+                        }
+                    }
                     grammar.entries.push(Entry {
                         argument: argument.clone(),
                         group: *group,

@@ -55,7 +55,7 @@ pub struct Condition {
     born: Id,
     /// How many calls were under way.
     calls: usize,
-    /// How many calls had been made.
+    /// How many calls of the project's functions, and acts on the world, there had been.
     calls_made: usize,
     /// The first thing that was printed under it.
     pub message: Option<String>,

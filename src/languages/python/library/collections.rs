@@ -28,7 +28,19 @@ impl Interpreter<'_> {
             "reverse" => {
                 self.state.heap.items_mut(id).into_iter().for_each(|items| items.reverse())
             }
-            "remove" | "discard" => self.remove_item(id, &first),
+            "discard" => self.remove_item(id, &first),
+            "remove" => {
+                let items = self.iterate(&list)?;
+                let is_there = self.find_among(&items, &first).truth;
+                if is_there == Some(false) {
+                    let is_set = self.state.heap.shape(id) == Some(Shape::Set);
+                    let class = if is_set { "KeyError" } else { "ValueError" };
+                    let message = format!("'{}' cannot be removed", &*self.plain_text(&first));
+                    return Err(self.crash(class, message, &[&first]));
+                }
+                self.exceptions.outside_calls += usize::from(is_there.is_none());
+                self.remove_item(id, &first);
+            }
             "pop" => {
                 let index = arguments.at(0).cloned().unwrap_or((-1).into());
                 let item = self.item(&list, &index)?;
@@ -46,6 +58,16 @@ impl Interpreter<'_> {
             }
             "difference_update" | "intersection_update" | "symmetric_difference_update" => {
                 self.replace_slice(&list, &whole, vec![Item::ANY]);
+            }
+            "union" | "intersection" | "difference" => {
+                let mut set = self.copy(&list, 1);
+                for other in &arguments.positional {
+                    set = match other.optional {
+                        true => Value::UNKNOWN,
+                        false => self.query_list(&set, name, &other.value)?,
+                    };
+                }
+                return Ok(set);
             }
             _ => return self.query_list(&list, name, &first),
         }
@@ -143,6 +165,10 @@ impl Interpreter<'_> {
                 let value = match self.entry(id, &key) {
                     Some(item) if item.optional => self.either_value(&item.value, &default),
                     Some(item) => item.value,
+                    None if name == "pop" && arguments.positional.len() == 1 => {
+                        let message = format!("'{}'", &*self.plain_text(&key));
+                        return Err(self.crash("KeyError", message, &[&key]));
+                    }
                     None => default,
                 };
                 match name {

@@ -48,6 +48,8 @@ impl Interpreter<'_> {
             "partition" | "rpartition" => {
                 argument.and_then(|separator| partition(text, separator, name == "partition"))
             }
+            // As in `find(part, start)`.
+            _ if arguments.positional.len() > 1 => None,
             _ => {
                 let value = transform(text, name, argument).map(Value::from);
                 let value = value.or_else(|| {

@@ -197,7 +197,10 @@ fn is_class(class: &Value, wanted: &Value) -> Option<bool> {
     match (&class.data, &wanted.data) {
         (_, Data::External(wanted)) if &**wanted == "object" => Some(true),
         (Data::External(class), Data::External(wanted)) => match (&**class, &**wanted) {
-            ("bool", "int") | ("pathlib.Path", "os.PathLike" | "pathlib.PurePath") => Some(true),
+            ("bool" | "enum.IntEnum" | "enum.IntFlag", "int")
+            | ("enum.StrEnum", "str")
+            | ("typing.NamedTuple", "tuple")
+            | ("pathlib.Path", "os.PathLike" | "pathlib.PurePath") => Some(true),
             (class, wanted) if external_derives(class, wanted) => Some(true),
             (_, wanted) => (is_plain(wanted) || wanted == "os.PathLike").then_some(false),
         },

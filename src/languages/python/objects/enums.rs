@@ -22,9 +22,14 @@ impl Interpreter<'_> {
                 {
                     continue;
                 }
+                _ if self.inherited(&class, "__new__", 0).is_some() => Value::UNKNOWN,
                 Some("enum.auto") if !is_text && !is_counted => Value::UNKNOWN,
                 Some("enum.auto") if is_text => Value::text(&name.to_lowercase()),
-                Some("enum.auto") => Value::from(members.len() as i64 + 1),
+                Some("enum.auto") => {
+                    let number = |last: &Item| self.member(&last.value, "value")?.as_int();
+                    let next = members.last().map_or(Some(0), number);
+                    next.and_then(|it| it.checked_add(1)).map_or(Value::UNKNOWN, Value::from)
+                }
                 _ => value,
             };
             let member =
@@ -60,9 +65,11 @@ impl Interpreter<'_> {
     pub fn enum_member_with_value(&mut self, members: &[Item], wanted: &Value) -> Flow {
         for member in members {
             let value = self.enum_value(&member.value).cloned().unwrap_or_default();
+            let takes_others = self.own_method(&member.value, "_missing_").is_some()
+                || self.derives_from(&self.class_of(&member.value), |base| base.ends_with("Flag"));
             match self.equals(&value, wanted).map(|equal| equal || member.value.is_same(wanted)) {
                 Some(true) => return Ok(member.value.clone().because(&self.causes_of(wanted))),
-                Some(false) if self.own_method(&member.value, "_missing_").is_none() => {}
+                Some(false) if !takes_others => {}
                 _ => return Ok(Value::UNKNOWN),
             }
         }

@@ -1,7 +1,7 @@
 //! Values that name a package or a script which the workspace does not have.
 
 use super::Judge;
-use crate::model::{Fact, Flaw, Severity, WrongValue, nearest};
+use crate::model::{Fact, Flaw, Names, Severity, WrongValue, nearest};
 use crate::schema::bazel::{Repetition, ValueType};
 use crate::source::{Text, path, pattern};
 use crate::tools::bazel::expansion::Applied;
@@ -22,7 +22,8 @@ pub(super) fn absent(
     let is_replaced = flag.definition().repeat == Repetition::LastWins
         && later.skip(1).any(|it| it.argument.is(flag.name));
     let is_own = judge.is_workspaces_own(applied) && !judge.site.is_guess;
-    if is_replaced || !is_own || value.known().is_none() {
+    let looks_elsewhere = judge.expansion.applied.iter().any(|it| it.argument.is("package_path"));
+    if is_replaced || looks_elsewhere || !is_own || value.known().is_none() {
         return None;
     }
     if flag.name == "workspace_status_command" {
@@ -52,14 +53,16 @@ fn absent_script(judge: Judge, applied: &Applied, command: &Text) -> Option<Fact
     let script = script.captures(command)?.get(1)?.as_str();
     let file = path::join(&judge.site.workspace.as_ref()?.root, script);
     let (project, name) = (judge.project, path::file_name(script));
-    if file.starts_with("..") || project.sources.is_file(&file) || project.may_appear(&file) {
+    let is_made = Names("../* bazel-* node_modules/*").has(script) || project.may_appear(&file);
+    let is_there = |end: &&str| project.sources.is_file(&format!("{file}{end}"));
+    if is_made || command.contains("||") || ["", ".bat", ".cmd"].iter().any(is_there) {
         return None;
     }
     let stem = |name: &'_ str| name.split('.').next().map(str::to_owned);
     let siblings = project.sources.files.list(path::parent(&file));
     let siblings = || siblings.iter().map(String::as_str);
     let meant = nearest(name, siblings()).or_else(|| siblings().find(|it| stem(it) == stem(name)));
-    let meant = meant.map(|meant| script.replace(name, meant));
+    let meant = meant.map(|meant| format!("{}/{meant}", path::parent(script)));
     let fault = applied.argument.fault(Flaw::MissingFile("script"), &command.part(script));
     Some(fault.tolerated().meant(meant, command.part(script).exact_span()).into())
 }

@@ -34,7 +34,8 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
             uses: learnt.and_then(|learnt| learnt.inventory.uses.get(name)).unwrap_or(&unused),
         };
         if ["CMAKE_PREFIX_PATH", "CMAKE_MODULE_PATH"].contains(&name) {
-            given.list_of_folders()
+            // The project may split it by itself.
+            given.list_of_folders().filter(|_| !given.uses.has_other_uses && !given.uses.as_text)
         } else if has_unknown(value) {
             given.path_for_switch()
         } else if name == "CMAKE_BUILD_TYPE" {

@@ -322,8 +322,10 @@ impl<'a> World<'a> {
         let Some(project) = self.inventory.project_names.first().map(|it| folded(it)) else {
             return false;
         };
+        // One more letter names its compiler or its daemon.
+        let is_name = |word| folded(word).strip_prefix(&project).is_some_and(|it| it.len() <= 1);
         project.len() > 3
-            && name.split('_').skip(1).any(|word| folded(word).starts_with(&project))
+            && name.split('_').skip(1).any(is_name)
             && !self.unseen().unknown_names.iter().any(|it| folded(it).contains(&project))
             && !self.is_common_subject(&project.to_ascii_uppercase())
             && !dependencies::is_read_by_any(name)
