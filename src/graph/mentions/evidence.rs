@@ -123,27 +123,7 @@ fn strength(
         && mention.value.is_none()
         && !mention.is_prose
         && !mention.is_beside_tool;
-    // A manual tells how to build its own project, unless it has just had its reader fetch another.
-    let names_other = kinship == Kinship::Stranger
-        && pattern!("^[A-Za-z0-9]+_(?:ENABLE|BUILD|USE|WITH)_").is_match(&mention.name);
-    let is_on_own_page = whole_page.own >= (3 * whole_page.strangers).max(2);
-    let is_told = match look.is_distinct() {
-        true => {
-            mention.is_beside_tool
-                && (mention.is_switch(page.tool) && !names_other || kinship == Kinship::Own)
-        }
-        false => {
-            SIGNS.of(page.tool).names.is_given() && (is_on_own_page || kinship == Kinship::Slip)
-        }
-    };
-    let is_advice = (mention.is_prose || !look.is_distinct() && page.is_own_recipe)
-        && is_told
-        && strangers <= 1
-        && (!mention.is_beside_download
-            || is_on_own_page
-                && (mention.is_beside_tool && mention.is_prose || page.is_own_recipe));
     let is_likely = match (mention.shape, kinship) {
-        (Shape::Flag, _) if is_advice && kinship != Kinship::Common && akin < 3 => true,
         _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,
         (Shape::Garbled, _) => kinship == Kinship::Own || is_tools,
@@ -183,7 +163,8 @@ fn strength(
                 || is_at_home && (mention.is_beside_tool || mention.is_switch(page.tool) || own > 0)
         }
     };
-    let is_likely = is_likely || is_given && kinship != Kinship::Common;
+    let is_told = is_given || is_advice(page, mention, kinship, group, whole_page);
+    let is_likely = is_likely || is_told && kinship != Kinship::Common;
     // A tool that has a sign for its calls has weighed the company of a command itself.
     // A project that builds on this one takes its options too, beside those with a prefix of its own.
     let has_other_prefix =
@@ -191,6 +172,35 @@ fn strength(
     let is_evident =
         is_surrounded && !has_other_prefix && !mention.is_beside_download && !mention.is_in_call;
     is_likely.then_some(if is_evident { Strength::Evident } else { Strength::Likely })
+}
+
+/// A manual or recipe tells how to build its own project, unless it has just fetched another. That
+/// speaks for a flag which has no company.
+fn is_advice(
+    page: &Page,
+    mention: &Mention,
+    kinship: Kinship,
+    group: Company,
+    whole_page: Company,
+) -> bool {
+    let is_on_own_page = whole_page.own >= (3 * whole_page.strangers).max(2);
+    let is_for_tool = if page.tool.look.is_distinct() {
+        let names_other = kinship == Kinship::Stranger
+            && pattern!("^[A-Za-z0-9]+_(?:ENABLE|BUILD|USE|WITH)_").is_match(&mention.name);
+        let is_switch = mention.is_switch(page.tool) && !names_other;
+        mention.is_prose && mention.is_beside_tool && (is_switch || kinship == Kinship::Own)
+    } else {
+        SIGNS.of(page.tool).names.is_given()
+            && (mention.is_prose || page.is_own_recipe)
+            && (is_on_own_page || kinship == Kinship::Slip)
+    };
+    let outweighs_download =
+        is_on_own_page && (mention.is_prose && mention.is_beside_tool || page.is_own_recipe);
+    mention.shape == Shape::Flag
+        && is_for_tool
+        && group.strangers <= 1
+        && group.akin < 3
+        && (!mention.is_beside_download || outweighs_download)
 }
 
 impl Company {
