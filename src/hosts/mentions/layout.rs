@@ -66,7 +66,7 @@ pub fn groups(
     let modules = LazyCell::new(|| Modules::of(project, &file.text));
     let group = |found: &[Found]| {
         let head = layout.head(&found[0].0);
-        let is_elsewhere = packages::enters_other(project, layout.before(&found[0].0));
+        let is_elsewhere = packages::enters_other(project, layout.steps_before(&found[0].0));
         let placed = |(mention, _): &Found| {
             let module = modules.is_own_at(mention.span.start as usize);
             if is_elsewhere || module == Some(false) || layout.is_foreign(mention, head) {
@@ -156,6 +156,13 @@ impl Layout<'_> {
     fn before(&self, mention: &Mention) -> &str {
         let (text, start) = (&self.file.text, mention.span.start as usize);
         &text[text.ceil_char_boundary(start.saturating_sub(REACH))..start]
+    }
+
+    /// The commands that run before it. In a manual, each paragraph starts afresh.
+    fn steps_before(&self, mention: &Mention) -> &str {
+        let before = self.before(mention);
+        let gap = pattern!(r"\n[ \t\r]*\n").find_iter(before).last().filter(|_| mention.is_prose);
+        &before[gap.map_or(0, |gap| gap.end())..]
     }
 
     fn around(&self, mention: &Mention) -> &str {
