@@ -18,6 +18,13 @@ pub(super) fn absent(
     flag: &NativeFlag,
     value: &Text,
 ) -> Option<Fact> {
+    let is_script = flag.name == "workspace_status_command";
+    let takes_labels =
+        flag.definition().value_type == ValueType::Label || LABEL_LISTS.contains(&flag.name);
+    // Every flag with a value comes here, and what follows goes through the whole command.
+    if !is_script && !takes_labels {
+        return None;
+    }
     let later = judge.expansion.applied.iter().skip_while(|it| !std::ptr::eq(*it, applied));
     let is_replaced = flag.definition().repeat == Repetition::LastWins
         && later.skip(1).any(|it| it.argument.is(flag.name));
@@ -26,14 +33,12 @@ pub(super) fn absent(
     if is_replaced || looks_elsewhere || !is_own || value.known().is_none() {
         return None;
     }
-    if flag.name == "workspace_status_command" {
+    if is_script {
         return absent_script(judge, applied, value);
     }
-    let takes_labels =
-        flag.definition().value_type == ValueType::Label || LABEL_LISTS.contains(&flag.name);
     // `//external` holds what WORKSPACE binds.
     let has_folder = |label: &&str| !label.contains("...") && !label.contains("//external:");
-    let mut labels = value.split(',').filter(|_| takes_labels).filter(has_folder);
+    let mut labels = value.split(',').filter(has_folder);
     labels.find_map(|label| {
         let Lookup::NoPackage { meant } = starlark::look_up(judge.project, judge.site, label)
         else {
