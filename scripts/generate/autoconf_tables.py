@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Writes schemas/autoconf.toml from real installations of the Autotools.
 
-Each PREFIX holds Autoconf, Automake and Libtool, and the macros of gettext, pkg-config and the
-Autoconf Archive. The table is the union over all of them. A macro's options are those that
-`autoconf --trace` shows when it is called alone. Most of the Archive's cannot be, and are read.
+Each PREFIX holds Autoconf, Automake and Libtool, and in share/aclocal the macros of any other
+packages; docs/development.md names them. The table is the union over all of them. For the
+Autotools, gettext and pkg-config, a macro's options are those that `autoconf --trace` shows when it
+is called alone. Most other macros cannot be, or declare more with certain arguments, and are read.
 """
 
 import argparse
@@ -14,12 +15,20 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 DEFINITION = re.compile(
-    r"^\s*(?:(?:AC_DEFUN(?:_ONCE)?|AU_DEFUN|AU_ALIAS|m4_defun(?:_once|_init)?|m4_define)\("
-    r"|m4_(?:copy|rename)\(\S+,\s*)\[?(\w+)",
+    r"^[ \t]*(?:\w+_DEFUN(?:_ONCE)?|AU_ALIAS|m4_defun(?:_once|_init)?|m4_define|^define"
+    r"|m4_(?:copy|rename)(?=\(\S+,\s*\[?(\w+)))(?=\(\s*\[?(\w+))",
+    re.MULTILINE,
+)
+# A macro that stands for a text while another one runs.
+LOCAL = re.compile(r"\b(?:m4_)?(?:define|pushdef|for|foreach\w*)\(\s*\[?(\w+)")
+# Where a word is surely a macro, and no function of a test program.
+NEEDED = re.compile(
+    r"(?:AC_REQUIRE|AX_REQUIRE_DEFINED|m4_require)\(\s*\[?(\w+)\]?\)"
+    r"|^[ \t]*((?:A[CMX]|LT|PKG|g[lt])_[A-Z]\w+)(?:\(|$)",
     re.MULTILINE,
 )
 KINDS = {"AC_ARG_ENABLE": "enable_", "AC_ARG_WITH": "with_", "AC_ARG_VAR": ""}
@@ -30,37 +39,55 @@ OTHER_NAMES = "pkg gettext iconv intlmacosx lib-* nls po progtest host-cpu-c-abi
 OTHER_FILES = [
     f"share/{at}/{it}.m4" for at in ["aclocal", "gettext/m4"] for it in OTHER_NAMES.split()
 ]
-ARCHIVE_FILES = ["share/aclocal/ax_*.m4"]
-# What a macro adds only in the company of another, or only with certain arguments.
+ALL_FILES = ["share/aclocal/*.m4"]
+# What a macro adds only in the company of another, with certain arguments, or far from the call.
 CALLS = {
+    "AC_HAVE_FUNCS": ["AC_HAVE_FUNCS([f])"],
+    "AC_LIBLTDL_INSTALLABLE": ["AC_LIBLTDL_INSTALLABLE"],
     "AM_INIT_AUTOMAKE": ["AM_INIT_AUTOMAKE\nAC_PROG_CC"],
     "LT_INIT": ["LT_INIT"],
     "AM_GNU_GETTEXT": ["AM_GNU_GETTEXT([external])"],
 }
 PLACEHOLDER = "Qzx"
+ARGUMENTS = [f"{PLACEHOLDER}{number}" for number in range(1, 9)]
+# What is computed stands as an argument that no call gives.
+COMPUTED = f"{PLACEHOLDER}9"
 TOOLS = ["autoconf", "automake", "libtoolize"]
+
+
+class UnknownOptionsError(Exception):
+    """A macro may declare options that its code does not show."""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefixes", metavar="PREFIX", nargs="+", type=Path)
-    prefixes = parser.parse_args().prefixes
+    prefixes = [it.resolve() for it in parser.parse_args().prefixes]
     core: set[str] = set()
     others: set[str] = set()
     options: dict[str, set[str]] = defaultdict(set)
+    installed: list[dict[str, str]] = []
     for prefix in prefixes:
         own, more = definitions(prefix, CORE_FILES), definitions(prefix, OTHER_FILES)
         core |= own.keys()
         others |= more.keys()
-        archive = definitions(prefix, ARCHIVE_FILES)
         for macro in sorted(declaring(own | more) - KINDS.keys()):
             options[macro] |= trace(prefix, macro)
-        with_options = archive.keys() & declaring(own | more | archive)
-        others |= archive.keys() - with_options
-        for macro in with_options:
-            if (spelt := spelt_options(macro, archive, options)) is not None:
+        installed.append(definitions(prefix, ALL_FILES, without=CORE_FILES + OTHER_FILES))
+    traced = {macro: options[macro] for macro in core | others}
+    doubtful: set[str] = set()
+    for bodies in installed:
+        # A macro may call one that only another prefix holds.
+        known = {name: body for each in [*installed, bodies] for name, body in each.items()}
+        for macro in filter(is_listed, bodies.keys() - traced.keys()):
+            try:
+                options[macro] |= spelt_options([macro], ARGUMENTS, known, traced)
                 others.add(macro)
-                options[macro] |= spelt
+            except UnknownOptionsError as cause:
+                print(f"{macro} is left out: {cause}", file=sys.stderr)
+                doubtful.add(macro)
+    others -= doubtful
+    options = {macro: options[macro] for macro in core | others}
     others -= core
     releases = ", ".join(release(prefix, it) for prefix in prefixes for it in TOOLS)
     lines = [
@@ -88,19 +115,49 @@ def release(prefix: Path, tool: str) -> str:
     return f"{tool} {run(prefix, '.', tool, '--version').stdout.splitlines()[0].split()[-1]}"
 
 
-def definitions(prefix: Path, patterns: list[str]) -> dict[str, str]:
-    """Each macro with the text up to the next one, which is enough to see what it may call."""
+def definitions(prefix: Path, patterns: list[str], without: Iterable[str] = ()) -> dict[str, str]:
+    """Each macro with the code of all its definitions."""
+    files = {file for pattern in patterns for file in prefix.glob(pattern)}
+    files -= {file for pattern in without for file in prefix.glob(pattern)}
     found: dict[str, str] = defaultdict(str)
-    for file in (file for pattern in patterns for file in prefix.glob(pattern)):
-        text = re.sub(r"(?m)^\s*(#|dnl).*", "", file.read_text(errors="replace"))
-        _, *parts = DEFINITION.split(text)
-        for name, body in zip(parts[::2], parts[1::2], strict=True):
-            found[name] += body
+    for file in sorted(files):
+        text = file.read_text(errors="replace")
+        for start in DEFINITION.finditer(text):
+            code = "\n".join(arguments_at(text, start.end())[1:])
+            if start[1]:
+                code = f"{start[2]}($@)"
+            elif start[0].endswith("AU_ALIAS"):
+                code += "($@)"
+            # A comment may close a quotation or a call.
+            code = re.sub(
+                r"(?m)(^\s*#|\bdnl\b).*", lambda it: re.sub(r"[^][()\n]", "", it[0]), code
+            )
+            found[start[1] or start[2]] += code + "\n"
     return found
+
+
+def arguments_at(text: str, start: int) -> list[str]:
+    """Those of the call whose parenthesis is at `start`, each without its outer quotes."""
+    found, quotes, depth = [""], 0, 0
+    for token in re.compile(r"[][(),]|[^][(),]+").finditer(text, start + 1):
+        piece = token[0]
+        quotes += (piece == "[") - (piece == "]")
+        if quotes == 0 and depth == 0 and piece == ")":
+            break
+        if quotes == 0 and depth == 0 and piece == ",":
+            found.append("")
+        else:
+            depth += (piece == "(") - (piece == ")") if quotes == 0 else 0
+            found[-1] += piece
+    return [re.sub(r"(?s)^\[(.*)\]$", r"\1", it.strip()) for it in found]
 
 
 def is_public(macro: str) -> bool:
     return macro[0].isupper() and "_" in macro and not macro.startswith(("AS_", "AH_", "AT_"))
+
+
+def is_listed(macro: str) -> bool:
+    return is_public(macro) or macro.startswith("gl_")
 
 
 def declaring(bodies: dict[str, str]) -> set[str]:
@@ -117,7 +174,7 @@ def trace(prefix: Path, macro: str) -> set[str]:
     # Much faster than aclocal, which picks from the same files.
     files = [it for pattern in CORE_FILES[1:] + OTHER_FILES for it in prefix.glob(pattern)]
     included = "".join(f"m4_include([{it}])\n" for it in files if "obsolete" not in it.name)
-    arguments = ", ".join(f"[{PLACEHOLDER}{number}]" for number in [1, 2, 3])
+    arguments = ", ".join(f"[{it}]" for it in ARGUMENTS[:3])
     calls = CALLS.get(macro, [f"{macro}({arguments})", macro])
     for call in calls:
         with tempfile.TemporaryDirectory() as folder:
@@ -134,27 +191,47 @@ def trace(prefix: Path, macro: str) -> set[str]:
 
 
 def spelt_options(
-    macro: str, archive: dict[str, str], traced: dict[str, set[str]]
-) -> set[str] | None:
-    """From the code of an Archive macro and of all that it names. None if it computes a name."""
-    words = {macro}
-    while True:
-        text = "\n".join(archive[it] for it in words if it in archive)
-        if not (more := set(re.findall(r"\w+", text)) - words):
-            break
-        words |= more
-    calls = re.findall(rf"({'|'.join(KINDS)})\(\s*\[?([^,)]*?)\]?\s*[,)]", text)
-    # What follows a quoted start is computed, and stands as an argument that no call gives.
-    calls = [(kind, re.sub(r"(?<=[-_])\]\w+$", f"{PLACEHOLDER}9", name)) for kind, name in calls]
-    # A word in capitals is a macro that stands for the name.
-    switches = [name for kind, name in calls if KINDS[kind]]
-    if any(not is_name(name) or re.search("[A-Z]{2}|^_|^ax_", name) for name in switches):
-        return None
-    found = {KINDS[kind] + variable(name) for kind, name in calls if is_name(name)}
-    inherited = {it for word in words - archive.keys() for it in traced.get(word, ())}
-    if any("$" in it and it[0].islower() for it in inherited):
-        return None
-    return found | {it for it in inherited if "$" not in it}
+    callers: list[str], given: list[str], bodies: dict[str, str], traced: dict[str, set[str]]
+) -> set[str]:
+    """From every branch of the last caller's code, and of all the macros that it names."""
+    code = re.sub(r"\$[@*]", ",".join(f"[${it}]" for it in range(1, 9)), bodies[callers[-1]])
+    # `pushdef([NAME], $2)` gives an argument a name.
+    renamed = re.findall(r"pushdef\(\[(\w+)\],\s*\[?(\$[1-8])\]?\)", code)
+    plain = {name: it for name, it in renamed if LOCAL.findall(code).count(name) == 1}
+    code = re.sub(r"\w+", lambda it: plain.get(it[0], it[0]), code)
+    for needed in map("".join, NEEDED.findall(code)):
+        # Autoconf and the Archive are there in full, so a lacking name of theirs is no macro.
+        if needed not in bodies and needed not in traced and not needed.startswith(("AC_", "AX_")):
+            raise UnknownOptionsError(f"{needed} is not installed")
+    local = {it for caller in callers for it in LOCAL.findall(bodies[caller])}
+    found: set[str] = set()
+    for word in re.finditer(r"\w+", code):
+        macro = word[0]
+        if macro in callers or not (macro in KINDS or macro in bodies or traced.get(macro)):
+            continue
+        texts = arguments_at(code, word.end()) if code.startswith("(", word.end()) else []
+        names = [name_of(it, given, local | bodies.keys()) for it in texts]
+        if macro in KINDS:
+            found.add(KINDS[macro] + variable(filled("$1", names)))
+        elif macro in traced:
+            found |= {variable(filled(it, names)) for it in traced[macro]}
+        else:
+            found |= spelt_options([*callers, macro], names, bodies, traced)
+    if any(re.fullmatch(r"(enable|with)_(\$9|_)*", it) for it in found):
+        raise UnknownOptionsError("it computes a whole name")
+    return {it for it in found if "$9" not in it or it.startswith(("enable_", "with_"))}
+
+
+def name_of(text: str, given: list[str], macros: set[str]) -> str:
+    """An argument as the name of an option."""
+    text = re.sub(r"(?<!\$)\b\w+", lambda it: COMPUTED if it[0] in macros else it[0], text)
+    name = re.sub(r"[][]", "", filled(text, given))
+    return name if is_name(name) else COMPUTED
+
+
+def filled(text: str, given: list[str]) -> str:
+    by_number = {f"${number}": it for number, it in enumerate(given, 1)}
+    return re.sub(r"\$[1-9]", lambda it: by_number.get(it[0], COMPUTED), text)
 
 
 def is_name(text: str) -> bool:
@@ -184,7 +261,7 @@ def flags(prefix: Path) -> Iterator[str]:
 
 
 def wrap(macros: set[str]) -> str:
-    return "\n".join(sorted(it for it in macros if is_public(it) or it.startswith("gl_"))) + "\n"
+    return "\n".join(sorted(filter(is_listed, macros))) + "\n"
 
 
 if __name__ == "__main__":
