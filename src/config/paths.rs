@@ -144,8 +144,7 @@ fn is_vendored_name(name: &str) -> bool {
 /// Whether a folder holds a copy of another project: it has a licence of its own, and either a
 /// version in its name or CI files that run only from a repository's root.
 fn is_copy(files: &dyn Files, folder: &str) -> bool {
-    const LICENCES: [&str; 6] =
-        ["LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING", "COPYRIGHT"];
+    const LICENCES: [&str; 3] = ["LICEN", "COPYING", "COPYRIGHT"];
     const CI_FILES: [&str; 6] =
         [".github", ".circleci", ".travis.yml", ".cirrus.yml", "appveyor.yml", ".appveyor.yml"];
     // A pipeline at the root may include those of its folders.
@@ -153,7 +152,9 @@ fn is_copy(files: &dyn Files, folder: &str) -> bool {
     let holds = |name: &str| files.kind(&path::join(folder, name)).is_some();
     let has_ci =
         || CI_FILES.into_iter().any(holds) || holds(GITLAB) && files.kind(GITLAB).is_none();
-    (ends_in_version(path::file_name(folder)) || has_ci()) && LICENCES.into_iter().any(holds)
+    let is_licence = |name: &String| LICENCES.iter().any(|it| name.starts_with(it));
+    (ends_in_version(path::file_name(folder)) || has_ci())
+        && files.list(folder).iter().any(is_licence)
 }
 
 /// As in `zlib-1.3.1` and `snappy-fef67ac`.

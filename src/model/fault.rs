@@ -40,6 +40,8 @@ pub enum Related {
     /// One link of a cycle.
     Link,
     Lost,
+    /// The last word that a command gets.
+    End,
     /// The project or a config adds a compiler's flag here.
     Added,
     /// The tool gives the variable a value here.

@@ -1,5 +1,7 @@
 //! How alike two names are.
 
+use super::Names;
+
 /// Edit distance is quadratic, and no option's name is longer.
 pub const LONGEST_NAME: usize = 120;
 
@@ -41,6 +43,23 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
             (distance <= allowed && is_alike).then_some((distance, candidate))
         });
     scored.min().map(|(_, candidate)| candidate)
+}
+
+/// Whether two projects' names differ by whole words at their end, as `wren` and `wren-python` do.
+/// A version, or a word such as `src`, makes only another copy of the same project.
+pub fn are_sisters(one: &str, other: &str) -> bool {
+    const OF_COPIES: Names =
+        Names("src source* main master git dev* repo* build* code core project latest stable head");
+    let words = |name: &str| -> Vec<String> {
+        let words = name.split(['-', '_', '.']).map(str::to_ascii_lowercase);
+        let is_telling = |word: &String| {
+            word.trim_start_matches('v').starts_with(char::is_alphabetic) && !OF_COPIES.has(word)
+        };
+        words.take_while(is_telling).collect()
+    };
+    let (one, other) = (words(one), words(other));
+    let shared = one.len().min(other.len());
+    shared > 0 && one.len() != other.len() && one[..shared] == other[..shared]
 }
 
 /// Two names without the last words that both have.

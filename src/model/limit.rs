@@ -15,6 +15,8 @@ pub enum Limit {
     CarriageReturns,
     /// The command's project, script or workspace, which the tree does not hold.
     Absent(String),
+    /// The command is for a project that is related to this one, and has flags like its own.
+    Related,
     /// The file that holds the command's options, and the cause.
     Unreadable(String, String),
     NoParser(String),
@@ -76,7 +78,10 @@ pub enum Coverage {
 impl Coverage {
     pub fn of(limits: &[Limit]) -> Self {
         let skips = |it: &Limit| {
-            matches!(it, Limit::Absent(_) | Limit::Unreadable(..) | Limit::NoParser(_))
+            matches!(
+                it,
+                Limit::Absent(_) | Limit::Related | Limit::Unreadable(..) | Limit::NoParser(_)
+            )
         };
         match limits {
             [] => Self::Full,
@@ -112,6 +117,7 @@ impl Limit {
                 line to a shell; save it with LF line ends"
                 .to_owned(),
             Self::Absent(what) => format!("{what} is not in the tree"),
+            Self::Related => "it builds a related project that is not in the tree".to_owned(),
             Self::Unreadable(file, cause) => format!("{file} cannot be read: {cause}"),
             Self::NoParser(driver) => format!("{driver} does not reach argparse"),
             Self::ComputedOptions(driver) => {

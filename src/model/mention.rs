@@ -15,6 +15,8 @@ pub struct Page {
     pub heirs: Vec<(Tool, String)>,
     /// It is a recipe whose source is this tree.
     pub is_own_recipe: bool,
+    /// It is where a project tells how to build itself, such as the README at the root.
+    pub is_main_manual: bool,
     /// By the table, list, paragraph or call that they stand in.
     pub groups: Vec<Vec<Mention>>,
 }
@@ -36,8 +38,17 @@ pub struct Mention {
     pub is_beside_tool: bool,
     /// It follows the tool's program, or what a recipe has in its place.
     pub is_in_call: bool,
-    /// Sources are fetched near it, which may be another project's.
-    pub is_beside_download: bool,
+    pub whereabouts: Whereabouts,
+}
+
+/// Which project the text before a mention has its reader build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Whereabouts {
+    /// This one: it has just been named, cloned or entered.
+    Home,
+    Untold,
+    /// Perhaps another, since something is fetched nearby or an unknown folder is entered.
+    Doubtful,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -62,6 +73,10 @@ impl Shape {
 }
 
 impl Mention {
+    pub fn is_doubtful(&self) -> bool {
+        self.whereabouts == Whereabouts::Doubtful
+    }
+
     /// As it is written, without its value.
     pub fn flag(&self, tool: Tool) -> String {
         let start = if self.shape == Shape::Flag { tool.look.start } else { "" };

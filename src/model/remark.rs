@@ -13,7 +13,8 @@ use crate::source::{Flag, is_word_character, single_spaced};
 const FLAG: &str = "§";
 const KIND: &str =
     "(cmake |cache |build )?(option|flag|variable|argument|switch|setting|parameter)s?";
-const VERB: &str = "(is|was|are|has|have|will)( have| be| been| being| now| currently| silently)*";
+const VERB: &str =
+    "(is|was|got|are|has|have|will)( have| be| been| being| now| currently| silently)*";
 const RETIRED: [&str; 6] =
     ["deprecated", "obsolete", "renamed", "removed", "replaced", "superseded"];
 const NO_LONGER: &str = "no longer";

@@ -38,8 +38,11 @@ pub(super) fn flag_meant<'a>(guard: &Guard, decisive: &'a [Flag]) -> Option<&'a 
     if guard.flags.iter().all(|flag| flag.causes().is_some()) {
         return None;
     }
-    let mut given = decisive.iter().filter(|flag| flag.is_users() && flag.through.is_empty());
-    given.find(|flag| remark::deprecates(guard, flag, decisive.len() == 1))
+    let mut given = decisive.iter().filter(|flag| flag.is_users());
+    // Behind another variable, a flag is meant only if the message names it.
+    given.find(|flag| {
+        remark::deprecates(guard, flag, decisive.len() == 1 && flag.through.is_empty())
+    })
 }
 
 pub(super) fn finding(flag: &Flag, severity: Severity) -> Option<Finding> {

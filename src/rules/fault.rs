@@ -89,6 +89,7 @@ fn role(part: &Related) -> String {
         Related::Pin => "the version in use",
         Related::Link => "part of the cycle",
         Related::Lost => "never reaches the command",
+        Related::End => "the command ends here",
         Related::Added => "added here",
         Related::Filled => "filled in here",
         Related::Policies => "sets the policies",

@@ -7,7 +7,7 @@ use super::{blame, duplicate_option};
 use crate::model::{
     Fact, Fate, Finding, LayerKind, OptionState, Resolution, Resolved, Rule, Setting, Severity,
 };
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 /// The places of the settings that do their work in at least one command.
 #[derive(Default, Serialize, Deserialize)]
@@ -50,11 +50,16 @@ impl Reliance {
                 strangers.entry(span).or_default().insert(command.resolution.project.as_deref());
             }
         }
-        for Resolved { resolution, .. } in written().filter(|_| !strangers.is_empty()) {
+        for Resolved { invocation, resolution, .. } in written().filter(|_| !strangers.is_empty()) {
             let is_for_this = |span: &Span| {
                 strangers.get(span).is_some_and(|all| !all.contains(&resolution.project.as_deref()))
             };
             let given = resolution.settings().filter_map(|setting| setting.flag.span());
+            // Not even the grammar of an absent project's script is known, so it has no settings.
+            let is_unread = resolution.project.is_none() && resolution.options.is_empty();
+            let words = invocation.words.iter().filter(|_| is_unread).filter_map(Text::span);
+            let held = |word: Span| strangers.keys().copied().filter(move |it| word.overlaps(*it));
+            let given = given.chain(words.flat_map(held));
             self.0.extend(given.filter(is_for_this).map(|span| (Work::MayServeAnother, span)));
         }
     }

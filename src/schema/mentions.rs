@@ -24,6 +24,7 @@ pub struct Signs {
 pub struct FileSigns {
     never: List,
     documents: List,
+    pub manuals: List,
     sources: List,
     pub recipes: List,
     pub settings: List,
@@ -34,7 +35,7 @@ pub struct Words {
     pub generic_prefixes: List,
     pub download: Pattern,
     pub older_release: Pattern,
-    pub departure: Pattern,
+    pub needs: Pattern,
     pub module_options: Pattern,
 }
 

@@ -40,7 +40,12 @@ pub fn owner(
     let is_project = |folder: &&TreePath| project_file(project, tool, folder).is_some();
     let folders =
         places.iter().filter_map(|it| if let Place::Tree(it) = it { Some(it) } else { None });
-    if let Some(folder) = folders.filter(is_project).rev().max_by_key(|it| affinity(it).own) {
+    // A helper's small project may lie between a script and the one that it means.
+    let around = folders.clone().filter(|it| context.directory_is_guess && is_project(it));
+    let around: Vec<_> = around.flat_map(|it| path::upwards(it).map(TreePath::new)).collect();
+    if let Some(folder) =
+        folders.chain(&around).filter(is_project).rev().max_by_key(|it| affinity(it).own)
+    {
         let Affinity { own, strangers, misfits } = affinity(folder);
         let (is_guess, is_page) = (context.directory_is_guess, context.medium == Medium::Docs);
         // A page also tells how to build what its project needs, and seldom says where.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::vocabulary::{Kinship, Vocabulary, has_prefix};
-use crate::model::{Mention, Page, Shape};
+use crate::model::{Mention, Page, Shape, Whereabouts};
 use crate::schema::mentions::SIGNS;
 use crate::source::pattern;
 
@@ -42,6 +42,13 @@ pub fn claims<'a>(page: &'a Page, projects: &'a [Arc<Vocabulary>]) -> Vec<Claim<
     let claim = |(position, mention): (usize, &'a Mention)| {
         let fits = weighed.iter().zip(projects);
         let mut fits: Vec<_> = fits.filter_map(|(all, it)| Some((all[position]?, &**it))).collect();
+        // A project that has the name accepts it, even if the company speaks for another.
+        let is_missed = |it: &Arc<Vocabulary>| {
+            it.declares(&mention.name) && fits.iter().all(|(_, fit)| !fit.declares(&mention.name))
+        };
+        if projects.iter().any(is_missed) {
+            return None;
+        }
         fits.sort_by_key(|(strength, _)| std::cmp::Reverse(*strength));
         let strength = fits.first()?.0;
         Some(Claim { mention, projects: fits.into_iter().map(|(_, it)| it).collect(), strength })
@@ -95,11 +102,11 @@ fn strength(
     let is_marked = page.tool.flag_mark.is_some_and(|it| mention.flag(page.tool).starts_with(it))
         || SIGNS.of(page.tool).names.is_given();
     let is_given = mention.is_in_call
-        && (!mention.is_beside_download || page.is_own_recipe)
+        && (!mention.is_doubtful() || page.is_own_recipe)
         && strangers - styled <= own + akin + 1;
     // The only stranger of its group, on a page that is about the project.
     let is_at_home = strangers <= 1
-        && !mention.is_beside_download
+        && !mention.is_doubtful()
         && (own > 0 || look.needs_value == mention.name.contains('_'))
         && whole_page.own >= 2
         && whole_page.own + whole_page.akin >= 2 * whole_page.strangers;
@@ -108,12 +115,12 @@ fn strength(
         mention.is_prose && mention.name.len() > 12 && !mention.name.contains('-');
     let is_in_style = kinship == Kinship::Styled
         && mention.is_switch(page.tool)
-        && !mention.is_beside_download
+        && !mention.is_doubtful()
         && strangers - styled <= own
         && whole_page.own > whole_page.strangers - whole_page.styled;
     // Many projects have such names as `tests` and `enable-ssl`, and one fetches another.
     let is_common_ground = SIGNS.of(page.tool).call.is_given()
-        && mention.is_beside_download
+        && mention.is_doubtful()
         && !page.is_own_recipe
         && own < 3
         && (mention.name.len() < 16 || kinship == Kinship::Stranger);
@@ -123,9 +130,14 @@ fn strength(
         && mention.value.is_none()
         && !mention.is_prose
         && !mention.is_beside_tool;
+    let name_end = mention.name.span().map_or(0, |name| name.end);
     let is_likely = match (mention.shape, kinship) {
         _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,
+        // A compiler takes a name without a value.
+        (Shape::Garbled, _) if mention.span.end == name_end => {
+            kinship == Kinship::Own && mention.is_beside_tool
+        }
         (Shape::Garbled, _) => kinship == Kinship::Own || is_tools,
         (Shape::Row, Kinship::Own) => own >= 2 && own >= strangers,
         (Shape::Row, Kinship::Slip | Kinship::Prefixed) => own >= 2 && own >= akin + strangers,
@@ -138,7 +150,7 @@ fn strength(
         {
             false
         }
-        (_, Kinship::Prefixed) if mention.is_beside_download => return Some(Strength::Likely),
+        (_, Kinship::Prefixed) if mention.is_doubtful() => return Some(Strength::Likely),
         (_, Kinship::Prefixed) if own == 0 => return Some(Strength::Named),
         (_, Kinship::Prefixed) => return Some(Strength::Evident),
         (_, Kinship::Own | Kinship::Slip) if !look.is_distinct() => {
@@ -164,13 +176,20 @@ fn strength(
         }
     };
     let is_told = is_given || is_advice(page, mention, kinship, group, whole_page);
-    let is_likely = is_likely || is_told && kinship != Kinship::Common;
+    // Manuals tell how to build many other things, and such a page has few of the project's names.
+    let is_on_strange_page = mention.is_prose
+        && matches!(kinship, Kinship::Stranger | Kinship::Styled)
+        && !is_among_own
+        && !(page.is_main_manual && whole_page.strangers <= 2)
+        && whole_page.own + whole_page.akin + 2 * whole_page.styled <= whole_page.strangers;
+    let is_likely = (is_likely || is_told && kinship != Kinship::Common) && !is_on_strange_page
+        || is_at_home_by_name(page, mention, kinship, group);
     // A tool that has a sign for its calls has weighed the company of a command itself.
     // A project that builds on this one takes its options too, beside those with a prefix of its own.
     let has_other_prefix =
         kinship == Kinship::Stranger && look.is_distinct() && has_prefix(&mention.name);
     let is_evident =
-        is_surrounded && !has_other_prefix && !mention.is_beside_download && !mention.is_in_call;
+        is_surrounded && !has_other_prefix && !mention.is_doubtful() && !mention.is_in_call;
     is_likely.then_some(if is_evident { Strength::Evident } else { Strength::Likely })
 }
 
@@ -200,7 +219,21 @@ fn is_advice(
         && is_for_tool
         && group.strangers <= 1
         && group.akin < 3
-        && (!mention.is_beside_download || outweighs_download)
+        && (!mention.is_doubtful() || outweighs_download)
+}
+
+/// The text has just named, cloned or entered the project, and gives the flag to its tool.
+fn is_at_home_by_name(page: &Page, mention: &Mention, kinship: Kinship, group: Company) -> bool {
+    let look = &page.tool.look;
+    let is_for_tool = mention.is_in_call
+        || mention.is_beside_tool && look.is_distinct()
+        || mention.is_prose && !look.is_distinct() && SIGNS.of(page.tool).names.is_given();
+    mention.whereabouts == Whereabouts::Home
+        && mention.shape == Shape::Flag
+        && is_for_tool
+        && (mention.value.is_some() || !look.needs_value)
+        && (kinship != Kinship::Common || mention.is_switch(page.tool))
+        && group.strangers <= group.own + group.akin + 2
 }
 
 impl Company {

@@ -3,7 +3,7 @@
 use super::evidence::Strength;
 use super::vocabulary::Vocabulary;
 use super::{ResolvedMention, command, word};
-use crate::model::{Fact, Mention, Page, Resolution, Severity, Tool, UnknownName};
+use crate::model::{Fact, Mention, Page, Resolution, Severity, Tool, UnknownName, Whereabouts};
 use crate::project::Project;
 use crate::schema::mentions::SIGNS;
 use crate::source::{Flag, Stance, pattern};
@@ -17,8 +17,12 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
         for group in &page.groups {
             let telling = group.iter().filter(|it| !SIGNS.of(page.tool).common.is_match(&it.name));
             let leftover = |mention: &Mention| {
-                let is_others = mention.is_beside_download || follows_need(project, mention);
-                (mention.is_beside_tool && !is_others).then_some(())?;
+                let is_ours = match mention.whereabouts {
+                    Whereabouts::Home => true,
+                    Whereabouts::Untold => !follows_need(project, mention),
+                    Whereabouts::Doubtful => false,
+                };
+                (is_ours && (mention.is_beside_tool || mention.is_in_call)).then_some(())?;
                 let successor = vocabulary.successor(&mention.name)?;
                 Some(resolved(project, page.tool, mention, (heir, &vocabulary), successor))
             };

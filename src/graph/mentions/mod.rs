@@ -190,7 +190,13 @@ fn own_fact(mut fact: Fact, tool: Tool, mention: &Mention, is_toolmakers: bool) 
             is_timeless
                 && (fault.flag.as_ref().is_some_and(is_here) || fault.span.is_some_and(is_near))
         }
-        Fact::Forced(_) | Fact::Breach(_) => false,
+        Fact::Forced(forced) => {
+            is_here(&forced.flag)
+                && forced.because.is_empty()
+                && mention.shape == Shape::Flag
+                && mention.value.is_some()
+        }
+        Fact::Breach(_) => false,
     };
     stands.then_some(fact)
 }

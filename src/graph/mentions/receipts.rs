@@ -24,7 +24,7 @@ enum Receiver {
     Unknown,
     /// Its folders lead away from the tree.
     Other,
-    /// It is known to be a project's, which has judged the text.
+    /// It is known to be a certain project's, so the text needs no other judge.
     Known,
 }
 
@@ -39,8 +39,7 @@ pub struct Standing {
 
 impl Standing {
     pub(super) fn of(mention: &Mention, strength: Strength) -> Self {
-        let may_be_others =
-            mention.is_beside_download || !mention.is_prose && has_prefix(&mention.name);
+        let may_be_others = mention.is_doubtful() || !mention.is_prose && has_prefix(&mention.name);
         Self { span: mention.span, strength, may_be_others }
     }
 }
@@ -67,7 +66,9 @@ impl Receipts {
         let is_skipped = Coverage::of(&resolution.limits) == Coverage::Skipped;
         let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
         let receiver = match () {
-            () if context.expected_to_fail => Receiver::Known,
+            () if context.expected_to_fail || resolution.limits.contains(&Limit::Related) => {
+                Receiver::Known
+            }
             () if is_skipped && is_guess && !context.has_other_projects() => Receiver::Unknown,
             () if is_skipped => Receiver::Other,
             () if resolution.limits.iter().any(is_ownerless) => Receiver::Unknown,

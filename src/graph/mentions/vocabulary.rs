@@ -24,6 +24,8 @@ pub struct Vocabulary {
     code: FxHashSet<FileId>,
     /// In lower case: the first words that mark a name as the project's.
     prefixes: FxHashSet<String>,
+    /// Some of its options have no capital.
+    is_lower_case: bool,
     /// What an earlier revision declared.
     retired: FxHashSet<String>,
 }
@@ -82,7 +84,9 @@ impl Vocabulary {
         let place = if tool.is_driver() { file } else { path::parent(file) };
         let retired = project.retired.iter().filter(|it| it.project == place);
         let retired = retired.map(|it| it.name.clone()).collect();
-        Some(Self { file: file.to_owned(), options, used, code, prefixes, retired })
+        let is_lower_case =
+            options.iter().any(|(name, it)| it.declared.is_some() && !has_capital(name));
+        Some(Self { file: file.to_owned(), options, used, code, prefixes, is_lower_case, retired })
     }
 
     /// As [`crate::model::Resolution::project`] has it.
@@ -108,6 +112,10 @@ impl Vocabulary {
         self.options.get(name)
     }
 
+    pub fn declares(&self, name: &str) -> bool {
+        self.option(name).is_some_and(|it| it.declared.is_some())
+    }
+
     pub fn kinship(&self, tool: Tool, mention: &Mention) -> Kinship {
         let name = mention.name.as_str();
         let option = self.option(name).or_else(|| self.option(name.strip_prefix("no")?));
@@ -122,7 +130,10 @@ impl Vocabulary {
             };
         }
         let is_known = option.is_some() || self.used.contains(name);
-        let is_prefixed = self.prefixes.contains(&prefix(name));
+        // Other programs take `-Dname` too, and write it in lower case.
+        let is_cased =
+            is_known || mention.is_beside_tool || has_capital(name) || self.is_lower_case;
+        let is_prefixed = is_cased && self.prefixes.contains(&prefix(name));
         let is_common = SIGNS.of(tool).common.is_match(name);
         let is_family =
             |option: &String| option.strip_prefix(name).is_some_and(|it| it.starts_with('_'));
@@ -172,6 +183,10 @@ impl Vocabulary {
 /// Whether the name starts with a word that marks it as some project's.
 pub fn has_prefix(name: &str) -> bool {
     name.contains('_') && !SIGNS.words.generic_prefixes.has(&prefix(name))
+}
+
+fn has_capital(name: &str) -> bool {
+    name.contains(|it: char| it.is_ascii_uppercase())
 }
 
 /// The first word in lower case, or nothing if there is no second.

@@ -1,6 +1,6 @@
 //! Where the reader of a page may be when a block starts.
 
-use crate::hosts::programs::is_own_name;
+use crate::hosts::programs::is_sister_name;
 use crate::languages::ways;
 use crate::model::{Context, Place};
 use crate::project::Project;
@@ -154,7 +154,7 @@ impl<'a> Folders<'a> {
 /// Whether the page has had its reader clone and enter this project, or a sister project such as
 /// `name-python`, whose flags look alike. Any other clone may be this project by another name.
 pub fn is_in_known_clone(project: &Project, context: &Context) -> bool {
-    let is_sister = |at: &str| path::file_name(at).split('-').any(|it| is_own_name(project, it));
+    let is_sister = |at: &str| is_sister_name(project, path::file_name(at));
     let clones = context.mounts.iter().skip(1);
     let mut clones = clones.filter(|mount| mount.tree_path.is_some() || is_sister(&mount.at));
     let directory = context.directories.first();

@@ -9,7 +9,8 @@ mod restructured;
 
 pub(super) use placeholders::{is_vague_name, is_vague_value};
 pub(super) use relevance::{
-    builds_other, disclaims, dismisses, is_about_the_past, is_current_page,
+    builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
+    is_current_page,
 };
 
 use std::sync::Arc;

@@ -140,7 +140,7 @@ pub fn is_vague_name(tools: &Tools, name: &str) -> bool {
         )
         .has(&bare)
         || parts.clone().all(|part| {
-            noun(part)
+            noun(part.trim_start_matches("some"))
                 || (matches!(part, "some" | "my" | "other" | "x") || tools.interpret(part))
                     && bare.len() > part.len()
         }) && !tools.package_settings().any(|setting| setting.eq_ignore_ascii_case(&bare))

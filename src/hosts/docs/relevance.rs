@@ -3,6 +3,7 @@
 use crate::hosts::programs::is_own_name;
 use crate::model::Tools;
 use crate::project::Project;
+use crate::schema::mentions::SIGNS;
 use crate::source::{path, pattern};
 
 /// Folders of other projects' pages, and of pages that are never brought up to date.
@@ -179,19 +180,39 @@ pub fn builds_other(project: &Project, sentence: &str) -> bool {
           | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:must|should|(?:needs\ |has\ )?to) \s+be\s+ (?:built|configured|compiled)
           | \bthe\s+ ([\w+-]+) \s+subproject"
     );
-    // Ordinary words have no capital within them, also in a heading.
-    let is_proper = |name: &str| {
-        name.len() > 3
-            && (name[1..].contains(|it: char| it.is_ascii_uppercase() || it.is_ascii_digit())
-                || name.contains("lib") && !name.starts_with("librar"))
-    };
-    let is_own = |name: &str| {
-        let bare = name.trim_start_matches("lib");
-        [name, bare, &format!("lib{name}")].iter().any(|it| is_own_name(project, it))
-            || project.tools.are_hinted_in(name)
-    };
     let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
-    names.any(|name| is_proper(name.as_str()) && !is_own(name.as_str()))
+    names.any(|name| name.len() > 3 && names_other(project, name.as_str()))
+}
+
+/// Whether a title is about what the project needs, or about building something else.
+pub fn is_about_others(project: &Project, title: &str) -> bool {
+    let built = pattern!(r"(?-u)\b(?i:build|compil|install)(?:e|ing)? +[`*]*(\w[\w+-]{2,})( \w+)?");
+    let is_other = |parts: regex::Captures| {
+        let whole = [&parts[1], parts.get(2).map_or("", |it| it.as_str().trim())].concat();
+        names_other(project, &parts[1]) && !is_own_name(project, &whole)
+    };
+    SIGNS.words.needs.is_match(title) || built.captures(title).is_some_and(is_other)
+}
+
+fn names_other(project: &Project, name: &str) -> bool {
+    // Ordinary words have no capital within them, also in a heading.
+    let is_proper = name[1..].contains(|it: char| it.is_ascii_uppercase() || it.is_ascii_digit())
+        || name.contains("lib") && !name.starts_with("librar");
+    let spellings = [name, name.trim_start_matches("lib"), &format!("lib{name}")];
+    is_proper
+        && !spellings.iter().any(|it| is_own_name(project, it))
+        && !project.tools.are_hinted_in(name)
+}
+
+/// Whether a sentence has its reader build the project, and nothing that it needs.
+pub fn builds_own(project: &Project, sentence: &str) -> bool {
+    let built = pattern!(
+        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:and\s+\w+\s+)? [`*]*([\w+-]+(?:\ [A-Z]\w+)?)
+          | ([\w+-]+)[`*]* \s+ (?:must|should|can|to) \s+be\s+ (?:built|configured|compiled)"
+    );
+    let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
+    names.any(|name| is_own_name(project, &name.as_str().replace(' ', "")))
+        && !SIGNS.words.needs.is_match(sentence)
 }
 
 /// Whether prose or a comment marks the command after it as one not to run.

@@ -6,7 +6,7 @@ use memchr::memmem;
 use regex::Captures;
 
 use crate::hosts::docs::{is_vague_name, is_vague_value};
-use crate::model::{LONGEST_NAME, Mention, Names, Shape, Tool, Tools};
+use crate::model::{LONGEST_NAME, Mention, Names, Shape, Tool, Tools, Whereabouts};
 use crate::schema::mentions::{FileKind, Form, SIGNS};
 use crate::source::{SourceFile, Text, path, pattern};
 
@@ -50,9 +50,9 @@ pub fn find<'a>(
         let matches = form.pattern.regex().captures_iter(&file.text);
         found.extend(matches.filter_map(|parts| reader.other(form.shape, &parts)));
     }
-    // Of two readings of one word, the first stays.
+    // Of two readings of one word, the first stays, unless it is a flag that only names its option.
     let name_end = |(mention, _): &Found| mention.name.span().map(|span| span.end);
-    found.sort_by_key(name_end);
+    found.sort_by_key(|it| (name_end(it), it.0.shape == Shape::Flag && it.0.value.is_none()));
     found.dedup_by_key(|it| name_end(it));
     found
 }
@@ -95,6 +95,10 @@ impl<'a> Reader<'a> {
         let goes_on = pattern!(r#"^(?:[$<{%@\[]|\.[A-Za-z.]|\*[^ *\n]|["']\ *\+|["'][$=])"#);
         let is_tag = rest.starts_with("</");
         if assignment.is_none() && (name_start > after_start || goes_on.is_match(rest) && !is_tag) {
+            return None;
+        }
+        // A wrapper's flag hands on the one that is its value.
+        if !self.tool.look.is_distinct() && rest.starts_with("=--") {
             return None;
         }
         let mut mention = self.mention(Shape::Flag, start..name.end, name.clone())?;
@@ -148,7 +152,7 @@ impl<'a> Reader<'a> {
             is_prose,
             is_beside_tool: false,
             is_in_call: false,
-            is_beside_download: false,
+            whereabouts: Whereabouts::Untold,
         })
     }
 

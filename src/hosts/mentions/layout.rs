@@ -6,9 +6,12 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::flags::Found;
-use super::packages::{self, Modules};
-use crate::hosts::docs::{builds_other, disclaims, dismisses, is_about_the_past};
-use crate::model::{Mention, Shape, Tool};
+use super::modules::Modules;
+use super::trail::Trail;
+use crate::hosts::docs::{
+    builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
+};
+use crate::model::{Mention, Shape, Tool, Whereabouts};
 use crate::project::Project;
 use crate::schema::mentions::{FileKind, SIGNS};
 use crate::source::{SourceFile, pattern};
@@ -27,11 +30,12 @@ pub fn groups(
     found: Vec<Found>,
 ) -> Vec<Vec<Mention>> {
     let layout = Layout { tool, kind, file };
-    let past = if kind == FileKind::Document && !found.is_empty() {
-        past_sections(&file.text)
-    } else {
-        Vec::new()
+    let is_document = kind == FileKind::Document && !found.is_empty();
+    let sections = |is_wanted: &dyn Fn(&str) -> bool| match is_document {
+        true => sections(&file.text, is_wanted),
+        false => Vec::new(),
     };
+    let past = sections(&is_about_the_past);
     let is_current = |(mention, _): &Found| {
         let start = mention.span.start as usize;
         !past.iter().any(|section| section.contains(&start))
@@ -55,31 +59,38 @@ pub fn groups(
         found.into_iter().partition(|(it, _)| it.shape == Shape::Row);
     let lists = rows.chunk_by(|one, next| layout.are_in_one_list(one, next));
     let calls = others.chunk_by(|(one, _), (next, _)| layout.are_in_one_call(one, next));
-    // A bare call looks the same for every project, so what came before it counts for more.
-    let has_calls = SIGNS.of(tool).call.is_given() && !others.is_empty();
-    let departure = has_calls.then(|| SIGNS.words.departure.regex());
-    let first_departure = departure.and_then(|it| it.find(&file.text)).map(|it| it.start());
-    let has_departed = |mention: &Mention| match mention.is_prose {
-        true => departure.is_some_and(|it| it.is_match(layout.before(mention))),
-        false => first_departure.is_some_and(|at| at < mention.span.start as usize),
-    };
+    let trail = LazyCell::new(|| Trail::of(project, &file.text, kind != FileKind::Script));
+    let of_others = LazyCell::new(|| sections(&|title| is_about_others(project, title)));
     let modules = LazyCell::new(|| Modules::of(project, &file.text));
     let group = |found: &[Found]| {
         let head = layout.head(&found[0].0);
-        let is_elsewhere = packages::enters_other(project, layout.steps_before(&found[0].0));
         let placed = |(mention, _): &Found| {
             let module = modules.is_own_at(mention.span.start as usize);
-            if is_elsewhere || module == Some(false) || layout.is_foreign(mention, head) {
+            if module == Some(false) || layout.is_foreign(mention, head) {
                 return None;
             }
             let is_call = |text: &str| SIGNS.of(tool).call.is_match(text);
-            let is_beside_download =
-                || SIGNS.words.download.is_match(layout.around(mention)) || has_departed(mention);
+            let is_in_call = module.is_some() || is_call(head) || is_call(layout.lead(mention));
+            let is_command = || is_in_call || layout.starts_command(head);
+            let builds_own = |prose: &str| mention.is_prose && builds_own(project, prose);
+            let whereabouts = match layout.whereabouts(&trail, mention)? {
+                _ if module.is_some() => Whereabouts::Untold,
+                _ if builds_own(layout.sentence(mention)) => Whereabouts::Home,
+                Whereabouts::Untold if builds_own(layout.introduction(mention)) => {
+                    Whereabouts::Home
+                }
+                _ if is_command()
+                    && of_others.iter().any(|it| it.contains(&(mention.span.start as usize))) =>
+                {
+                    return None;
+                }
+                told => told,
+            };
             Some(Mention {
                 is_beside_tool: layout.names_tool(head)
                     || layout.names_tool(layout.sentence(mention)),
-                is_in_call: module.is_some() || is_call(head) || is_call(layout.lead(mention)),
-                is_beside_download: module.is_none() && is_beside_download(),
+                is_in_call,
+                whereabouts,
                 ..mention.clone()
             })
         };
@@ -158,17 +169,18 @@ impl Layout<'_> {
         &text[text.ceil_char_boundary(start.saturating_sub(REACH))..start]
     }
 
-    /// The commands that run before it. In a manual, each paragraph starts afresh.
-    fn steps_before(&self, mention: &Mention) -> &str {
-        let before = self.before(mention);
-        let gap = pattern!(r"\n[ \t\r]*\n").find_iter(before).last().filter(|_| mention.is_prose);
-        &before[gap.map_or(0, |gap| gap.end())..]
-    }
-
-    fn around(&self, mention: &Mention) -> &str {
-        let (text, start) = (&self.file.text, mention.span.start as usize);
-        let from = text.ceil_char_boundary(start.saturating_sub(REACH / 3));
-        &text[from..text.floor_char_boundary(start + REACH / 3)]
+    /// `None` in another project. In a manual, each paragraph starts afresh.
+    fn whereabouts(&self, trail: &Trail, mention: &Mention) -> Option<Whereabouts> {
+        let (before, at) = (self.before(mention), mention.span.start as usize);
+        let gap = pattern!(r"\n[ \t\r]*\n\S").find_iter(before).last().filter(|_| mention.is_prose);
+        let start = at - before.len() + gap.map_or(0, |gap| gap.start());
+        // A bare call looks the same for every project, so what came before it counts for more.
+        let wary_from = match (SIGNS.of(self.tool).call.is_given(), mention.is_prose) {
+            (false, _) => at,
+            (true, true) => at - before.len(),
+            (true, false) => 0,
+        };
+        trail.whereabouts(start..at, wary_from)
     }
 
     fn line_before(&self, mention: &Mention) -> &str {
@@ -224,7 +236,10 @@ impl Layout<'_> {
     /// The line with a colon that leads up to a block or a list.
     fn introduction(&self, mention: &Mention) -> &str {
         let paragraphs = self.before(mention).rsplit("\n\n").flat_map(|it| it.rsplit("\n\r\n"));
-        let mut lines = paragraphs.take(2).flat_map(|it| it.lines().rev());
+        let mut lines = paragraphs
+            .filter(|it| !it.starts_with(".. code"))
+            .take(2)
+            .flat_map(|it| it.lines().rev());
         lines.find(|line| line.trim_end().ends_with(':')).unwrap_or_default()
     }
 
@@ -300,10 +315,10 @@ fn is_continued(line: &str) -> bool {
     line.ends_with(['\\', '^']) || line.ends_with(" `")
 }
 
-/// The sections whose titles say that they are about other versions.
-fn past_sections(text: &str) -> Vec<Range<usize>> {
+/// The sections with such titles, and all below them.
+fn sections(text: &str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Range<usize>> {
     let heading = pattern!(
-        r"(?m)^(?:(?<fence>```(?s:.*?)\n```)|(?<marks>#+|=+) (?<title>.+)|(?<underlined>[A-Za-z0-9].*)\n(?<line>[=~^*-])[=~^*-]{2,}\r?$|\\(?:sub)*section.(?<section>.+))"
+        r"(?m)^(?:(?<fence>```(?s:.*?)\n```)|(?<marks>#+|=+) (?<title>.+)|(?<underlined>[A-Za-z0-9].*)\n(?<line>[=~^*-])[=~^*-]{2,}\r?$|[\\@](?:sub)*section.(?<section>.+))"
     );
     let mut underlines = String::new();
     let mut sections = Vec::new();
@@ -317,7 +332,7 @@ fn past_sections(text: &str) -> Vec<Range<usize>> {
         sections.extend(open.take_if(|(_, own)| level <= *own).map(|(from, _)| from..start));
         let mut titles =
             ["title", "underlined", "section"].into_iter().filter_map(|it| parts.name(it));
-        if open.is_none() && titles.any(|title| is_about_the_past(title.as_str())) {
+        if open.is_none() && titles.any(|title| is_wanted(title.as_str())) {
             open = Some((start, level));
         }
     }

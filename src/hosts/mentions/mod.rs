@@ -1,11 +1,12 @@
 //! The second net: it starts from the flag, in any text file, and interprets nothing.
 //!
-//! `flags` finds what looks like a flag, and `layout` tells which of them stand together and which
-//! the text disowns. Whose they are is for the graph to say.
+//! `flags` finds what looks like a flag, `layout` tells which of them stand together and which the
+//! text disowns, and `trail` where the text has led its reader. Whose they are is for the graph to say.
 
 mod flags;
 mod layout;
-mod packages;
+mod modules;
+mod trail;
 
 use super::docs::is_current_page;
 use super::programs::is_own_name;
@@ -48,14 +49,18 @@ pub fn pages(project: &Project, path: &str) -> Vec<Page> {
     let page = |tool: Tool| {
         let projects =
             if tool.is_driver() { drivers(project, text) } else { nearby(project, tool, path) };
-        let is_left = projects.is_empty() && tool.is_named_in(text);
+        let is_left =
+            projects.is_empty() && (tool.is_named_in(text) || SIGNS.of(tool).call.is_match(text));
         let heirs = if is_left { heirs(project, tool, path) } else { Vec::new() };
         let has_project = !projects.is_empty() || !heirs.is_empty();
         let file = has_project.then(|| project.sources.load(path).ok())??;
         let found = flags::find(project.tools, tool, kind, &file);
         let groups = layout::groups(project, tool, kind, &file, found);
         let is_own_recipe = !groups.is_empty() && is_own_recipe(project, &file);
-        (!groups.is_empty()).then_some(Page { tool, projects, heirs, is_own_recipe, groups })
+        let is_main_manual = SIGNS.files.manuals.has(name)
+            && (!path.contains('/') || path.to_ascii_lowercase().starts_with("doc"));
+        let has_any = !groups.is_empty();
+        has_any.then_some(Page { tool, projects, heirs, is_own_recipe, is_main_manual, groups })
     };
     tools.into_iter().filter_map(page).collect()
 }

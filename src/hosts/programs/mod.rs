@@ -24,7 +24,7 @@ use crate::model::{Invocation, Medium, Step, Tool, Word};
 use crate::project::Project;
 use crate::source::{Origin, Passage, Span, Text, UNKNOWN_WORDS, has_unknown, path};
 
-pub use repositories::is_own_name;
+pub use repositories::{is_own_name, is_sister_name};
 
 /// Programs that answer a question.
 const QUESTIONS: &str = "cmp diff dpkg egrep fgrep findstr getopt grep hash id jq pgrep pkg-config rg rpm \

@@ -34,7 +34,9 @@ impl<'a> Options<'a> {
                 named.push((word.as_str(), rest.first().cloned()));
                 words = rest.get(1..).unwrap_or_default();
             } else if let Some(short) = word.get(..2).filter(|short| is_among(short, valued)) {
-                named.push((short, Some(word.part(word[2..].trim_start_matches('=')))));
+                // `cut -d=` splits at the sign.
+                let value = word[2..].strip_prefix('=').filter(|it| !it.is_empty());
+                named.push((short, Some(word.part(value.unwrap_or(&word[2..])))));
             } else if let Some((name, value)) = word.split_once('=') {
                 named.push((name, Some(word.part(value))));
             } else {

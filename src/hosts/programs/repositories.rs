@@ -5,7 +5,7 @@ use super::{Call, is_among};
 use crate::languages::ways::Way;
 use crate::languages::ways::way::Status;
 use crate::model::tool::SourceFolder;
-use crate::model::{Medium, Place, Step, Tool, Version, Word};
+use crate::model::{Medium, Place, Step, Tool, Version, Word, are_sisters};
 use crate::project::{Project, Table};
 use crate::source::{AbsolutePath, Text, TreePath, has_unknown, path, pattern};
 
@@ -203,15 +203,6 @@ fn is_release(revision: &Word) -> bool {
 
 /// Whether a repository or package of that name is this project.
 pub fn is_own_name(project: &Project, name: &str) -> bool {
-    static OWN_NAMES: Table<(), Vec<String>> = Table::new(|project, ()| {
-        let of_tools = project.tools.iter().flat_map(|tool| tool.project_names);
-        let declared =
-            of_tools.chain(&[("pyproject.toml", "[project]")]).filter_map(|(file, opening)| {
-                declared_name(&project.sources.load(file).ok()?.text, opening)
-            });
-        let known = project.sources.files.repository_names().iter().map(|name| fold(name));
-        known.chain(declared).collect::<Vec<_>>()
-    });
     let names = OWN_NAMES.get(project, &());
     let is_package = || project.sources.is_file(&format!("{name}/__init__.py"));
     let is_generic = is_among(
@@ -220,6 +211,22 @@ pub fn is_own_name(project: &Project, name: &str) -> bool {
     );
     !name.is_empty() && (names.contains(&fold(name)) || (!is_generic && is_package()))
 }
+
+/// Whether a folder is named after a related project, whose flags look like this one's.
+pub fn is_sister_name(project: &Project, name: &str) -> bool {
+    OWN_NAMES.get(project, &()).iter().any(|own| are_sisters(own, name))
+        && !is_own_name(project, name)
+}
+
+static OWN_NAMES: Table<(), Vec<String>> = Table::new(|project, ()| {
+    let of_tools = project.tools.iter().flat_map(|tool| tool.project_names);
+    let declared =
+        of_tools.chain(&[("pyproject.toml", "[project]")]).filter_map(|(file, opening)| {
+            declared_name(&project.sources.load(file).ok()?.text, opening)
+        });
+    let known = project.sources.files.repository_names().iter().map(|name| fold(name));
+    known.chain(declared).collect::<Vec<_>>()
+});
 
 /// The first name after `opening`, or after the `name =` that follows it.
 fn declared_name(text: &str, opening: &str) -> Option<String> {

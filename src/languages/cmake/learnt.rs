@@ -158,6 +158,7 @@ impl Inventory {
             uses.as_switch |= more.as_switch;
             uses.as_text |= more.as_text;
         }
+        self.inputs.extend(other.inputs);
         self.patterns.extend(other.patterns);
         self.flag_uses.extend(other.flag_uses);
         self.files.extend(other.files);

@@ -192,6 +192,16 @@ impl Shell<'_> {
                     .filter(|it| is_short && self.source(&it.range).contains('='));
                 let flag = word?.range.start..next.or(word)?.range.end;
                 let fault = stray_line(self.source(&flag), self.span(&word?.range));
+                let last = cut.word.checked_sub(1).and_then(|at| simple.words.get(at));
+                let fault = match last.filter(|it| self.source(&it.range).starts_with('-')) {
+                    Some(last) => fault
+                        .because(format!(
+                            "its last flag is `{}`",
+                            flag_of(self.source(&last.range))
+                        ))
+                        .with(Related::End, self.span(&last.range)),
+                    None => fault,
+                };
                 if written.contains('\\') {
                     return Some(Fault { flaw: Slip::Lost(Break::Interruption).into(), ..fault });
                 }

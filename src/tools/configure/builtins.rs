@@ -84,6 +84,29 @@ pub fn call<Own: Library>(m4: &mut Expander<Own>, name: &Text, arguments: &[Text
             Some(chosen.next().and_then(<[Text]>::last).unwrap_or(&nothing).clone())
         }
         "shift" => Some(m4.listed(arguments.get(1..)?)),
+        "shift2" | "shift3" => Some(
+            m4.listed(arguments.get(if name.ends_with('2') { 2 } else { 3 }..).unwrap_or_default()),
+        ),
+        "shiftn" => Some(
+            m4.listed(
+                arguments
+                    .get(known(0)?.trim().parse::<usize>().ok()?.checked_add(1)?..)
+                    .unwrap_or_default(),
+            ),
+        ),
+        "indir" => Some(concatenate([
+            at(0).clone(),
+            name.part("("),
+            m4.listed(arguments.get(1..)?),
+            name.part(")"),
+        ])),
+        "copy" | "copy_force" => {
+            // A copy of an installed macro calls that.
+            let call = || Rc::new(concatenate([at(0).clone(), name.part("($@)")]));
+            let body = m4.definitions.get(known(0)?).and_then(|all| all.last().cloned());
+            m4.definitions.insert(known(1)?.to_owned(), vec![body.unwrap_or_else(call)]);
+            Some(nothing)
+        }
         "quote" | "expand" if arguments.len() == 1 => {
             let expanded = if name.ends_with("expand") { m4.expand(at(0)) } else { at(0).clone() };
             Some(m4.quoted(&expanded))

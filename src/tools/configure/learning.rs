@@ -140,7 +140,10 @@ impl Library for Reader<'_> {
         // more often a variable.
         let is_alone = place.ends_line || place.next.is_none() && FAMILIES.has(word);
         let is_like_macro = (has_arguments || place.starts_line && is_alone && !is_in_subject)
-            && pattern!("^_?(?:[A-Z][A-Z0-9]*|g[lt])_[A-Z][A-Za-z0-9_]*$").is_match(word)
+            && pattern!(
+                "^_?(?:[A-Z][A-Z0-9]*_[A-Z][A-Z0-9_]*|(?:A[CMX]|g[lt])_[A-Z][A-Za-z0-9_]*)$"
+            )
+            .is_match(word)
             && !is_other_code(m4.library.project, word);
         is_like_macro
             || AUTOCONF_TABLE.other_macros.has(word) && place.next != Some(b'=')
@@ -171,7 +174,7 @@ impl Library for Reader<'_> {
                     && !path::file_name(&file).contains("version");
                 include(m4, &file, is_needed.then_some(span));
             }
-            "AC_DISABLE_OPTION_CHECKING" => {
+            "AC_DISABLE_OPTION_CHECKING" | "AX_SUBDIRS_CONFIGURE" => {
                 m4.library.learnt.openers.push((Opener::UnreadCode, span))
             }
             "AC_CONFIG_SUBDIRS" => {
@@ -203,12 +206,14 @@ impl Library for Reader<'_> {
     }
 }
 
-/// `NAME(…);` alone on a line is a test program's, and `^NAME(a|b)` a regular expression's.
+/// `NAME(…);` alone on a line is a test program's, `^NAME(a|b)` a regular expression's, and
+/// `Use NAME(s)` a message's.
 fn is_other_code(project: &Project, word: &Text) -> bool {
     word.span().is_some_and(|span| {
         let file = project.sources.get(span.file);
         let line = &file.text[file.line_range_at(span.start as usize)];
-        pattern!(r"^\s+[A-Z_]+\(\s*[A-Za-z_][^\[\]]*\);\s*$").is_match(line)
+        pattern!(r"^\s+[A-Z_]+\(\s*(?:[A-Za-z_][^\[\]]*)?\);\s*$").is_match(line)
+            || pattern!(r"^\s*[A-Z][a-z]+ ").is_match(line)
             || file.text[..span.start as usize].ends_with(['^', ')', '$', '|'])
     })
 }
@@ -237,14 +242,10 @@ fn call_installed(m4: &mut Expander<Reader>, name: &Text, arguments: &[Text]) ->
     for template in table.options.get(name.as_str()).into_iter().flat_map(|all| all.split(' ')) {
         let filled = pattern!(r"\$([1-9])").replace_all(template, |parts: &regex::Captures| {
             let index = usize::from(parts[1].as_bytes()[0] - b'1');
-            variable_of(expanded.get(index).map_or(UNKNOWN_TEXT, |it| it.trim()))
+            let argument = variable_of(expanded.get(index).map_or(UNKNOWN_TEXT, |it| it.trim()));
+            if SWITCHES.has(template) { argument.to_lowercase() } else { argument }
         });
-        let is_switch = SWITCHES.has(&filled);
-        learnt.add(
-            if is_switch { filled.to_lowercase() } else { filled.into_owned() },
-            span,
-            Declaration::default(),
-        );
+        learnt.add(filled.into_owned(), span, Declaration::default());
     }
     // A name with a leading underscore is a package's own helper.
     let is_known = !name.starts_with(char::is_uppercase) && !Names("gl_* gt_*").has(name)

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 
-use crate::model::{Deprecation, Layer, OptionSpec, OptionType, Value};
+use crate::model::{Deprecation, Layer, OptionSpec, OptionType, Value, remark};
 use crate::schema::meson::MESON_TABLE;
 use crate::source::{Flag, Span, Stance, Text};
 use crate::syntax::meson::{Call, Literal};
@@ -170,6 +170,7 @@ impl Declaration {
             ("string", None) => text(""),
             _ => choices.first().map_or(Value::Unknown, |it| text(it)),
         };
+        let description = scalar("description").unwrap_or_default();
         let retired = match call.keyword("deprecated") {
             Some(Literal::Scalar(word)) if word.as_str() == "true" => Retired::Whole,
             Some(Literal::Scalar(word)) if word.as_str() != "false" => {
@@ -183,11 +184,12 @@ impl Declaration {
                     .map(|(old, new)| (old.to_string(), new.scalar().map(Text::to_string)))
                     .collect(),
             ),
+            _ if remark::help_deprecates(description, !choices.is_empty()) => Retired::Whole,
             _ => Retired::Nothing,
         };
         let mut declaration = Self::new(name, kind, choices, default, name.span());
         let spec = Arc::make_mut(&mut declaration.spec);
-        spec.description = scalar("description").unwrap_or_default().into();
+        spec.description = description.into();
         spec.deprecation = match &retired {
             Retired::Whole => Some(Deprecation::default()),
             Retired::RenamedTo(new) => Some(Deprecation { replacement: Some(format!("-D{new}")) }),

@@ -43,6 +43,12 @@ impl Machine<'_> {
         }
         self.note_early_setting(name);
         let force = rest.len() > 3 && keyword(rest, rest.len() - 1) == "FORCE";
+        // An unknown word after the help can only be `FORCE`, or nothing.
+        let may_force = !force && rest.len() > 3 && keyword(rest, rest.len() - 4) == "CACHE";
+        if may_force && let Some((_, sure)) = words.split_last() {
+            self.set(sure, command);
+            return self.write(Space::Cache, name.name(), Binding::unknown());
+        }
         match &rest[..rest.len() - usize::from(force)] {
             [values @ .., scope] if scope == "PARENT_SCOPE" && !force => {
                 let value = (!values.is_empty()).then(|| self.list_of(values));

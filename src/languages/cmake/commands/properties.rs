@@ -70,6 +70,13 @@ impl Machine<'_> {
             return;
         };
         let binding = match (keyword(words, 1), &**property) {
+            ("CACHE", "VALUE") if has(options, "SET") => {
+                let entry = self.read_cached(&words[2].name());
+                let causes = self.causes_of_lookup(&entry, words[2].causes);
+                entry
+                    .is_defined()
+                    .map(|is_set| Binding::new(if is_set { "1" } else { "0" }, causes))
+            }
             _ if !options.is_empty() => None,
             (_, "VARIABLES" | "CACHE_VARIABLES") => return self.scan_variables(name),
             ("GLOBAL", _) => self.global_property(property),

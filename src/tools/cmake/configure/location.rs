@@ -3,7 +3,7 @@
 use super::checks::{affinity, is_common};
 use super::history;
 use crate::languages::cmake::{Inventory, NamePattern, Subject};
-use crate::model::{Context, Medium, Place, Word};
+use crate::model::{Context, Medium, Place, Word, are_sisters};
 use crate::project::Project;
 use crate::source::{AbsolutePath, MARKERS, Stance, TreePath, path};
 use crate::syntax::cmake::is_top_list;
@@ -17,6 +17,10 @@ pub struct Location<'a> {
     pub source: Option<TreePath>,
     /// The project was told by the flags, since the folders do not lead to it.
     pub is_adopted: bool,
+    /// The command is for a sister of the project, or for one that builds on it.
+    pub is_related: bool,
+    /// The last name of the source folder, where that is not in the tree.
+    folder_name: Option<String>,
     /// In canonical form.
     pub build: Option<AbsolutePath>,
     /// The plain words that CMake ignores.
@@ -68,14 +72,28 @@ pub fn locate<'a>(
         location.source = None;
     }
     // A script that nobody calls may be a sample of how to build a dependency.
+    const FEW: usize = 8;
     let is_outnumbered = |source: &str| {
         let (inventory, telling) = (Subject::project(source).inventory(project), names.iter());
         let (own, other): (Vec<&str>, Vec<&str>) =
             telling.filter(|it| !is_common(it)).partition(|it| affinity(&inventory, &[it]) > 0);
-        other.len() > 3 * own.len() + 8
+        other.len() > 3 * own.len() + FEW
     };
-    if context.directory_is_guess && location.source.as_deref().is_some_and(is_outnumbered) {
+    if context.directory_is_guess
+        && names.len() > FEW
+        && location.source.as_deref().is_some_and(is_outnumbered)
+    {
         return Location { source: None, ..location };
+    }
+    if location.source.is_none() && !names.is_empty() {
+        let folder = location.folder_name.as_deref();
+        let is_related = |source: &TreePath| {
+            is_related(&Subject::project(source).inventory(project), folder, names)
+        };
+        let may_tell = folder.is_some() || names.iter().any(|name| package_of(name).is_some());
+        if may_tell && nearby_projects(command).last().is_some_and(is_related) {
+            return Location { is_related: true, ..location };
+        }
     }
     let may_be_others = context.has_other_projects() && !is_guess;
     if location.source.is_none() && (unknown_source.is_some() && !may_be_others || is_guess) {
@@ -99,6 +117,17 @@ pub fn locate<'a>(
         location.is_adopted = location.source.is_some();
     }
     location
+}
+
+/// A sister project has a name like the project's, and one that builds on it is told where it is.
+fn is_related(inventory: &Inventory, folder: Option<&str>, names: &[&str]) -> bool {
+    let Some(own) = inventory.project_names.first() else { return false };
+    let finds_it = |name: &&str| package_of(name) == Some(own) && !inventory.inputs.contains(*name);
+    folder.is_some_and(|folder| are_sisters(own, folder)) || names.iter().any(finds_it)
+}
+
+fn package_of(name: &str) -> Option<&str> {
+    name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"))
 }
 
 /// Whether the names show that a command is this project's, wherever its folders seem to lead: as
@@ -194,8 +223,23 @@ fn from_directory<'a>(
         .and_then(|build| context.canonical_of(build))
         .filter(|build| !build.contains('*'));
     let extra_words = if source.is_some() { paths.extra_words } else { Vec::new() };
+    let folder_name = spelt.filter(|_| source.is_none()).and_then(|spelt| {
+        let folder = context.absolute(spelt).map_or_else(|| spelt.to_owned(), |it| it.to_string());
+        let name = path::file_name(folder.trim_end_matches('/'));
+        (!name.contains(MARKERS)).then(|| name.to_owned())
+    });
+    let (is_adopted, is_related) = (false, false);
     (
-        Location { context, source, is_adopted: false, build, extra_words, other_source },
+        Location {
+            context,
+            source,
+            is_adopted,
+            is_related,
+            folder_name,
+            build,
+            extra_words,
+            other_source,
+        },
         unknown_source,
     )
 }

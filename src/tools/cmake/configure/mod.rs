@@ -102,6 +102,7 @@ fn limit(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Option<Li
     let Some(Learnt { inventory, outcome }) = learnt else {
         return Some(match setup.source.as_ref().and_then(|it| read_error(project, it)) {
             Some(cause) => Limit::Unreadable("its CMakeLists.txt".into(), cause.to_string()),
+            None if setup.is_related => Limit::Related,
             None => Limit::Absent("its source folder".into()),
         });
     };

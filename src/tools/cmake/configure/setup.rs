@@ -30,6 +30,8 @@ pub struct Setup {
     pub source: Option<TreePath>,
     /// The project was told by the flags, since the folders do not lead to it.
     pub is_adopted: bool,
+    /// It is for a sister of the project, or for one that builds on it.
+    pub is_related: bool,
     pub build: Option<AbsolutePath>,
     pub cache: Cache,
     /// What `-C` scripts set without `CACHE`, and never use.
@@ -64,6 +66,7 @@ impl Setup {
             context: location.context,
             source: location.source,
             is_adopted: location.is_adopted,
+            is_related: location.is_related,
             build: location.build,
             cache: Cache::default(),
             plain_sets: Vec::new(),
@@ -230,6 +233,10 @@ impl Setup {
                 // No generator's name goes on with a setting.
                 Item::Positional(word) if follows_generator && word.contains('=') => {
                     command_line::stray_word(mode, word, None)
+                }
+                Item::Positional(word) if position == 0 && word.as_str() == CMAKE.name => {
+                    command_line::joined(mode, word)
+                        .map(|it| it.remedy("write it once").tolerated().into())
                 }
                 Item::Positional(_) if is_in_doubt || is_in_value => None,
                 Item::Positional(word) => {

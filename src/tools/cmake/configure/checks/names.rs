@@ -5,12 +5,12 @@ use super::ownership::declared;
 use super::world::{Verdict, World};
 use crate::languages::cmake::{Inventory, is_false, is_true};
 use crate::model::{
-    Fact, Fault, Flaw, Limit, Opener, Resolution, Severity, Slip, UnknownName, are_opposed,
-    successor,
+    Fact, Fault, Flaw, Forced, Limit, Medium, Opener, Resolution, Severity, Slip, UnknownName,
+    are_opposed, successor,
 };
 use crate::project::Project;
 use crate::schema::cmake::VARIABLES;
-use crate::source::has_unknown;
+use crate::source::{has_unknown, pattern};
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 use crate::tools::cmake::faults::misplaced;
@@ -63,6 +63,7 @@ pub fn check(
         } else if let Some(learnt) = learnt {
             let world = world.get_or_insert_with(|| World::new(project, setup, learnt));
             match world.judge(name) {
+                Verdict::Unread(_) if is_declared_by_page(project, setup, definition) => None,
                 Verdict::Unread(meant) => {
                     Some(unknown_to_project(world, definition, meant.as_deref(), &learnt.inventory))
                 }
@@ -84,6 +85,27 @@ pub fn check(
             let meant = builtin_slip(name).filter(is_cmakes);
             meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
         });
+    }
+    if let Some(learnt) = learnt {
+        let typed = setup.cache.in_force().enumerate().filter(|(entry, definition)| {
+            definition.flag.is_users()
+                && is_set_first(&learnt.inventory, &definition.name)
+                && learnt.outcome.overrides.iter().all(|it| it.entry != *entry)
+        });
+        for (_, Definition { name, flag, .. }) in typed {
+            let world = world.get_or_insert_with(|| World::new(project, setup, learnt));
+            if matches!(world.judge(name), Verdict::Unread(_)) {
+                facts.push(Fact::Forced(Forced {
+                    flag: flag.clone(),
+                    reason:
+                        "it is no option, and the project reads only the value that it sets itself"
+                            .to_owned(),
+                    remedy: Some("set the option that decides it"),
+                    because: Vec::new(),
+                    span: learnt.inventory.names.get(name.as_str()).copied(),
+                }));
+            }
+        }
     }
     let is_lost =
         |name: &str| (is_read(name) || is_builtin(name)) && setup.cache.get(name).is_none();
@@ -140,6 +162,31 @@ fn uses(inventory: &Inventory, definition: &Definition) -> bool {
     }
     let is_text = !is_true(value) && !is_false(value) && !has_unknown(value);
     is_text && inventory.echoed_patterns.iter().any(|pattern| pattern.matches(name))
+}
+
+/// Whether a name is a plain variable of the project's code, which no way reads before it is set.
+fn is_set_first(inventory: &Inventory, name: &str) -> bool {
+    inventory.graph.is_some()
+        && inventory.names.contains_key(name)
+        && !inventory.declarations.contains_key(name)
+        && !inventory.inputs.contains(name)
+        && !inventory.echoed.contains(name)
+        && !is_builtin(name)
+}
+
+/// A tutorial has its reader declare an option first.
+fn is_declared_by_page(
+    project: &Project,
+    setup: &Setup,
+    Definition { name, .. }: &Definition,
+) -> bool {
+    let page =
+        name.span().filter(|_| matches!(setup.context.medium, Medium::Docs | Medium::Mention));
+    page.is_some_and(|span| {
+        let text = &project.sources.get(span.file).text;
+        let mut declared = pattern!(r"(?i-u)\boption *\( *(\w+)").captures_iter(text);
+        declared.any(|it| &it[1] == name.as_str())
+    })
 }
 
 fn unknown_to_project(

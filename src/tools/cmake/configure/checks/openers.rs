@@ -18,6 +18,8 @@ pub type Reader = (Opener, Option<Span>);
 pub struct Unseen {
     /// The first that may read any name. A module goes before the others, as it may read most.
     pub unknown: Option<Reader>,
+    /// A package whose name is computed. It may read a name with any prefix, as a named one does its own.
+    pub computed_package: Option<Reader>,
     /// In lower case: the names and folders of all those.
     pub unknown_names: Vec<String>,
     /// Of every branch: like the project's own options, theirs exist whether they are reached or not.
@@ -46,6 +48,10 @@ impl Unseen {
             let reader = (opening.kind, Some(opening.span));
             match &opening.reach {
                 Reach::Matching(_) => {}
+                Reach::Anything if opening.kind == Opener::Package => {
+                    unseen.computed_package =
+                        unseen.computed_package.or(is_reached.then_some(reader));
+                }
                 Reach::Anything => unseen.add("*", None, reader, is_reached, 0),
                 Reach::Dependency(Dependency { name, repository }) => {
                     unseen.add(name, repository.as_deref(), reader, is_reached, 0);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::builtins;
 use super::packages::is_package_hint;
 use crate::languages::cmake::{Declaration, Inventory, Package};
-use crate::model::successor;
+use crate::model::{Medium, successor};
 use crate::schema::cmake::VARIABLES;
 use crate::tools::cmake::configure::Setup;
-use crate::tools::cmake::spelling::is_slip;
+use crate::tools::cmake::spelling::{Switch, is_slip};
 
 /// How strongly the names speak for a command being this project's.
 pub fn affinity(inventory: &Inventory, names: &[&str]) -> usize {
@@ -42,6 +42,28 @@ pub fn is_evidently_meant(setup: &Setup, inventory: &Inventory) -> bool {
     let (own, other): (Vec<_>, Vec<_>) =
         names.partition(|name| inventory.declarations.contains_key(*name));
     own.len() >= 3 && own.len() >= 3 * other.len()
+        || own.len() >= 2 && other.len() == 1 && !setup.context.has_other_projects()
+}
+
+/// Whether the names belie the guess that led to the project: most of a page's are strange to it, or the only
+/// telling ones bear another project's name.
+pub fn is_belied(setup: &Setup, inventory: &Inventory) -> bool {
+    let names = setup.cache.fresh().map(|definition| definition.name.as_str());
+    let names = names.filter(|name| !builtins::is_common(name) && !is_package_hint(name));
+    let is_akin = |name: &&str| {
+        inventory.knows(name)
+            || has_own_prefix(inventory, name)
+            || renamed(inventory, name).is_some()
+    };
+    let (own, strange): (Vec<_>, Vec<_>) = names.partition(is_akin);
+    let names_other = |name: &&str| {
+        let verb_follows = name.split_once('_').is_some_and(|(_, it)| Switch::named(it).is_some());
+        verb_follows && Switch::named(name).is_none()
+    };
+    // An old script may well hold more dead flags than living ones.
+    (setup.context.directory_is_guess || setup.is_adopted)
+        && (setup.context.medium == Medium::Docs && strange.len() > own.len()
+            || own.is_empty() && strange.len() > 1 && strange.iter().any(names_other))
 }
 
 /// Whether the name starts as the project's own options do.

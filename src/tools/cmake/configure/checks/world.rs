@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::builtins::{self, builtin_slip, is_builtin};
 use super::openers::{Reader, Unseen};
-use super::ownership::{has_own_prefix, is_evidently_meant, renamed, reordered_builtin, switches};
+use super::ownership::{
+    has_own_prefix, is_belied, is_evidently_meant, renamed, reordered_builtin, switches,
+};
 use super::packages::{self, Derived};
 use crate::languages::cmake::{self, Inventory, Outcome, Request, Subject};
 use crate::model::{Medium, Opener, family, meant_option, nearest};
@@ -73,7 +75,8 @@ impl<'a> World<'a> {
     fn unseen(&self) -> &Unseen {
         self.unseen.get_or_init(|| {
             let unseen = Unseen::of(self.project, self.inventory, self.outcome);
-            match unseen.unknown.and_then(|_| self.outcome_as_written()) {
+            match unseen.unknown.or(unseen.computed_package).and_then(|_| self.outcome_as_written())
+            {
                 Some(outcome) => Unseen::of(self.project, self.inventory, &outcome),
                 None => unseen,
             }
@@ -93,7 +96,7 @@ impl<'a> World<'a> {
     }
 
     /// The first thing that may read any name which is not clearly the project's.
-    fn unknown_reader(&self) -> Option<Reader> {
+    fn unknown_reader(&self, name: &str) -> Option<Reader> {
         let setup = self.setup;
         let is_unseen = |(name, lookup): &(String, Lookup)| {
             let known =
@@ -103,9 +106,18 @@ impl<'a> World<'a> {
                 && known.is_none_or(|known| known.chains.as_ref().is_some_and(chains))
         };
         let is_shared = setup.is_adopted && !is_evidently_meant(setup, self.inventory)
-            || setup.context.shared_with_other_projects;
+            || self.may_be_for_others();
         (is_shared.then_some((Opener::OtherProject, None)).or(self.unseen().unknown))
             .or_else(|| setup.hooks.iter().any(is_unseen).then_some((Opener::Toolchain, None)))
+            .or_else(|| {
+                self.unseen()
+                    .computed_package
+                    .filter(|_| Switch::named(name).is_none() || builtins::is_module_input(name))
+            })
+    }
+
+    fn may_be_for_others(&self) -> bool {
+        self.setup.context.shared_with_other_projects || is_belied(self.setup, self.inventory)
     }
 
     /// Whether a module or package that the project uses is known to read a name.
@@ -161,7 +173,7 @@ impl<'a> World<'a> {
         if let Some(dependency) = packages::overridden_dependency(name) {
             // A dependency may fetch further ones.
             let is_sound = dependency == dependency.to_uppercase() && slip.is_none();
-            return self.unknown_reader().or_else(of_dependency).filter(|_| is_sound);
+            return self.unknown_reader(name).or_else(of_dependency).filter(|_| is_sound);
         }
         if self.is_toolchains(name) {
             let is_slip = !is_toolchain_input(name) && slip.is_some_and(is_toolchain_input);
@@ -170,7 +182,7 @@ impl<'a> World<'a> {
         let of_package = self.may_be_packages(name, slip).then_some((Opener::Package, None));
         // Where no opener could matter, this spares the run that tells which are reached.
         let is_own = self.is_own(name, self.anywhere()) && !builtins::is_module_input(name);
-        let reader = match (!is_own || of_package.is_some()).then(|| self.unknown_reader()) {
+        let reader = match (!is_own || of_package.is_some()).then(|| self.unknown_reader(name)) {
             Some(Some(reader)) => (!self.is_clearly_own(name, slip, reader.0)).then_some(reader),
             _ => of_package,
         };
@@ -250,7 +262,7 @@ impl<'a> World<'a> {
         own.is_some_and(|own| self.setup.cache.get(own).is_none())
             && is_telling
             && self.setup.is_certain()
-            && !self.setup.context.shared_with_other_projects
+            && !self.may_be_for_others()
     }
 
     /// The name that was mistyped. That is evidence whatever unseen code or a computed name reads.
@@ -304,7 +316,7 @@ impl<'a> World<'a> {
                 opener,
                 Opener::Fetch | Opener::UnreadCode | Opener::Package | Opener::OtherProject
             ) && self.inventory.graph.is_some()
-                && !self.setup.context.shared_with_other_projects
+                && !self.may_be_for_others()
                 && self.is_of_family(name)
         };
         !builtins::is_module_input(name)

@@ -1,11 +1,11 @@
-//! Tells whose the flags are in a text that builds several packages.
+//! Tells whose the flags are in a manifest that builds several packages.
 
 use std::ops::Range;
 
 use crate::hosts::programs::is_own_name;
 use crate::project::Project;
 use crate::schema::mentions::SIGNS;
-use crate::source::{path, pattern};
+use crate::source::pattern;
 
 /// Where the options of each module of a manifest stand, and whether it is the project. Empty
 /// unless one is.
@@ -40,25 +40,5 @@ impl Modules {
     /// `None` outside the options of every module.
     pub fn is_own_at(&self, offset: usize) -> Option<bool> {
         self.0.iter().find(|(options, _)| options.contains(&offset)).map(|(_, is_own)| *is_own)
-    }
-}
-
-/// Whether the last `cd` of a text enters a release or a fresh clone of another project. One into a
-/// build folder stays within what was entered before.
-pub fn enters_other(project: &Project, text: &str) -> bool {
-    let moves = pattern!(r#"(?m)(?:^|[\s;&(])(?:(?:cd|pushd) +["']?([^\s;&"']+)|popd)"#);
-    let targets = moves.captures_iter(text).map(|it| it.get(1).map_or("", |it| it.as_str()));
-    let folders = targets.map(|target| path::file_name(target.trim_end_matches('/')));
-    let Some(folder) = folders.filter(|it| !it.contains("build")).last() else { return false };
-    let release =
-        pattern!(r"^([A-Za-z][A-Za-z0-9+_-]*?)-(?:v?[0-9]|[%$][{(]?[A-Za-z_]*(?i:version))");
-    let is_clone = |line: &str| line.contains("git clone") && line.contains(&format!("/{folder}"));
-    match release.captures(folder) {
-        Some(parts) => !is_own_name(project, &parts[1]),
-        None => {
-            folder.starts_with(char::is_alphabetic)
-                && text.lines().any(is_clone)
-                && !is_own_name(project, folder)
-        }
     }
 }

@@ -1,0 +1,131 @@
+//! Tells from a text's clones, downloads and changes of folder whose sources its reader is in.
+
+use std::ops::Range;
+
+use crate::hosts::programs::{is_own_name, is_sister_name};
+use crate::model::Whereabouts;
+use crate::project::Project;
+use crate::schema::mentions::SIGNS;
+use crate::source::{path, pattern};
+
+/// How many bytes on either side of a fetch it casts doubt on.
+const FETCH_REACH: usize = 500;
+
+/// The steps of a text, each with its offset.
+pub struct Trail(Vec<(usize, Step)>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    /// It fetches or enters this project.
+    Home,
+    /// It fetches something else.
+    Fetch,
+    /// It enters a release or a clone of another project.
+    Away,
+    /// It enters a folder that may be anyone's.
+    Stray,
+    Back,
+}
+
+impl Trail {
+    pub fn of(project: &Project, text: &str, is_prose: bool) -> Self {
+        let (mut steps, mut cloned) = (Vec::new(), Vec::new());
+        for found in SIGNS.words.download.regex().find_iter(text) {
+            let command = command_around(text, found.start());
+            let is_clone = found.as_str() == "git clone";
+            let names = fetched_names(command, is_clone);
+            // A script that takes a release or a branch of the project builds another version.
+            let is_current =
+                is_prose || !pattern!(r" -b | --branch|\.tar|\.t.z|\.zip").is_match(command);
+            let is_own = is_current && names.iter().any(|it| is_own_name(project, stem(it)));
+            steps.push((found.start(), if is_own { Step::Home } else { Step::Fetch }));
+            cloned.extend(names.into_iter().filter(|_| is_clone && !is_own));
+        }
+        let moves =
+            pattern!(r#"(?m)(?:^|[\s;&(`])(?:(?:cd|pushd|WORKDIR) +["']?([^\s;&"'`]+)|popd)"#);
+        steps.extend(moves.captures_iter(text).filter_map(|parts| {
+            let target = parts.get(1).map_or("-", |it| it.as_str());
+            Some((parts.get_match().start(), step_into(project, target, &cloned)?))
+        }));
+        steps.sort_by_key(|(at, _)| *at);
+        Self(steps)
+    }
+
+    /// `None` in another project. `scope` ends at the flag, and starts where its folder was last
+    /// certain. Steps from `wary_from` on cast doubt however far away they are.
+    pub fn whereabouts(&self, scope: Range<usize>, wary_from: usize) -> Option<Whereabouts> {
+        let at = scope.end;
+        let mut moves = self.within(scope.clone()).filter(|step| *step != Step::Fetch);
+        if moves.next_back() == Some(Step::Away) {
+            return None;
+        }
+        let near = at.saturating_sub(FETCH_REACH);
+        let since_home =
+            |from: usize| self.within(from..at).rev().take_while(|it| *it != Step::Home);
+        let is_astray = since_home(near).any(|step| step == Step::Fetch)
+            || since_home(wary_from).any(|step| step != Step::Back);
+        // A recipe may name its source below its flags.
+        let is_before_fetch = || self.within(at..at + FETCH_REACH).any(|it| it == Step::Fetch);
+        Some(match self.within(scope.start.min(near)..at).next_back() {
+            _ if is_astray => Whereabouts::Doubtful,
+            Some(Step::Home) => Whereabouts::Home,
+            _ if is_before_fetch() => Whereabouts::Doubtful,
+            _ => Whereabouts::Untold,
+        })
+    }
+
+    fn within(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = Step> {
+        let position = |offset: usize| self.0.partition_point(|(at, _)| *at < offset);
+        self.0[position(range.start.min(range.end))..position(range.end)].iter().map(|(_, it)| *it)
+    }
+}
+
+/// The line, with those that continue it.
+fn command_around(text: &str, at: usize) -> &str {
+    let text = &text[..text.floor_char_boundary(at + FETCH_REACH)];
+    let from = text.ceil_char_boundary(at.saturating_sub(FETCH_REACH));
+    let start = text[from..at].rfind(['\n', ';', '&']).map_or(from, |it| from + it + 1);
+    let end = pattern!(r"[^\\\r]\r?\n|[;&]").find(&text[at..]);
+    &text[start..end.map_or(text.len(), |it| text.ceil_char_boundary(at + it.start() + 1))]
+}
+
+/// The repositories and archives that a command names, and the folder that a clone gets.
+fn fetched_names(command: &str, is_clone: bool) -> Vec<&str> {
+    let address = pattern!(
+        r#"(?x-u) (?://[\w.-]+/ | @[\w.-]+: | repository:\ *) (?:[\w.~-]+/)*? ([\w.+-]+?)
+            (?:\.git | /(?:-/)?archive/ | /releases/ | /?(?:[\s"'`)}>] | $))
+          | ([\w.+-]+) \.(?:tar|t[gx]z|zip)"#
+    );
+    let found = address.captures_iter(command).filter_map(|parts| parts.get(1).or(parts.get(2)));
+    let last = command.split_whitespace().next_back().filter(|it| is_clone && !it.contains(':'));
+    found.map(|name| name.as_str()).chain(last.map(path::file_name)).collect()
+}
+
+/// `None` for a move within the present project.
+fn step_into(project: &Project, target: &str, cloned: &[&str]) -> Option<Step> {
+    let is_telling = |it: &&str| !matches!(*it, "" | "." | ".." | "-") && !it.contains("build");
+    let Some(folder) = target.rsplit(['/', '\\']).find(is_telling) else {
+        return (target.starts_with(['.', '-']) && !target.contains("build")).then_some(Step::Back);
+    };
+    let is_other = |folder: &str| {
+        folder.starts_with(char::is_alphabetic)
+            && (cloned.contains(&folder) || stem(folder) != folder)
+    };
+    let mut folders = target.split(['/', '\\']);
+    Some(match () {
+        () if is_own_name(project, stem(folder)) => Step::Home,
+        () if is_other(folder) || folders.any(|it| cloned.contains(&it) && is_other(it)) => {
+            Step::Away
+        }
+        () if project.sources.is_folder(&path::normalise(target)) => return None,
+        () if is_sister_name(project, folder) => Step::Away,
+        () => Step::Stray,
+    })
+}
+
+/// The name of a release without its version.
+fn stem(name: &str) -> &str {
+    let release =
+        pattern!(r"^([A-Za-z][A-Za-z0-9+_-]*?)-(?:v?[0-9]|[%$][{(]?[A-Za-z_]*(?i:version))");
+    release.captures(name).and_then(|parts| parts.get(1)).map_or(name, |it| it.as_str())
+}
