@@ -48,8 +48,10 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 /// Whether two projects' names differ by whole words at their end, as `wren` and `wren-python` do.
 /// A version, or a word such as `src`, makes only another copy of the same project.
 pub fn are_sisters(one: &str, other: &str) -> bool {
-    const OF_COPIES: Names =
-        Names("src source* main master git dev* repo* build* code core project latest stable head");
+    const OF_COPIES: Names = Names(
+        "src source* main master git dev* repo* build* code core project latest stable head \
+            checkout clone copy fork release debug linux win* mac* x64 x86* arm* ws tmp",
+    );
     let words = |name: &str| -> Vec<String> {
         let words = name.split(['-', '_', '.']).map(str::to_ascii_lowercase);
         let is_telling = |word: &String| {

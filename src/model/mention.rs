@@ -17,6 +17,8 @@ pub struct Page {
     pub is_own_recipe: bool,
     /// It is where a project tells how to build itself, such as the README at the root.
     pub is_main_manual: bool,
+    /// It names the tool, or gives a switch one of the tool's values.
+    pub is_for_tool: bool,
     /// By the table, list, paragraph or call that they stand in.
     pub groups: Vec<Vec<Mention>>,
 }
@@ -49,6 +51,8 @@ pub enum Whereabouts {
     Untold,
     /// Perhaps another, since something is fetched nearby or an unknown folder is entered.
     Doubtful,
+    /// Likely another, which the title of the section names.
+    Away,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -74,7 +78,12 @@ impl Shape {
 
 impl Mention {
     pub fn is_doubtful(&self) -> bool {
-        self.whereabouts == Whereabouts::Doubtful
+        matches!(self.whereabouts, Whereabouts::Doubtful | Whereabouts::Away)
+    }
+
+    /// Whether it is a flag that its reader is told to give without a value.
+    pub fn is_unassigned(&self) -> bool {
+        self.shape == Shape::Garbled && self.name.span().is_some_and(|it| it.end == self.span.end)
     }
 
     /// As it is written, without its value.

@@ -124,18 +124,17 @@ fn strength(
         && !page.is_own_recipe
         && own < 3
         && (mention.name.len() < 16 || kinship == Kinship::Stranger);
-    // The tool would refuse it, so in code it is a compiler's.
+    // In code it is a compiler's if the tool would refuse it, or if nothing in the file is the tool's.
     let is_macro = look.needs_value
         && mention.shape == Shape::Flag
-        && mention.value.is_none()
         && !mention.is_prose
-        && !mention.is_beside_tool;
-    let name_end = mention.name.span().map_or(0, |name| name.end);
+        && !mention.is_beside_tool
+        && (mention.value.is_none() || !page.is_for_tool && whole_page.own < 3);
     let is_likely = match (mention.shape, kinship) {
         _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,
         // A compiler takes a name without a value.
-        (Shape::Garbled, _) if mention.span.end == name_end => {
+        (Shape::Garbled, _) if mention.is_unassigned() => {
             kinship == Kinship::Own && mention.is_beside_tool
         }
         (Shape::Garbled, _) => kinship == Kinship::Own || is_tools,
@@ -146,7 +145,10 @@ fn strength(
         (Shape::Row | Shape::Name, _) => false,
         // A sister project shares the prefix.
         (_, Kinship::Prefixed | Kinship::Slip)
-            if akin >= 3 && 2 * akin >= own && !page.is_own_recipe =>
+            if akin >= 3
+                && 2 * akin >= own
+                && !page.is_own_recipe
+                && !SIGNS.of(page.tool).call.is_given() =>
         {
             false
         }
@@ -178,11 +180,12 @@ fn strength(
     let is_told = is_given || is_advice(page, mention, kinship, group, whole_page);
     // Manuals tell how to build many other things, and such a page has few of the project's names.
     let is_on_strange_page = mention.is_prose
-        && matches!(kinship, Kinship::Stranger | Kinship::Styled)
         && !is_among_own
         && !(page.is_main_manual && whole_page.strangers <= 2)
         && whole_page.own + whole_page.akin + 2 * whole_page.styled <= whole_page.strangers;
-    let is_likely = (is_likely || is_told && kinship != Kinship::Common) && !is_on_strange_page
+    let is_astray = matches!(kinship, Kinship::Stranger | Kinship::Styled)
+        && (is_on_strange_page || mention.whereabouts == Whereabouts::Away);
+    let is_likely = (is_likely || is_told && kinship != Kinship::Common) && !is_astray
         || is_at_home_by_name(page, mention, kinship, group);
     // A tool that has a sign for its calls has weighed the company of a command itself.
     // A project that builds on this one takes its options too, beside those with a prefix of its own.
@@ -211,7 +214,7 @@ fn is_advice(
     } else {
         SIGNS.of(page.tool).names.is_given()
             && (mention.is_prose || page.is_own_recipe)
-            && (is_on_own_page || kinship == Kinship::Slip)
+            && (is_on_own_page || kinship == Kinship::Slip || page.is_own_recipe && group.own > 0)
     };
     let outweighs_download =
         is_on_own_page && (mention.is_prose && mention.is_beside_tool || page.is_own_recipe);
@@ -225,12 +228,15 @@ fn is_advice(
 /// The text has just named, cloned or entered the project, and gives the flag to its tool.
 fn is_at_home_by_name(page: &Page, mention: &Mention, kinship: Kinship, group: Company) -> bool {
     let look = &page.tool.look;
-    let is_for_tool = mention.is_in_call
-        || mention.is_beside_tool && look.is_distinct()
-        || mention.is_prose && !look.is_distinct() && SIGNS.of(page.tool).names.is_given();
+    let is_for_tool = mention.is_in_call || mention.is_beside_tool;
+    let has_other_prefix = kinship == Kinship::Stranger
+        && look.is_distinct()
+        && has_prefix(&mention.name)
+        && mention.name.contains(char::is_uppercase);
     mention.whereabouts == Whereabouts::Home
         && mention.shape == Shape::Flag
         && is_for_tool
+        && !has_other_prefix
         && (mention.value.is_some() || !look.needs_value)
         && (kinship != Kinship::Common || mention.is_switch(page.tool))
         && group.strangers <= group.own + group.akin + 2

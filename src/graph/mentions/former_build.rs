@@ -20,7 +20,7 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
                 let is_ours = match mention.whereabouts {
                     Whereabouts::Home => true,
                     Whereabouts::Untold => !follows_need(project, mention),
-                    Whereabouts::Doubtful => false,
+                    Whereabouts::Doubtful | Whereabouts::Away => false,
                 };
                 (is_ours && (mention.is_beside_tool || mention.is_in_call)).then_some(())?;
                 let successor = vocabulary.successor(&mention.name)?;

@@ -89,6 +89,8 @@ fn judge(project: &Project, page: &Page, claim: &Claim) -> Option<ResolvedMentio
         mention.shape == Shape::Entry || !mention.shape.is_bare() && mention.is_switch(page.tool);
     let is_retired = is_no_macro && claim.projects.iter().any(|it| it.has_retired(&mention.name));
     let is_others = is_in_doubt && !is_retired && readers::may_read(project, page.tool, mention);
+    let is_forced = verdict.resolution.facts.iter().any(|it| matches!(it, Fact::Forced(_)));
+    let is_others = is_others || is_forced && !is_no_macro && !mention.is_beside_tool;
     let is_idle = mention.shape == Shape::Garbled && is_fine(&verdict);
     (!is_others && !is_idle).then_some(verdict)
 }

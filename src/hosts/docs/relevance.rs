@@ -204,15 +204,19 @@ fn names_other(project: &Project, name: &str) -> bool {
         && !project.tools.are_hinted_in(name)
 }
 
-/// Whether a sentence has its reader build the project, and nothing that it needs.
+/// Whether the prose up to a flag has its reader build the project, and nothing that it needs.
 pub fn builds_own(project: &Project, sentence: &str) -> bool {
     let built = pattern!(
         r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:and\s+\w+\s+)? [`*]*([\w+-]+(?:\ [A-Z]\w+)?)
           | ([\w+-]+)[`*]* \s+ (?:must|should|can|to) \s+be\s+ (?:built|configured|compiled)"
     );
     let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
-    names.any(|name| is_own_name(project, &name.as_str().replace(' ', "")))
-        && !SIGNS.words.needs.is_match(sentence)
+    // A further clause, unless it is as short as "run:", may tell how to build something else.
+    let goes_on =
+        |rest: &str| rest.split_once(',').is_some_and(|(_, it)| it.split_whitespace().count() > 2);
+    names.any(|name| {
+        is_own_name(project, &name.as_str().replace(' ', "")) && !goes_on(&sentence[name.end()..])
+    }) && !SIGNS.words.needs.is_match(sentence)
 }
 
 /// Whether prose or a comment marks the command after it as one not to run.

@@ -73,22 +73,24 @@ pub fn groups(
             let is_in_call = module.is_some() || is_call(head) || is_call(layout.lead(mention));
             let is_command = || is_in_call || layout.starts_command(head);
             let builds_own = |prose: &str| mention.is_prose && builds_own(project, prose);
+            let is_told = builds_own(layout.sentence_before(mention));
             let whereabouts = match layout.whereabouts(&trail, mention)? {
                 _ if module.is_some() => Whereabouts::Untold,
-                _ if builds_own(layout.sentence(mention)) => Whereabouts::Home,
+                _ if is_told => Whereabouts::Home,
                 Whereabouts::Untold if builds_own(layout.introduction(mention)) => {
                     Whereabouts::Home
                 }
                 _ if is_command()
                     && of_others.iter().any(|it| it.contains(&(mention.span.start as usize))) =>
                 {
-                    return None;
+                    Whereabouts::Away
                 }
                 told => told,
             };
             Some(Mention {
                 is_beside_tool: layout.names_tool(head)
-                    || layout.names_tool(layout.sentence(mention)),
+                    || layout.names_tool(layout.sentence(mention))
+                    || is_told && SIGNS.of(tool).names.is_given(),
                 is_in_call,
                 whereabouts,
                 ..mention.clone()
@@ -222,14 +224,15 @@ impl Layout<'_> {
         self.file.text.get(self.sentence_range(mention)).unwrap_or_default()
     }
 
+    fn sentence_before(&self, mention: &Mention) -> &str {
+        let range = self.sentence_range(mention).start..mention.span.start as usize;
+        self.file.text.get(range).unwrap_or_default()
+    }
+
     /// Whether the prose before it has its reader build another project.
     fn is_for_other_project(&self, project: &Project, mention: &Mention) -> bool {
-        let sentence = || {
-            let range = self.sentence_range(mention).start..mention.span.start as usize;
-            self.file.text.get(range).unwrap_or_default()
-        };
         mention.is_prose
-            && (builds_other(project, sentence())
+            && (builds_other(project, self.sentence_before(mention))
                 || builds_other(project, self.introduction(mention)))
     }
 
@@ -292,10 +295,11 @@ impl Layout<'_> {
         let is_own_switch = self.tool.has_distinct_switches()
             && mention.is_switch(self.tool)
             && !pattern!(r#"-D[A-Za-z_]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
-        mention.shape == Shape::Flag
-            && !is_own_switch
-            && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })
-                || self.tool.is_driver() && self.is_before_script(mention))
+        mention.is_unassigned() && SIGNS.of(self.tool).foreign.is_match(self.sentence(mention))
+            || mention.shape == Shape::Flag
+                && !is_own_switch
+                && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })
+                    || self.tool.is_driver() && self.is_before_script(mention))
     }
 
     /// Whether the command goes on to name its first script, so that a wrapper takes the flag.

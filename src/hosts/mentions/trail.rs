@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::hosts::programs::{is_own_name, is_sister_name};
 use crate::model::Whereabouts;
 use crate::project::Project;
@@ -29,10 +31,16 @@ enum Step {
 
 impl Trail {
     pub fn of(project: &Project, text: &str, is_prose: bool) -> Self {
-        let (mut steps, mut cloned) = (Vec::new(), Vec::new());
+        let (mut steps, mut cloned) = (Vec::new(), FxHashSet::default());
+        let mut read = 0;
         for found in SIGNS.words.download.regex().find_iter(text) {
-            let command = command_around(text, found.start());
-            let is_clone = found.as_str() == "git clone";
+            if found.start() < read {
+                continue;
+            }
+            let range = command_around(text, found.start());
+            read = range.end;
+            let command = &text[range];
+            let is_clone = command.contains("git clone");
             let names = fetched_names(command, is_clone);
             // A script that takes a release or a branch of the project builds another version.
             let is_current =
@@ -81,12 +89,12 @@ impl Trail {
 }
 
 /// The line, with those that continue it.
-fn command_around(text: &str, at: usize) -> &str {
+fn command_around(text: &str, at: usize) -> Range<usize> {
     let text = &text[..text.floor_char_boundary(at + FETCH_REACH)];
     let from = text.ceil_char_boundary(at.saturating_sub(FETCH_REACH));
     let start = text[from..at].rfind(['\n', ';', '&']).map_or(from, |it| from + it + 1);
     let end = pattern!(r"[^\\\r]\r?\n|[;&]").find(&text[at..]);
-    &text[start..end.map_or(text.len(), |it| text.ceil_char_boundary(at + it.start() + 1))]
+    start..end.map_or(text.len(), |it| text.ceil_char_boundary(at + it.start() + 1))
 }
 
 /// The repositories and archives that a command names, and the folder that a clone gets.
@@ -102,21 +110,15 @@ fn fetched_names(command: &str, is_clone: bool) -> Vec<&str> {
 }
 
 /// `None` for a move within the present project.
-fn step_into(project: &Project, target: &str, cloned: &[&str]) -> Option<Step> {
+fn step_into(project: &Project, target: &str, cloned: &FxHashSet<&str>) -> Option<Step> {
     let is_telling = |it: &&str| !matches!(*it, "" | "." | ".." | "-") && !it.contains("build");
     let Some(folder) = target.rsplit(['/', '\\']).find(is_telling) else {
         return (target.starts_with(['.', '-']) && !target.contains("build")).then_some(Step::Back);
     };
-    let is_other = |folder: &str| {
-        folder.starts_with(char::is_alphabetic)
-            && (cloned.contains(&folder) || stem(folder) != folder)
-    };
-    let mut folders = target.split(['/', '\\']);
+    let is_clone = |it: &str| it.starts_with(char::is_alphabetic) && cloned.contains(it);
     Some(match () {
         () if is_own_name(project, stem(folder)) => Step::Home,
-        () if is_other(folder) || folders.any(|it| cloned.contains(&it) && is_other(it)) => {
-            Step::Away
-        }
+        () if stem(folder) != folder || target.split(['/', '\\']).any(is_clone) => Step::Away,
         () if project.sources.is_folder(&path::normalise(target)) => return None,
         () if is_sister_name(project, folder) => Step::Away,
         () => Step::Stray,

@@ -204,12 +204,14 @@ fn is_release(revision: &Word) -> bool {
 /// Whether a repository or package of that name is this project.
 pub fn is_own_name(project: &Project, name: &str) -> bool {
     let names = OWN_NAMES.get(project, &());
+    let letters = |name: &str| fold(name).replace('-', "");
+    let is_same = |own: &String| letters(own) == letters(name);
     let is_package = || project.sources.is_file(&format!("{name}/__init__.py"));
     let is_generic = is_among(
         name,
         "python src test tests tools scripts examples benchmarks build ci docs utils",
     );
-    !name.is_empty() && (names.contains(&fold(name)) || (!is_generic && is_package()))
+    !name.is_empty() && (names.iter().any(is_same) || (!is_generic && is_package()))
 }
 
 /// Whether a folder is named after a related project, whose flags look like this one's.

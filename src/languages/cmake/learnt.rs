@@ -28,6 +28,8 @@ pub struct Inventory {
     pub echoed_patterns: Vec<NamePattern>,
     /// The names that the code may look up before it has set them.
     pub inputs: FxHashSet<Arc<str>>,
+    /// Those whose cache entries it may see, also after it has unset or emptied them.
+    pub cache_lookups: FxHashSet<Arc<str>>,
     pub uses: FxHashMap<Arc<str>, Uses>,
     /// Names that are declared or read, and only partly known.
     pub patterns: Vec<NamePattern>,
@@ -158,7 +160,7 @@ impl Inventory {
             uses.as_switch |= more.as_switch;
             uses.as_text |= more.as_text;
         }
-        self.inputs.extend(other.inputs);
+        self.cache_lookups.extend(other.cache_lookups);
         self.patterns.extend(other.patterns);
         self.flag_uses.extend(other.flag_uses);
         self.files.extend(other.files);

@@ -38,6 +38,7 @@ pub struct Survey {
     /// The names that are printed, with one such place.
     echoes: IndexMap<Name, Span>,
     pub inputs: FxHashSet<Name>,
+    cache_lookups: FxHashSet<Name>,
     pub scans: Vec<Scan>,
 }
 
@@ -61,6 +62,7 @@ pub fn take(project: &Project, source: &str, top: &str, extra: &[String]) -> Inv
     let reference =
         |(name, span, declares): (Name, _, _)| Reference { name: name.text(), span, declares };
     inventory.references = survey.references.into_iter().map(reference).collect();
+    inventory.cache_lookups = survey.cache_lookups.iter().map(Name::text).collect();
     inventory.inputs = survey.inputs.iter().map(Name::text).collect();
     for (name, span) in survey.echoes.iter().filter(|(name, _)| !survey.names.contains(*name)) {
         inventory.names.insert(name.text(), *span);
@@ -240,6 +242,7 @@ impl Survey {
                         Piece::Text(_) if !is_condition => {}
                         Piece::Text(name) | Piece::Variable(name) if !parameters.contains(name) => {
                             self.inputs.extend(is_input(name).then(|| name.clone()));
+                            self.cache_lookups.insert(name.clone());
                             self.note_read(name, command.span);
                         }
                         _ => {}
@@ -253,6 +256,12 @@ impl Survey {
 
 /// What the commands tell a survey. In an evaluation these do nothing.
 impl Machine<'_> {
+    pub fn note_cache_lookup(&mut self, name: &Name) {
+        if let Some(survey) = &mut self.survey {
+            survey.cache_lookups.insert(name.clone());
+        }
+    }
+
     pub fn note_name(&mut self, name: &Name) {
         if let Some(survey) = &mut self.survey {
             survey.note_read(name, self.span);

@@ -212,7 +212,10 @@ impl<'a> Makefile<'a> {
         }
         way.process.callers.extend(targets.span());
         commands.iter().fold(vec![way], |ways, command| {
-            run_process(self.project, Dialect::Shell, command, ways)
+            // On Windows, make may hand its recipes to cmd.
+            let variable = pattern!("%[A-Z][A-Z_]+%");
+            let command = substitute(command, variable, |_, span| Some(Text::unknown(span)));
+            run_process(self.project, Dialect::Shell, &command, ways)
         })
     }
 }

@@ -94,6 +94,12 @@ pub fn call<Own: Library>(m4: &mut Expander<Own>, name: &Text, arguments: &[Text
                     .unwrap_or_default(),
             ),
         ),
+        "indir"
+            if let Some(body) =
+                m4.definitions.get(known(0)?).and_then(|all| all.last().cloned()) =>
+        {
+            Some(m4.substitute(&body, at(0), arguments.get(1..)?))
+        }
         "indir" => Some(concatenate([
             at(0).clone(),
             name.part("("),

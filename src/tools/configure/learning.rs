@@ -35,6 +35,8 @@ struct Reader<'a> {
     learnt: Learnt,
     included: FxHashSet<String>,
     required: FxHashSet<String>,
+    /// Variables that are named like an option's, and that the code sets before it reads them.
+    results: FxHashSet<String>,
     /// In the first argument of an installed macro, which says what it is about.
     is_in_subject: bool,
 }
@@ -57,9 +59,9 @@ static DEFINERS: Table<(), FxHashMap<String, Vec<String>>> = Table::new(|project
 pub fn learn(project: &Project, file: &str) -> Arc<Learnt> {
     static LEARNT: Table<str, Learnt> = Table::new(|project, file| {
         let folder = path::parent(file);
-        let (learnt, included, required, is_in_subject) = Default::default();
-        let mut m4 =
-            Expander::new(Reader { project, folder, learnt, included, required, is_in_subject });
+        let (learnt, included, required, results, is_in_subject) = Default::default();
+        let reader = Reader { project, folder, learnt, included, required, results, is_in_subject };
+        let mut m4 = Expander::new(reader);
         // These also hold the macros that m4 alone defines. One that aclocal wrote has none.
         let is_own = |file: &String| {
             project.sources.load(file).is_ok_and(|it| !it.text.contains("automatically by aclocal"))
@@ -118,11 +120,17 @@ fn include_definer(m4: &mut Expander<Reader>, name: &str) -> bool {
 
 impl Library for Reader<'_> {
     fn claims(m4: &mut Expander<Self>, word: &Text, place: Position) -> bool {
-        let Reader { learnt, is_in_subject, .. } = &mut m4.library;
+        let Reader { project, learnt, results, is_in_subject, .. } = &mut m4.library;
         let is_in_subject = *is_in_subject;
         let has_arguments = place.next == Some(b'(');
         if SWITCHES.has(word) {
+            if place.starts_line && place.next == Some(b'=') && !learnt.reads(word) {
+                results.extend(is_plain_assignment(project, word).then(|| word.to_string()));
+            }
             let read = word.span().filter(|_| place.next != Some(b'='));
+            let read = read.filter(|_| {
+                !results.contains(word.as_str()) || learnt.options.contains_key(word.as_str())
+            });
             learnt.readers.extend(read.map(|span| Reference {
                 name: word.as_str().into(),
                 span,
@@ -140,10 +148,7 @@ impl Library for Reader<'_> {
         // more often a variable.
         let is_alone = place.ends_line || place.next.is_none() && FAMILIES.has(word);
         let is_like_macro = (has_arguments || place.starts_line && is_alone && !is_in_subject)
-            && pattern!(
-                "^_?(?:[A-Z][A-Z0-9]*_[A-Z][A-Z0-9_]*|(?:A[CMX]|g[lt])_[A-Z][A-Za-z0-9_]*)$"
-            )
-            .is_match(word)
+            && pattern!("^_?(?:[A-Z][A-Z0-9]*|g[lt])_[A-Z][A-Za-z0-9_]*$").is_match(word)
             && !is_other_code(m4.library.project, word);
         is_like_macro
             || AUTOCONF_TABLE.other_macros.has(word) && place.next != Some(b'=')
@@ -206,14 +211,25 @@ impl Library for Reader<'_> {
     }
 }
 
+/// `name=${name:-yes}` only gives a default.
+fn is_plain_assignment(project: &Project, name: &Text) -> bool {
+    name.span().is_some_and(|span| {
+        let file = project.sources.get(span.file);
+        file.text[file.line_range_at(span.start as usize)].matches(name.as_str()).count() == 1
+    })
+}
+
 /// `NAME(…);` alone on a line is a test program's, `^NAME(a|b)` a regular expression's, and
 /// `Use NAME(s)` a message's.
 fn is_other_code(project: &Project, word: &Text) -> bool {
     word.span().is_some_and(|span| {
         let file = project.sources.get(span.file);
         let line = &file.text[file.line_range_at(span.start as usize)];
+        let start = file.line_range_at(span.start as usize).start;
+        let word_before =
+            pattern!("([A-Za-z]*[a-z]) $").captures(&file.text[start..span.start as usize]);
         pattern!(r"^\s+[A-Z_]+\(\s*(?:[A-Za-z_][^\[\]]*)?\);\s*$").is_match(line)
-            || pattern!(r"^\s*[A-Z][a-z]+ ").is_match(line)
+            || word_before.is_some_and(|it| !Names("then else do if elif while").has(&it[1]))
             || file.text[..span.start as usize].ends_with(['^', ')', '$', '|'])
     })
 }

@@ -257,7 +257,7 @@ impl<Own: Library> Expander<Own> {
         }
     }
 
-    fn substitute(&mut self, body: &Text, name: &Text, arguments: &[Text]) -> Text {
+    pub fn substitute(&mut self, body: &Text, name: &Text, arguments: &[Text]) -> Text {
         let (mut result, mut copied) = (Text::default(), 0);
         for at in memchr::memchr_iter(b'$', body.as_bytes()) {
             let digits = body[at + 1..].bytes().take_while(u8::is_ascii_digit).count();

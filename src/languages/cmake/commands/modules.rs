@@ -46,6 +46,10 @@ impl Machine<'_> {
 
     /// `name` is in lower case.
     pub fn run_module_command(&mut self, name: &str, words: &[Word]) -> Flow {
+        // Many take variables by their bare names.
+        if self.survey.is_some() {
+            words.iter().for_each(|word| self.note_cache_lookup(&word.name()));
+        }
         if !name.starts_with("check_") && name != "fetchcontent_declare" && !PASSIVE.contains(&name)
         {
             self.record(Graph::note_essential);

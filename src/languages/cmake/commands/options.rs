@@ -44,7 +44,8 @@ impl Machine<'_> {
         self.note_early_setting(name);
         let force = rest.len() > 3 && keyword(rest, rest.len() - 1) == "FORCE";
         // An unknown word after the help can only be `FORCE`, or nothing.
-        let may_force = !force && rest.len() > 3 && keyword(rest, rest.len() - 4) == "CACHE";
+        let may_force =
+            matches!(rest, [.., cache, _, _, last] if cache == "CACHE" && has_unknown(last));
         if may_force && let Some((_, sure)) = words.split_last() {
             self.set(sure, command);
             return self.write(Space::Cache, name.name(), Binding::unknown());

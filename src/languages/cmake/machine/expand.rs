@@ -266,9 +266,7 @@ impl Machine<'_> {
 
     pub fn read_cached(&mut self, name: &Name) -> Binding {
         self.note_read_for_summary(name);
-        if let Some(survey) = &mut self.survey {
-            survey.inputs.insert(name.clone());
-        }
+        self.note_cache_lookup(name);
         let is_known =
             self.store.get(Space::Cache, name).is_some() || !self.may_be_cached_elsewhere(name);
         let binding = self.store.get(Space::Cache, name).cloned().unwrap_or_default();

@@ -86,13 +86,12 @@ impl Machine<'_> {
 
     /// The value in force, with no use of it recorded.
     pub fn resolve(&mut self, name: &Name) -> Binding {
-        let Some(variable) = self.store.variable(name) else {
-            return self.resolve_cached(name, true);
+        let variable = match self.store.variable(name) {
+            Some(variable) if variable.is_defined() == Some(true) => return variable.clone(),
+            other => other.cloned(),
         };
-        if variable.is_defined() == Some(true) {
-            return variable.clone();
-        }
-        let variable = variable.clone();
+        self.note_cache_lookup(name);
+        let Some(variable) = variable else { return self.resolve_cached(name, true) };
         if self.survey.is_some() && is_default_location(&variable) {
             return Binding { may_be_unset: false, ..variable };
         }

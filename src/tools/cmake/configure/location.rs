@@ -123,7 +123,13 @@ pub fn locate<'a>(
 fn is_related(inventory: &Inventory, folder: Option<&str>, names: &[&str]) -> bool {
     let Some(own) = inventory.project_names.first() else { return false };
     let finds_it = |name: &&str| package_of(name) == Some(own) && !inventory.inputs.contains(*name);
-    folder.is_some_and(|folder| are_sisters(own, folder)) || names.iter().any(finds_it)
+    folder.is_some_and(|folder| are_sisters(own, folder))
+        || names.iter().any(finds_it)
+            && names
+                .iter()
+                .filter(|it| inventory.declarations.contains_key(**it) && !is_common(it))
+                .count()
+                < 2
 }
 
 fn package_of(name: &str) -> Option<&str> {

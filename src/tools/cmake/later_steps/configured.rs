@@ -241,7 +241,7 @@ impl Configured<'_> {
         });
         let fault = if flag.name.starts_with('-') {
             Fault::in_setting(Flaw::Ineffective, flag)
-                .because(format!("{chooser} builds `Debug` unless the build step has `--config`"))
+                .because(format!("{chooser} builds `Debug` in a build step that lacks `--config`"))
                 .with(Related::Build, invocation.program.span())
         } else {
             // A preset's build type serves other generators, so the step is the place to edit.

@@ -1,5 +1,7 @@
 //! Names that nothing reads: neither CMake, a `-C` script nor the project.
 
+use rustc_hash::FxHashSet;
+
 use super::builtins::{self, BUILD_TYPES, builtin_slip, is_builtin};
 use super::ownership::declared;
 use super::world::{Verdict, World};
@@ -8,9 +10,9 @@ use crate::model::{
     Fact, Fault, Flaw, Forced, Limit, Medium, Opener, Resolution, Severity, Slip, UnknownName,
     are_opposed, successor,
 };
-use crate::project::Project;
+use crate::project::{Project, Table};
 use crate::schema::cmake::VARIABLES;
-use crate::source::{has_unknown, pattern};
+use crate::source::{Span, has_unknown, pattern};
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 use crate::tools::cmake::faults::misplaced;
@@ -169,7 +171,7 @@ fn is_set_first(inventory: &Inventory, name: &str) -> bool {
     inventory.graph.is_some()
         && inventory.names.contains_key(name)
         && !inventory.declarations.contains_key(name)
-        && !inventory.inputs.contains(name)
+        && !inventory.cache_lookups.contains(name)
         && !inventory.echoed.contains(name)
         && !is_builtin(name)
 }
@@ -180,13 +182,17 @@ fn is_declared_by_page(
     setup: &Setup,
     Definition { name, .. }: &Definition,
 ) -> bool {
-    let page =
-        name.span().filter(|_| matches!(setup.context.medium, Medium::Docs | Medium::Mention));
-    page.is_some_and(|span| {
-        let text = &project.sources.get(span.file).text;
-        let mut declared = pattern!(r"(?i-u)\boption *\( *(\w+)").captures_iter(text);
-        declared.any(|it| &it[1] == name.as_str())
-    })
+    static DECLARED: Table<str, FxHashSet<String>> = Table::new(|project, page| {
+        let page = project.sources.load(page).ok();
+        let declaration = pattern!(r"(?i-u)\boption *\( *(\w+)");
+        let found = page.iter().flat_map(|page| declaration.captures_iter(&page.text));
+        found.map(|parts| parts[1].to_owned()).collect()
+    });
+    let is_declared = |span: Span| {
+        DECLARED.get(project, &project.sources.get(span.file).path).contains(name.as_str())
+    };
+    matches!(setup.context.medium, Medium::Docs | Medium::Mention)
+        && name.span().is_some_and(is_declared)
 }
 
 fn unknown_to_project(
