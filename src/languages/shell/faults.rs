@@ -4,7 +4,7 @@ use super::Shell;
 use crate::languages::texts::is_false_blank;
 use crate::languages::ways::{Way, names_build_program, too_deep};
 use crate::model::{Break, Fault, Invocation, Limit, Medium, Related, Slip, Step, Syntax};
-use crate::source::{Span, Text, has_unknown, path, printable};
+use crate::source::{Span, Text, has_unknown, path, pattern, printable};
 use crate::syntax::shell::{
     Cut, CutKind, Error, ErrorKind, Operation, Part, PartKind, Range, Simple,
 };
@@ -18,6 +18,10 @@ const TEMPLATE_SIGNS: [&str; 6] = ["{{", "{% ", "{%-", "<%", "%(", "%{"];
 /// A line that the shell runs by itself, although it belongs to the command before it.
 pub fn stray_line(word: &str, span: Span) -> Fault {
     lost(Break::NoContinuation, span, flag_of(word)).so("is run as a command of its own")
+}
+
+fn is_template(file: &str) -> bool {
+    ["template", ".tpl.", ".tmpl.", ".in."].iter().any(|sign| path::file_name(file).contains(sign))
 }
 
 fn lost(cause: Break, span: Span, flag: String) -> Fault {
@@ -47,11 +51,7 @@ impl Shell<'_> {
         let token = printable(self.source(&error.range));
         // A transcript is there to be read, and a template to be filled in.
         let is_transcript = text[error.command_start..].starts_with("$ ");
-        let is_template = self.script.path.as_deref().is_some_and(|path| {
-            ["template", ".tpl.", ".tmpl.", ".in."]
-                .iter()
-                .any(|sign| path::file_name(path).contains(sign))
-        });
+        let is_template = self.script.path.as_deref().is_some_and(is_template);
         if !names_build_program(self.project, text) || is_transcript || is_template {
             return way.push(Step::Opaque);
         }
@@ -102,6 +102,9 @@ impl Shell<'_> {
         for part in simple.words.iter().flat_map(|word| &word.parts) {
             self.first_element_only(part, way).into_iter().for_each(|fault| way.report(fault));
         }
+        for word in &simple.words {
+            self.lost_dollar(&word.range, way).into_iter().for_each(|fault| way.report(fault));
+        }
         let escaped_return = self.script.tree.escaped_returns.iter().find(|at| range.contains(at));
         if let Some(at) = escaped_return.filter(|_| self.script.path.is_some())
             && way.context.os != Some(crate::model::Os::Windows)
@@ -134,6 +137,22 @@ impl Shell<'_> {
         let flag = flag_of(rest.split(is_false_blank).next()?);
         let fault = Fault::new(Slip::Joined(program.to_owned(), blank), self.span(word), &flag);
         Some(fault.named(flag).so("no such program"))
+    }
+
+    /// `-DX={NAME}` in a script that is no template.
+    fn lost_dollar(self, word: &Range, way: &Way) -> Option<Fault> {
+        let file = self.script.path.as_deref().filter(|_| self.source(word).contains('{'))?;
+        let parts = pattern!(r#"(?-u)^-[\w:-]+="?(\{(\w+)\})"#).captures(self.source(word))?;
+        let (braces, name) = (parts.get(1)?, &parts[2]);
+        let is_variable = way.variable(name).is_some() || !name.contains(char::is_lowercase);
+        if !is_variable || !name.starts_with(char::is_alphabetic) || is_template(file) {
+            return None;
+        }
+        let place = word.start + braces.start()..word.start + braces.end();
+        let fault = Fault::new(Slip::Misread, self.span(&place), braces.as_str());
+        let fault = fault.named(flag_of(self.source(word))).tolerated();
+        let fault = fault.because("without a `$`, the shell passes it on as it stands");
+        Some(fault.meant(Some(format!("${{{name}}}")), self.script.text.slice(place).exact_span()))
     }
 
     /// `$array`, where the other elements are flags.

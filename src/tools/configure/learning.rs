@@ -263,9 +263,10 @@ fn call_installed(m4: &mut Expander<Reader>, name: &Text, arguments: &[Text]) ->
         });
         learnt.add(filled.into_owned(), span, Declaration::default());
     }
-    // A name with a leading underscore is a package's own helper.
+    // A name with a leading underscore is a package's own helper. Gnulib's defaults only set variables.
     let is_known = !name.starts_with(char::is_uppercase) && !Names("gl_* gt_*").has(name)
         || Names("AS_* AH_*").has(name)
+        || name.starts_with("gl_") && name.ends_with("_DEFAULTS")
         || table.core_macros.has(name)
         || table.other_macros.has(name);
     learnt.openers.extend((!is_known).then_some((Opener::Package, span)));
