@@ -129,7 +129,7 @@ fn strength(
         && mention.shape == Shape::Flag
         && !mention.is_prose
         && !mention.is_beside_tool
-        && (mention.value.is_none() || !page.is_for_tool && whole_page.own < 3);
+        && (mention.value.is_none() || !page.is_for_tool && own < 3);
     let is_likely = match (mention.shape, kinship) {
         _ if is_common_ground || is_macro => false,
         (Shape::Flag | Shape::Name, _) if is_in_style => true,

@@ -10,7 +10,7 @@ mod restructured;
 pub(super) use placeholders::{is_vague_name, is_vague_value};
 pub(super) use relevance::{
     builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
-    is_current_page,
+    is_current_page, names_others_script,
 };
 
 use std::sync::Arc;

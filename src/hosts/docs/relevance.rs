@@ -184,6 +184,15 @@ pub fn builds_other(project: &Project, sentence: &str) -> bool {
     names.any(|name| name.len() > 3 && names_other(project, name.as_str()))
 }
 
+/// Whether a sentence speaks of another project's build script, as "the FFTW configure flags" does.
+pub fn names_others_script(project: &Project, sentence: &str) -> bool {
+    let owned = pattern!(r"(?-u)\bthe +([\w+-]{4,}) +`*(\w+)|([\w+-]{4,})'s +`*(\w+)");
+    owned.captures_iter(sentence).any(|parts| {
+        let (_, [owner, program]) = parts.extract();
+        project.tools.of_program(program).is_some() && names_other(project, owner)
+    })
+}
+
 /// Whether a title is about what the project needs, or about building something else.
 pub fn is_about_others(project: &Project, title: &str) -> bool {
     let built = pattern!(r"(?-u)\b(?i:build|compil|install)(?:e|ing)? +[`*]*(\w[\w+-]{2,})( \w+)?");

@@ -10,6 +10,7 @@ use super::modules::Modules;
 use super::trail::Trail;
 use crate::hosts::docs::{
     builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
+    names_others_script,
 };
 use crate::model::{Mention, Shape, Tool, Whereabouts};
 use crate::project::Project;
@@ -233,7 +234,8 @@ impl Layout<'_> {
     fn is_for_other_project(&self, project: &Project, mention: &Mention) -> bool {
         mention.is_prose
             && (builds_other(project, self.sentence_before(mention))
-                || builds_other(project, self.introduction(mention)))
+                || builds_other(project, self.introduction(mention))
+                || names_others_script(project, self.sentence(mention)))
     }
 
     /// The line with a colon that leads up to a block or a list.

@@ -157,6 +157,17 @@ fn git(call: Call, way: &mut Way) {
     let Some((subcommand, words)) = words.split_first() else { return };
     match subcommand.as_str() {
         "clone" if !global.has("-C") => clone(call, &Options::anywhere(words, CLONE_VALUED), way),
+        // After `git init`, this is a clone by hand.
+        "remote"
+            if let [add, origin, address] = words
+                && [add.as_str(), origin] == ["add", "origin"]
+                && !global.has("-C") =>
+        {
+            let name = repository_name(address);
+            if !has_unknown(name) && !is_own_name(call.project, name) {
+                way.mount(".", None);
+            }
+        }
         "clean" => way.remove_path("."),
         "checkout" | "switch" if !global.has("-C") => check_out(words, way),
         "apply" | "lfs" | "clone" => way.push(Step::Opaque),
@@ -169,8 +180,7 @@ fn git(call: Call, way: &mut Way) {
 
 fn clone(call: Call, options: &Options, way: &mut Way) {
     let Some(address) = options.operands.first() else { return };
-    let name = address.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
-    let name = name.strip_suffix(".git").unwrap_or(name);
+    let name = repository_name(address);
     let folder = options.operands.get(1).map_or(name, |folder| folder.as_str());
     let is_own = is_own_name(call.project, name) && !options.values("-b --branch").any(is_release);
     way.machine.has_other_projects |= !is_own;
@@ -178,6 +188,11 @@ fn clone(call: Call, options: &Options, way: &mut Way) {
         way.change_directory("/UNKNOWN_FOLDER");
     }
     way.mount(folder, is_own.then(TreePath::root));
+}
+
+fn repository_name(address: &str) -> &str {
+    let name = address.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
+    name.strip_suffix(".git").unwrap_or(name)
 }
 
 /// A checkout of the project that is moved to a release no longer shows the tree.
