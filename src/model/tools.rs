@@ -34,7 +34,8 @@ impl Tools {
 
     /// Whether a text is a script that a tool wrote.
     pub fn have_written(&self, text: &str) -> bool {
-        let head = &text[..text.floor_char_boundary(512)];
+        // A project may put some code of its own before it.
+        let head = &text[..text.floor_char_boundary(8 << 10)];
         self.iter().filter_map(|tool| tool.script_header).any(|header| head.contains(header))
     }
 

@@ -136,7 +136,7 @@ pub fn is_vague_name(tools: &Tools, name: &str) -> bool {
     name.contains(['*', '|', '…'])
         || name.contains("...")
         || Names(
-            "*_flag *_option *_option_name *_feature *_feature_name *_dependency *_component *_x",
+            "arg *-flags *_flag *_option *_option_name *_feature *_feature_name *_dependency *_component *_x",
         )
         .has(&bare)
         || parts.clone().all(|part| {

@@ -176,6 +176,7 @@ fn run_with(
         languages: build.languages,
         required_packages: build.required_packages,
         has_ended,
+        has_left_survey: machine.slicing.has_left_survey,
         openings: machine.world.openings,
         lost_includes: machine.world.lost_includes,
         exhausted: exhausted.or(machine.budget.met_limit),

@@ -71,6 +71,8 @@ pub struct Outcome {
     pub has_read_build_folder: bool,
     /// The run comes to the end of the project.
     pub has_ended: bool,
+    /// It has run a file that the inventory lacks.
+    pub has_left_survey: bool,
     /// Why this run may read names that the inventory does not list.
     pub openings: IndexSet<Opening>,
     /// The `include` and `add_subdirectory` commands that could not be followed.

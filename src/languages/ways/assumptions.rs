@@ -233,6 +233,30 @@ impl Way {
         }
     }
 
+    /// What a child process has assumed about the defaults that it got from `outer` and withdrew.
+    pub(super) fn doubts_on_defaults(&self, outer: &Self) -> Vec<Rc<Assumption>> {
+        let is_withdrawn = |it: &&Rc<Assumption>| {
+            let now = || {
+                self.process
+                    .variables
+                    .get(&*it.subject)
+                    .filter(|it| !it.is_default)?
+                    .elements
+                    .first()
+            };
+            outer.default_of(&it.subject).is_some_and(|default| {
+                now().is_some_and(|now| now.known().is_none() && now.span() == default.span())
+            })
+        };
+        self.choices.assumptions.iter().filter(is_withdrawn).cloned().collect()
+    }
+
+    pub(super) fn take_over_doubts(&mut self, doubts: Vec<Rc<Assumption>>) {
+        doubts.iter().for_each(|it| self.forget_assumptions_on(&it.subject));
+        self.assume_all(doubts.iter().cloned());
+        doubts.iter().for_each(|it| self.withdraw_default(&it.subject));
+    }
+
     pub fn forget_assumptions_on_arguments(&mut self) {
         self.choices.assumptions.retain(|assumption| !assumption.is_about_arguments());
     }

@@ -161,7 +161,9 @@ impl Way {
             if way.flow == Flow::Failed && !way.is_retired {
                 (way.flow, way.status) = (Flow::Running, Status::Aborted);
             }
+            let doubts = way.doubts_on_defaults(&self);
             way.resume(&self);
+            way.take_over_doubts(doubts);
         }
         merge(ways)
     }

@@ -10,8 +10,8 @@ use crate::languages::cmake::name::Name;
 use crate::languages::cmake::survey::Survey;
 use crate::languages::cmake::{NamePattern, Package, Reach, text};
 use crate::model::{Opener, Presence};
-use crate::schema::cmake::MODULES;
-use crate::source::{AbsolutePath, UNKNOWN, has_unknown, path};
+use crate::schema::cmake::{MODULES, OUTSIDE};
+use crate::source::{AbsolutePath, UNKNOWN, has_unknown, path, wildcards};
 
 const PACKAGE_NAME: &str = LIST_VARIABLES[2];
 /// The start of the undocumented modules that projects include.
@@ -64,6 +64,14 @@ impl Machine<'_> {
                 let folder = folder.trim_start_matches(text::OPTIONAL);
                 candidates.extend(self.candidates(&format!("{folder}/{name}.cmake")));
             }
+        }
+        // A prefix that only a parent project sets is empty as a rule.
+        if self.survey.is_some()
+            && let Some(rest) =
+                name.strip_prefix(UNKNOWN).filter(|it| it.starts_with(char::is_alphabetic))
+        {
+            let plain = self.in_current_folder(rest);
+            candidates.extend(self.tree_file(&plain));
         }
         let namesake = if candidates.is_empty() { self.only_module_named(name) } else { None };
         let is_new = |file: &&String| self.survey.as_mut().is_some_and(|it| it.is_new_file(file));
@@ -307,8 +315,16 @@ impl Machine<'_> {
         if module.is_none() && (config_only || !MODULES.contains_key(&format!("Find{name}"))) {
             self.world.has_unread_package = true;
             self.survey_package_file(name);
-            // A package that comes before `project` is the build system itself.
-            if !self.build.has_project && self.script.is_none() {
+            // A package that comes before `project`, or is named after CMake, is the build system itself.
+            let is_listed = || {
+                OUTSIDE
+                    .packages
+                    .iter()
+                    .flat_map(|it| &it.names)
+                    .any(|it| wildcards::matches(it, name))
+            };
+            let is_framework = name.to_ascii_lowercase().contains("cmake") && !is_listed();
+            if (!self.build.has_project || is_framework) && self.script.is_none() {
                 self.run_foreign(Foreign::Anything, Opener::UnreadModule);
             }
         }

@@ -35,7 +35,8 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
     let pin = setup.context.versions.of(CMAKE);
     let named =
         setup.cache.fresh().filter(|definition| definition.name.as_str() == "CMAKE_GENERATOR");
-    let mut facts: Vec<_> = named.filter_map(|definition| check_name(definition, pin)).collect();
+    let mut facts: Vec<_> =
+        named.filter_map(|definition| check_name(definition, pin, setup.context.medium)).collect();
     let chosen = setup.cache.get("CMAKE_GENERATOR");
     let Some((chosen, generator)) =
         chosen.and_then(|it| Some((&it.flag, generator_named(&it.value)?)))
@@ -86,7 +87,7 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
     facts
 }
 
-fn check_name(definition: &Definition, pin: Option<&Pin>) -> Option<Fact> {
+fn check_name(definition: &Definition, pin: Option<&Pin>, medium: Medium) -> Option<Fact> {
     let (flag, name) =
         (&definition.flag, definition.value.known().filter(|name| !name.is_empty())?);
     let Some(generator) = generator_named(name) else {
@@ -121,8 +122,12 @@ fn check_name(definition: &Definition, pin: Option<&Pin>) -> Option<Fact> {
         }
         _ => return None,
     };
-    let severity =
-        if matches!(flaw, Flaw::Deprecated(_)) { Severity::Warning } else { Severity::Error };
+    let severity = match flaw {
+        // The page is about that IDE, which no other generator serves.
+        Flaw::Deprecated(_) if medium == Medium::Docs && name.contains(" - ") => Severity::Note,
+        Flaw::Deprecated(_) => Severity::Warning,
+        _ => Severity::Error,
+    };
     let remedy = name
         .split_once(" - ")
         .map_or("choose another generator or another CMake".to_owned(), |(_, plain)| {

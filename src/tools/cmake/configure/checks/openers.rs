@@ -153,7 +153,13 @@ pub fn reaches(outcome: &Outcome, opening: &Opening) -> bool {
         }
         _ => true,
     };
-    !outcome.has_ended || opening.kind == Opener::Limit || outcome.openings.iter().any(is_same)
+    // The survey lost its way at some opening, and what lies behind that is not in the inventory.
+    let may_be_behind = outcome.has_left_survey
+        && matches!(opening.kind, Opener::UnreadCode | Opener::UnreadModule);
+    !outcome.has_ended
+        || may_be_behind
+        || opening.kind == Opener::Limit
+        || outcome.openings.iter().any(is_same)
 }
 
 fn words(list: &str) -> impl Iterator<Item = &str> {
