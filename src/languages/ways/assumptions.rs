@@ -235,18 +235,11 @@ impl Way {
 
     /// What a child process has assumed about the defaults that it got from `outer` and withdrew.
     pub(super) fn doubts_on_defaults(&self, outer: &Self) -> Vec<Rc<Assumption>> {
-        let is_withdrawn = |it: &&Rc<Assumption>| {
-            let now = || {
-                self.process
-                    .variables
-                    .get(&*it.subject)
-                    .filter(|it| !it.is_default)?
-                    .elements
-                    .first()
-            };
-            outer.default_of(&it.subject).is_some_and(|default| {
-                now().is_some_and(|now| now.known().is_none() && now.span() == default.span())
-            })
+        let is_withdrawn = |assumption: &&Rc<Assumption>| {
+            let Some(default) = outer.default_of(&assumption.subject) else { return false };
+            let variable = self.process.variables.get(&assumption.subject);
+            let now = variable.filter(|it| !it.is_default).and_then(|it| it.elements.first());
+            now.is_some_and(|now| now.known().is_none() && now.span() == default.span())
         };
         self.choices.assumptions.iter().filter(is_withdrawn).cloned().collect()
     }
