@@ -198,7 +198,8 @@ impl<'a> Shell<'a> {
             || matches!(program, Some("[" | "test" | "command"))
     }
 
-    /// Whether the commands after one end the script if it succeeded.
+    /// Whether the commands after one end the script if it succeeded, or its status is all that
+    /// the script keeps of it.
     pub(super) fn checks_for_failure(self, command: &Command, later: &[Command]) -> bool {
         const FURTHEST: usize = 4;
         // `command || status=$?`, or `status=$?` next.
@@ -209,7 +210,8 @@ impl<'a> Shell<'a> {
         match saver.and_then(|saver| self.source(&saver.range).strip_suffix("=$?")) {
             Some(name) => {
                 let name = name.trim_start_matches("local ");
-                later.iter().take(FURTHEST).any(|next| self.fails_if_zero(name, next))
+                self.source(&command.range).ends_with("/dev/null 2>&1")
+                    || later.iter().take(FURTHEST).any(|next| self.fails_if_zero(name, next))
             }
             None => later.first().is_some_and(|next| self.fails_if_zero("?", next)),
         }

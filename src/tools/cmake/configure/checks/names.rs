@@ -88,27 +88,7 @@ pub fn check(
             meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
         });
     }
-    if let Some(learnt) = learnt {
-        let typed = setup.cache.in_force().enumerate().filter(|(entry, definition)| {
-            definition.flag.is_users()
-                && is_set_first(&learnt.inventory, &definition.name)
-                && learnt.outcome.overrides.iter().all(|it| it.entry != *entry)
-        });
-        for (_, Definition { name, flag, .. }) in typed {
-            let world = world.get_or_insert_with(|| World::new(project, setup, learnt));
-            if matches!(world.judge(name), Verdict::Unread(_)) {
-                facts.push(Fact::Forced(Forced {
-                    flag: flag.clone(),
-                    reason:
-                        "it is no option, and the project reads only the value that it sets itself"
-                            .to_owned(),
-                    remedy: Some("set the option that decides it"),
-                    because: Vec::new(),
-                    span: learnt.inventory.names.get(name.as_str()).copied(),
-                }));
-            }
-        }
-    }
+    facts.extend(learnt.iter().flat_map(|learnt| inner_variables(project, setup, learnt)));
     let is_lost =
         |name: &str| (is_read(name) || is_builtin(name)) && setup.cache.get(name).is_none();
     let plain = setup.plain_sets.iter().filter(|flag| is_lost(&flag.name));
@@ -164,6 +144,27 @@ fn uses(inventory: &Inventory, definition: &Definition) -> bool {
     }
     let is_text = !is_true(value) && !is_false(value) && !has_unknown(value);
     is_text && inventory.echoed_patterns.iter().any(|pattern| pattern.matches(name))
+}
+
+/// The flags for variables that the project keeps for itself. The evaluation tells more of those
+/// whose values it has seen replaced.
+fn inner_variables(project: &Project, setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
+    let Learnt { inventory, outcome } = learnt;
+    let is_idle = |(entry, Definition { name, flag, .. }): &(usize, &Definition)| {
+        flag.is_users()
+            && is_set_first(inventory, name)
+            && outcome.overrides.iter().all(|it| it.entry != *entry)
+            && matches!(World::new(project, setup, learnt).judge(name), Verdict::Unread(_))
+    };
+    let reason = "it is no option, and the project reads only the value that it sets itself";
+    let forced = |(_, definition): (usize, &Definition)| Forced {
+        flag: definition.flag.clone(),
+        reason: reason.to_owned(),
+        remedy: Some("set the option that decides it"),
+        because: Vec::new(),
+        span: inventory.names.get(definition.name.as_str()).copied(),
+    };
+    setup.cache.in_force().enumerate().filter(is_idle).map(forced).map(Fact::Forced).collect()
 }
 
 /// Whether a name is a plain variable of the project's code, which no way reads before it is set.
