@@ -64,6 +64,11 @@ pub fn are_sisters(one: &str, other: &str) -> bool {
     shared > 0 && one.len() != other.len() && one[..shared] == other[..shared]
 }
 
+/// The package that a name such as `Wren_DIR` tells where to find.
+pub fn package_of(name: &str) -> Option<&str> {
+    name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"))
+}
+
 /// Two names without the last words that both have.
 fn without_shared_end<'a, 'b>(one: &'a str, other: &'b str) -> (&'a str, &'b str) {
     match (one.rsplit_once('_'), other.rsplit_once('_')) {

@@ -189,10 +189,10 @@ fn strength(
         || is_at_home_by_name(page, mention, kinship, group);
     // A tool that has a sign for its calls has weighed the company of a command itself.
     // A project that builds on this one takes its options too, beside those with a prefix of its own.
-    let has_other_prefix =
-        kinship == Kinship::Stranger && look.is_distinct() && has_prefix(&mention.name);
-    let is_evident =
-        is_surrounded && !has_other_prefix && !mention.is_doubtful() && !mention.is_in_call;
+    let is_evident = is_surrounded
+        && !has_other_prefix(page, mention, kinship)
+        && !mention.is_doubtful()
+        && !mention.is_in_call;
     is_likely.then_some(if is_evident { Strength::Evident } else { Strength::Likely })
 }
 
@@ -229,17 +229,19 @@ fn is_advice(
 fn is_at_home_by_name(page: &Page, mention: &Mention, kinship: Kinship, group: Company) -> bool {
     let look = &page.tool.look;
     let is_for_tool = mention.is_in_call || mention.is_beside_tool;
-    let has_other_prefix = kinship == Kinship::Stranger
-        && look.is_distinct()
-        && has_prefix(&mention.name)
-        && mention.name.contains(char::is_uppercase);
+    let is_others =
+        has_other_prefix(page, mention, kinship) && mention.name.contains(char::is_uppercase);
     mention.whereabouts == Whereabouts::Home
         && mention.shape == Shape::Flag
         && is_for_tool
-        && !has_other_prefix
+        && !is_others
         && (mention.value.is_some() || !look.needs_value)
         && (kinship != Kinship::Common || mention.is_switch(page.tool))
         && group.strangers <= group.own + group.akin + 2
+}
+
+fn has_other_prefix(page: &Page, mention: &Mention, kinship: Kinship) -> bool {
+    kinship == Kinship::Stranger && page.tool.look.is_distinct() && has_prefix(&mention.name)
 }
 
 impl Company {

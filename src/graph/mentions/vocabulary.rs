@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    Mention, OptionSpec, OptionType, Tool, family, may_be_within, successor, variant,
+    Mention, OptionSpec, OptionType, Tool, family, may_be_within, package_of, successor, variant,
 };
 use crate::project::{Project, Table};
 use crate::schema::mentions::SIGNS;
@@ -100,8 +100,7 @@ impl Vocabulary {
 
     /// Whether the name tells another project where this one is installed.
     pub fn is_found_by(&self, name: &str) -> bool {
-        let package = name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"));
-        package.is_some_and(|it| self.prefixes.contains(&it.to_ascii_lowercase()))
+        package_of(name).is_some_and(|it| self.prefixes.contains(&it.to_ascii_lowercase()))
     }
 
     pub fn has_retired(&self, name: &str) -> bool {

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use crate::hosts::programs::{PROGRAMS, is_own_name};
 use crate::languages::script;
 use crate::languages::ways::{self, Dialect, Way};
-use crate::model::{Flaw, Job, Medium, Step, Tools};
+use crate::model::{Flaw, Job, Medium, Step, Tools, package_of};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, path, pattern};
 use folders::Folders;
@@ -245,9 +245,8 @@ impl Reader<'_> {
 fn is_fair_in_docs(project: &Project, step: &Step) -> bool {
     let finds_this_project = |word: &Text| {
         let name = word.trim_start_matches("-D").split(['=', ':']).next().unwrap_or_default();
-        let package = name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"));
         let mut folders = word.split(['=', '/', '\\', ';']).skip(1);
-        package.is_some_and(|package| is_own_name(project, package))
+        package_of(name).is_some_and(|package| is_own_name(project, package))
             || name.ends_with("_PREFIX_PATH") && folders.any(|it| is_own_name(project, it))
     };
     match step {

@@ -56,16 +56,17 @@ pub fn pages(project: &Project, path: &str) -> Vec<Page> {
         let file = has_project.then(|| project.sources.load(path).ok())??;
         let found = flags::find(project.tools, tool, kind, &file);
         let groups = layout::groups(project, tool, kind, &file, found);
-        let is_own_recipe = !groups.is_empty() && is_own_recipe(project, &file);
+        if groups.is_empty() {
+            return None;
+        }
+        let is_own_recipe = is_own_recipe(project, &file);
         let is_main_manual = SIGNS.files.manuals.has(name)
             && (!path.contains('/') || path.to_ascii_lowercase().starts_with("doc"));
         let is_for_tool = is_own_recipe
             || groups.iter().flatten().any(|it| it.is_switch(tool) || it.is_in_call)
             || tool.is_named_in(path)
             || tool.is_named_in(text);
-        let page =
-            Page { tool, projects, heirs, is_own_recipe, is_main_manual, is_for_tool, groups };
-        (!page.groups.is_empty()).then_some(page)
+        Some(Page { tool, projects, heirs, is_own_recipe, is_main_manual, is_for_tool, groups })
     };
     tools.into_iter().filter_map(page).collect()
 }

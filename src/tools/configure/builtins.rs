@@ -26,6 +26,7 @@ pub const UNPREFIXED: [&str; 10] = [
 pub fn call<Own: Library>(m4: &mut Expander<Own>, name: &Text, arguments: &[Text]) -> Option<Text> {
     let nothing = name.part("");
     let at = |index: usize| arguments.get(index).unwrap_or(&nothing);
+    let from = |index: usize| arguments.get(index..).unwrap_or_default();
     let known = |index: usize| at(index).known();
     let changed = |text: String| Some(at(0).part(&text));
     let either = |condition: bool| Some(at(if condition { 1 } else { 2 }).clone());
@@ -84,16 +85,9 @@ pub fn call<Own: Library>(m4: &mut Expander<Own>, name: &Text, arguments: &[Text
             Some(chosen.next().and_then(<[Text]>::last).unwrap_or(&nothing).clone())
         }
         "shift" => Some(m4.listed(arguments.get(1..)?)),
-        "shift2" | "shift3" => Some(
-            m4.listed(arguments.get(if name.ends_with('2') { 2 } else { 3 }..).unwrap_or_default()),
-        ),
-        "shiftn" => Some(
-            m4.listed(
-                arguments
-                    .get(known(0)?.trim().parse::<usize>().ok()?.checked_add(1)?..)
-                    .unwrap_or_default(),
-            ),
-        ),
+        "shift2" => Some(m4.listed(from(2))),
+        "shift3" => Some(m4.listed(from(3))),
+        "shiftn" => Some(m4.listed(from(known(0)?.trim().parse::<usize>().ok()?.checked_add(1)?))),
         "indir"
             if let Some(body) =
                 m4.definitions.get(known(0)?).and_then(|all| all.last().cloned()) =>

@@ -224,8 +224,8 @@ fn is_plain_assignment(project: &Project, name: &Text) -> bool {
 fn is_other_code(project: &Project, word: &Text) -> bool {
     word.span().is_some_and(|span| {
         let file = project.sources.get(span.file);
-        let line = &file.text[file.line_range_at(span.start as usize)];
-        let start = file.line_range_at(span.start as usize).start;
+        let range = file.line_range_at(span.start as usize);
+        let (start, line) = (range.start, &file.text[range]);
         let word_before =
             pattern!("([A-Za-z]*[a-z]) $").captures(&file.text[start..span.start as usize]);
         pattern!(r"^\s+[A-Z_]+\(\s*(?:[A-Za-z_][^\[\]]*)?\);\s*$").is_match(line)

@@ -3,7 +3,7 @@
 use super::checks::{affinity, is_common};
 use super::history;
 use crate::languages::cmake::{Inventory, NamePattern, Subject};
-use crate::model::{Context, Medium, Place, Word, are_sisters};
+use crate::model::{Context, Medium, Place, Word, are_sisters, package_of};
 use crate::project::Project;
 use crate::source::{AbsolutePath, MARKERS, Stance, TreePath, path};
 use crate::syntax::cmake::is_top_list;
@@ -130,10 +130,6 @@ fn is_related(inventory: &Inventory, folder: Option<&str>, names: &[&str]) -> bo
                 .filter(|it| inventory.declarations.contains_key(**it) && !is_common(it))
                 .count()
                 < 2
-}
-
-fn package_of(name: &str) -> Option<&str> {
-    name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"))
 }
 
 /// Whether the names show that a command is this project's, wherever its folders seem to lead: as

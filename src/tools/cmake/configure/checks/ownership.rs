@@ -37,33 +37,37 @@ pub fn switches(inventory: &Inventory) -> Vec<&str> {
 
 /// Whether so many flags are the project's options that the command can be for no other project.
 pub fn is_evidently_meant(setup: &Setup, inventory: &Inventory) -> bool {
-    let names = setup.cache.fresh().map(|definition| definition.name.as_str());
-    let names = names.filter(|name| !builtins::is_common(name) && !is_package_hint(name));
     let (own, other): (Vec<_>, Vec<_>) =
-        names.partition(|name| inventory.declarations.contains_key(*name));
+        telling_names(setup).partition(|name| inventory.declarations.contains_key(*name));
     own.len() >= 3 && own.len() >= 3 * other.len()
         || own.len() >= 2 && other.len() == 1 && !setup.context.has_other_projects()
 }
 
-/// Whether the names belie the guess that led to the project: most of a page's are strange to it, or the only
-/// telling ones bear another project's name.
+/// Whether the names belie the guess that led to the project: most of a page's are strange to it,
+/// or the only telling ones bear another project's name.
 pub fn is_belied(setup: &Setup, inventory: &Inventory) -> bool {
-    let names = setup.cache.fresh().map(|definition| definition.name.as_str());
-    let names = names.filter(|name| !builtins::is_common(name) && !is_package_hint(name));
+    if !setup.context.directory_is_guess && !setup.is_adopted {
+        return false;
+    }
     let is_akin = |name: &&str| {
         inventory.knows(name)
             || has_own_prefix(inventory, name)
             || renamed(inventory, name).is_some()
     };
-    let (own, strange): (Vec<_>, Vec<_>) = names.partition(is_akin);
+    let (own, strange): (Vec<_>, Vec<_>) = telling_names(setup).partition(is_akin);
     let names_other = |name: &&str| {
         let verb_follows = name.split_once('_').is_some_and(|(_, it)| Switch::named(it).is_some());
         verb_follows && Switch::named(name).is_none()
     };
     // An old script may well hold more dead flags than living ones.
-    (setup.context.directory_is_guess || setup.is_adopted)
-        && (setup.context.medium == Medium::Docs && strange.len() > own.len()
-            || own.is_empty() && strange.len() > 1 && strange.iter().any(names_other))
+    setup.context.medium == Medium::Docs && strange.len() > own.len()
+        || own.is_empty() && strange.len() > 1 && strange.iter().any(names_other)
+}
+
+/// The command's names, but for those that any project may be given.
+fn telling_names(setup: &Setup) -> impl Iterator<Item = &str> {
+    let names = setup.cache.fresh().map(|definition| definition.name.as_str());
+    names.filter(|name| !builtins::is_common(name) && !is_package_hint(name))
 }
 
 /// Whether the name starts as the project's own options do.

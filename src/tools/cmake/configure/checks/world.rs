@@ -49,6 +49,7 @@ pub struct World<'a> {
     /// As if the run reached every opening. Only what is unknown in it depends on the run.
     anywhere: OnceCell<Arc<Unseen>>,
     unseen: OnceCell<Arc<Unseen>>,
+    is_belied: OnceCell<bool>,
 }
 
 pub enum Verdict {
@@ -64,8 +65,8 @@ impl<'a> World<'a> {
         let (inventory, outcome) = (&*learnt.inventory, &*learnt.outcome);
         let derived = DERIVED.get(project, &inventory.subject);
         let guesses = GUESSES.get(project, &inventory.subject);
-        let (anywhere, unseen) = Default::default();
-        Self { project, setup, inventory, outcome, derived, guesses, anywhere, unseen }
+        let (anywhere, unseen, is_belied) = Default::default();
+        Self { project, setup, inventory, outcome, derived, guesses, anywhere, unseen, is_belied }
     }
 
     fn anywhere(&self) -> &Unseen {
@@ -117,7 +118,8 @@ impl<'a> World<'a> {
     }
 
     fn may_be_for_others(&self) -> bool {
-        self.setup.context.shared_with_other_projects || is_belied(self.setup, self.inventory)
+        self.setup.context.shared_with_other_projects
+            || *self.is_belied.get_or_init(|| is_belied(self.setup, self.inventory))
     }
 
     /// Whether a module or package that the project uses is known to read a name.
