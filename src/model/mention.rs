@@ -38,7 +38,9 @@ pub struct Mention {
     pub is_prose: bool,
     /// The text that leads up to it, or its sentence, names the tool.
     pub is_beside_tool: bool,
-    /// It follows the tool's program, or what a recipe has in its place.
+    /// It follows the tool's program.
+    pub is_in_command: bool,
+    /// It follows what the signs call a call of the tool, as a recipe has in place of the program.
     pub is_in_call: bool,
     pub whereabouts: Whereabouts,
 }

@@ -24,7 +24,8 @@ const IGNORED: &str = "(ignored|not used|unused|no effect|no impact)";
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
     let end = r"( ?[-:.!,;()*\]]|$| in | since| use| and )";
     let rest = format!(r"( (option|flag|alias|name|spelling)\b|( {KIND})?{end})");
-    compile(&format!(r"(^\**|[.:(\[] ?)deprecated{rest}|this {KIND} {VERB} {}", deprecated()))
+    let sentence = format!("this {KIND} {VERB} ({}|{IGNORED}( and |\\.|$))", deprecated());
+    compile(&format!(r"(^\**|[.:(\[] ?)(deprecated|obsolete){rest}|{sentence}"))
 });
 
 /// Whether a message calls a flag deprecated. It need not name one that `is_sole_cause` of it.
@@ -38,7 +39,7 @@ pub fn help_deprecates(help: &str, has_choices: bool) -> bool {
     /// A longer text describes several things, such as each key of a list.
     const LONGEST: usize = 240;
     let help = help.to_lowercase();
-    if !help.contains("deprecated") {
+    if !has_any(&help, &["deprecated", "obsolete", "will be removed"]) {
         return false;
     }
     let help = single_spaced(&help);

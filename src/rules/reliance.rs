@@ -15,7 +15,7 @@ pub struct Reliance(FxHashSet<(Work, Span)>);
 
 #[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Work {
-    /// It comes from a variable or is a compiler's flag, and nothing overrides it.
+    /// It is on a command line, comes from a variable or is a compiler's flag, and nothing overrides it.
     Wins,
     /// It is on a command line that has no second copy of it.
     StandsAlone,
@@ -72,7 +72,12 @@ impl Reliance {
             let Some(last) = state.settings.last() else { continue };
             let declared = state.spec.declared.and(last.flag.span());
             self.0.extend(declared.map(|span| (Work::IsDeclared(last.flag.name.clone()), span)));
-            let shared = last.flag.origin.as_ref().filter(|origin| origin.hops().next().is_some());
+            // What a driver's flag comes to is decided in the command that it runs.
+            let is_default = is_whole
+                && last.layer.kind == LayerKind::CommandLine
+                && !command.invocation.tool.is_driver();
+            let shared = last.flag.origin.as_ref();
+            let shared = shared.filter(|origin| is_default || origin.hops().next().is_some());
             self.0.extend(shared.map(|origin| (Work::Wins, origin.span)));
             let is_undone =
                 |fact: &Fact| matches!(fact, Fact::Forced(forced) if forced.flag == last.flag);

@@ -33,9 +33,10 @@ pub(super) fn word(fault: &Fault, syntax: &Syntax) -> Wording {
     let subject = &fault.subject;
     let (message, help) = match syntax {
         Syntax::Unparsed => (subject.clone(), "correct it: nothing from here on is read"),
-        Syntax::UnclosedQuote => {
-            (format!("the quote in `{subject}` is never closed"), "add the closing quote")
-        }
+        Syntax::UnclosedQuote => (
+            format!("the quote in `{subject}` is never closed"),
+            "add the quote that this command lacks, or remove the one too many",
+        ),
         Syntax::Invalid(role) => {
             (format!("the {role} {} is not valid", subject_of(fault)), "correct it")
         }

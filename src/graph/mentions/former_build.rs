@@ -1,6 +1,6 @@
 //! A manual's flags for a configure script that the project has replaced by another build.
 
-use super::evidence::Strength;
+use super::case::Strength;
 use super::vocabulary::Vocabulary;
 use super::{ResolvedMention, command, word};
 use crate::model::{Fact, Mention, Page, Resolution, Severity, Tool, UnknownName, Whereabouts};
@@ -9,7 +9,7 @@ use crate::schema::mentions::SIGNS;
 use crate::source::{Flag, Stance, pattern};
 
 /// Texts also tell how to configure dependencies. So no sources may be fetched near the call, and
-/// each of its flags must live on as an option of the new build.
+/// on a side page each of its flags must live on as an option of the new build.
 pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
     let mut all = Vec::new();
     for (heir, file) in &page.heirs {
@@ -23,7 +23,9 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
                     Whereabouts::Doubtful | Whereabouts::Away => false,
                 };
                 (is_ours && (mention.is_beside_tool || mention.is_in_call)).then_some(())?;
-                let successor = vocabulary.successor(&mention.name)?;
+                let successor = vocabulary.successor(&mention.name);
+                let is_at_home = page.is_main_manual || mention.whereabouts == Whereabouts::Home;
+                (successor.is_some() || is_at_home).then_some(())?;
                 Some(resolved(project, page.tool, mention, (heir, &vocabulary), successor))
             };
             all.extend(telling.map(leftover).collect::<Option<Vec<_>>>().unwrap_or_default());
@@ -45,7 +47,7 @@ fn resolved(
     tool: Tool,
     mention: &Mention,
     (heir, vocabulary): (Tool, &Vocabulary),
-    successor: &str,
+    successor: Option<&str>,
 ) -> ResolvedMention {
     let word = word(project, tool, mention, None);
     let fact = Fact::UnknownName(UnknownName {
@@ -53,8 +55,11 @@ fn resolved(
         name: mention.name.clone(),
         owner: format!("this project, which has no {} script", tool.name),
         suggestion: None,
-        declared: vocabulary.option(successor).and_then(|it| it.declared),
-        help: Some(format!("its `{}` build has `{}{successor}`", heir.name, heir.look.start)),
+        declared: successor.and_then(|it| vocabulary.option(it)?.declared),
+        help: Some(match successor {
+            Some(name) => format!("its `{}` build has `{}{name}`", heir.name, heir.look.start),
+            None => format!("it is built with `{}`: see `flaglint options`", heir.name),
+        }),
         severity: Severity::Warning,
     });
     let project = Some(vocabulary.place(heir));

@@ -2,6 +2,7 @@
 //!
 //! A tool gets each as a command of one flag, and so needs no code of its own for mentions.
 
+mod case;
 mod evidence;
 mod former_build;
 mod readers;
@@ -20,7 +21,8 @@ use crate::model::{
 use crate::project::Project;
 use crate::source::{Author, Flag, Origin, Span, Text, UNKNOWN_WORDS, path};
 use crate::{hosts, tools};
-use evidence::{Claim, Strength};
+use case::Strength;
+use evidence::Claim;
 use vocabulary::Vocabulary;
 
 /// A mention that belongs to a project.

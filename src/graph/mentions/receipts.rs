@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::ResolvedMention;
-use super::evidence::Strength;
+use super::case::Strength;
 use super::vocabulary::has_prefix;
 use crate::graph::ResolvedJob;
 use crate::model::{Coverage, Limit, Medium, Mention, Opener, Resolved};
@@ -64,12 +64,19 @@ impl Receipts {
         let is_ownerless = |it: &Limit| matches!(it, Limit::Unjudged(_, Opener::OtherProject, _));
         let context = &invocation.context;
         let is_skipped = Coverage::of(&resolution.limits) == Coverage::Skipped;
-        let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
+        let is_page = context.medium == Medium::Docs;
+        // A toolchain reads names of its own, and a mention is judged without it.
+        let has_toolchain = || {
+            let mut flags = invocation.tool.cross.iter().map(|cross| cross.flag);
+            flags.any(|flag| invocation.words.iter().any(|word| word.starts_with(flag)))
+        };
         let receiver = match () {
             () if context.expected_to_fail || resolution.limits.contains(&Limit::Related) => {
                 Receiver::Known
             }
-            () if is_skipped && is_guess && !context.has_other_projects() => Receiver::Unknown,
+            () if is_skipped && is_page && !context.has_other_projects() && !has_toolchain() => {
+                Receiver::Unknown
+            }
             () if is_skipped => Receiver::Other,
             () if resolution.limits.iter().any(is_ownerless) => Receiver::Unknown,
             () => Receiver::Known,

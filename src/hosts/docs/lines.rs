@@ -71,7 +71,7 @@ fn after_prompt(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line.trim_end(), ""));
     let is_name = first.contains(['@', '~', ':', ']']) && !first.contains('=');
-    if matches!(first, "$" | "%" | ">" | "❯" | "➜" | "PS>")
+    if matches!(first, "$" | "%" | ">" | ">>" | "❯" | "➜" | "PS>")
         || (is_name && first.ends_with(['$', '#']))
     {
         Some(rest.trim_start())

@@ -251,7 +251,7 @@ fn is_fair_in_docs(project: &Project, step: &Step) -> bool {
     };
     match step {
         // A block may hold prose and output, which no shell could read.
-        Step::Fault(fault) => !matches!(fault.flaw, Flaw::Syntax(_)),
+        Step::Fault(fault) => !matches!(fault.flaw, Flaw::Syntax(_)) || fault.name.is_some(),
         // A command that is told where this project is installed builds the reader's own.
         Step::Run(command) => {
             !command.context.directory_is_guess || !command.words.iter().any(finds_this_project)

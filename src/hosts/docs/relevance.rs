@@ -173,15 +173,18 @@ pub fn is_whole_command(tools: &Tools, code: &str, lead: &str, tail: &str) -> bo
         && !disclaims(tail.split(". ").next().unwrap_or_default())
 }
 
-/// Whether a sentence has its reader build something that bears another name than the project.
+/// Whether a sentence has its reader build or download something that bears another name than the
+/// project.
 pub fn builds_other(project: &Project, sentence: &str) -> bool {
     let built = pattern!(
-        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:the\s+)? [`*]*([\w+-]+)[`*]* (?:\s+library)? \s+ with\b
-          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:must|should|(?:needs\ |has\ )?to) \s+be\s+ (?:built|configured|compiled)
+        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:the\s+)? [`*]*([\w+-]+)[`*]* (?:\s+library|\s+from\s+source)? \s+ with\b
+          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:(?:must|should|(?:needs\ |has\ )?to) \s+be | was) \s+ (?:built|configured|compiled)
           | \bthe\s+ ([\w+-]+) \s+subproject"
     );
     let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
+    let release = pattern!(r"(?-u)/([A-Za-z][\w+-]*?)-v?[0-9][\w.-]*\.(?:tar|t[gx]z|zip)");
     names.any(|name| name.len() > 3 && names_other(project, name.as_str()))
+        || release.captures(sentence).is_some_and(|parts| !is_own(project, &parts[1]))
 }
 
 /// Whether a sentence speaks of another project's build script, as "the FFTW configure flags" does.
@@ -189,7 +192,8 @@ pub fn names_others_script(project: &Project, sentence: &str) -> bool {
     let owned = pattern!(r"(?-u)\bthe +([\w+-]{4,}) +`*(\w+)|([\w+-]{4,})'s +`*(\w+)");
     owned.captures_iter(sentence).any(|parts| {
         let (_, [owner, program]) = parts.extract();
-        project.tools.of_program(program).is_some() && names_other(project, owner)
+        project.tools.iter().any(|tool| tool.programs.contains(&program))
+            && names_other(project, owner)
     })
 }
 
@@ -207,10 +211,13 @@ fn names_other(project: &Project, name: &str) -> bool {
     // Ordinary words have no capital within them, also in a heading.
     let is_proper = name[1..].contains(|it: char| it.is_ascii_uppercase() || it.is_ascii_digit())
         || name.contains("lib") && !name.starts_with("librar");
+    is_proper && !is_own(project, name)
+}
+
+/// Whether it is the name of the project or of a build tool.
+fn is_own(project: &Project, name: &str) -> bool {
     let spellings = [name, name.trim_start_matches("lib"), &format!("lib{name}")];
-    is_proper
-        && !spellings.iter().any(|it| is_own_name(project, it))
-        && !project.tools.are_hinted_in(name)
+    spellings.iter().any(|it| is_own_name(project, it)) || project.tools.are_hinted_in(name)
 }
 
 /// Whether the prose up to a flag has its reader build the project, and nothing that it needs.

@@ -31,7 +31,10 @@ pub(super) fn items(file: &SourceFile) -> Vec<Item<'_>> {
         if let Some(markup) = explicit_markup(line) {
             let content = || indented(rest, line.find("..").unwrap_or(0));
             match markup.split_once("::").map(|(name, argument)| (name.trim(), argument.trim())) {
-                Some(("code-block" | "code" | "sourcecode" | "prompt", language)) => {
+                Some((
+                    "code-block" | "code" | "sourcecode" | "prompt" | "parsed-literal",
+                    language,
+                )) => {
                     index += block(language.split(' ').next().unwrap_or_default(), content(), lead);
                 }
                 Some(("highlight", language)) => default_language = language,

@@ -151,6 +151,7 @@ impl<'a> Reader<'a> {
             span,
             is_prose,
             is_beside_tool: false,
+            is_in_command: false,
             is_in_call: false,
             whereabouts: Whereabouts::Untold,
         })

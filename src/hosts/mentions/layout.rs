@@ -72,7 +72,7 @@ pub fn groups(
             }
             let is_call = |text: &str| SIGNS.of(tool).call.is_match(text);
             let is_in_call = module.is_some() || is_call(head) || is_call(layout.lead(mention));
-            let is_command = || is_in_call || layout.starts_command(head);
+            let is_in_command = is_in_call || layout.starts_command(head);
             let builds_own = |prose: &str| mention.is_prose && builds_own(project, prose);
             let is_told = builds_own(layout.sentence_before(mention));
             let whereabouts = match layout.whereabouts(&trail, mention)? {
@@ -81,7 +81,7 @@ pub fn groups(
                 Whereabouts::Untold if builds_own(layout.introduction(mention)) => {
                     Whereabouts::Home
                 }
-                _ if is_command()
+                _ if is_in_command
                     && of_others.iter().any(|it| it.contains(&(mention.span.start as usize))) =>
                 {
                     Whereabouts::Away
@@ -92,6 +92,7 @@ pub fn groups(
                 is_beside_tool: layout.names_tool(head)
                     || layout.names_tool(layout.sentence(mention))
                     || is_told && SIGNS.of(tool).names.is_given(),
+                is_in_command,
                 is_in_call,
                 whereabouts,
                 ..mention.clone()
@@ -278,12 +279,20 @@ impl Layout<'_> {
             r"(?m)^\.\.(?: (?:deprecated|versionchanged|versionremoved)::.*| [^:\n]*|\r?)(?:\n(?:[ \t].*|\r?))*\z"
         );
         dismisses(line)
+            || self.is_output(mention)
             || line.matches("~~").count() % 2 == 1
             || in_past_markup.is_match(before) && !line.is_empty()
             || pattern!(r"(?i-u)^\s*(?:error|warning):|\bignores [`\s]*$").is_match(line)
             || disclaims(&text[start..line_end])
             || disclaims(self.sentence(mention))
             || dismisses(self.introduction(mention))
+    }
+
+    /// Whether it stands in a transcript, on a line that nobody typed.
+    fn is_output(&self, mention: &Mention) -> bool {
+        let block = self.before(mention).rsplit_once("```").unzip().1.unwrap_or_default();
+        block.lines().nth(1).is_some_and(|first| first.starts_with("$ "))
+            && self.lead(mention).starts_with(char::is_alphabetic)
     }
 
     /// Whether it is given to another program. No compiler's macro is turned on as a switch is.

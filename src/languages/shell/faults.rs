@@ -52,7 +52,10 @@ impl Shell<'_> {
         // A transcript is there to be read, and a template to be filled in.
         let is_transcript = text[error.command_start..].starts_with("$ ");
         let is_template = self.script.path.as_deref().is_some_and(is_template);
-        if !names_build_program(self.project, text) || is_transcript || is_template {
+        let flag = self.flag_with_open_quote(error);
+        let is_for_build = names_build_program(self.project, text)
+            || flag.is_some_and(|flag| self.project.tools.may_be_run_with(flag));
+        if !is_for_build || is_transcript || is_template {
             return way.push(Step::Opaque);
         }
         let complaint = match error.kind {
@@ -71,16 +74,20 @@ impl Shell<'_> {
         {
             return way.give_up(span, Limit::Unparsed("a shell script", complaint));
         }
-        let before = text[..error.range.start].rsplit(char::is_whitespace).next();
-        let fault = match before
-            .filter(|it| error.kind == ErrorKind::UnclosedQuote && it.starts_with('-'))
-        {
+        let fault = match flag {
             Some(flag) => {
                 Fault::new(Syntax::UnclosedQuote, span, flag_of(flag)).named(flag_of(flag))
             }
             None => Fault::new(Syntax::Unparsed, span, complaint),
         };
         way.report(fault.so("the shell stops here, and nothing further was checked"));
+    }
+
+    pub(super) fn flag_with_open_quote(&self, error: &Error) -> Option<&str> {
+        let before = &self.script.text[..error.range.start];
+        let flag =
+            pattern!(r#"(?:^|\s)(-[^\s=]*(?:=(?:"[^"\n]*"|[^\s"])*"?)?)$"#).captures(before)?;
+        Some(flag.get(1)?.as_str()).filter(|_| error.kind == ErrorKind::UnclosedQuote)
     }
 
     /// Reports where a command that led to a build is cut short.

@@ -107,7 +107,15 @@ impl<'a> Shell<'a> {
     fn whole(self, scope: Scope, mut ways: Vec<Way>) -> Vec<Way> {
         let mut commands = self.script.tree.commands.as_slice();
         let is_script = ways.first().is_some_and(|way| way.context.medium == Medium::Script);
-        let error = self.script.tree.errors.first().filter(|_| is_script);
+        // A page's block may hold prose and output, but neither has a flag with an open quote.
+        let is_page = ways.first().is_some_and(|way| way.context.medium == Medium::Docs);
+        let is_telling = |error: &&crate::syntax::shell::Error| {
+            is_script
+                || is_page
+                    && self.source(&error.range) == "\""
+                    && self.flag_with_open_quote(error).is_some()
+        };
+        let error = self.script.tree.errors.first().filter(is_telling);
         if let Some(error) = error {
             commands =
                 &commands[..commands.partition_point(|it| it.range.start < error.command_start)];

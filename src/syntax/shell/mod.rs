@@ -4,6 +4,7 @@
 
 mod compound;
 mod parameters;
+mod quotes;
 mod simple;
 mod tree;
 mod words;
@@ -29,6 +30,7 @@ pub fn parse(text: &str) -> Script {
         parser.skip_lines();
         let command_start = parser.at;
         if parser.peek().is_none() || parser.script.errors.len() == MOST_ERRORS {
+            quotes::trace_back(text, &mut parser.script);
             return parser.script;
         }
         match parser.terminated_command() {

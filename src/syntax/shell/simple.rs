@@ -54,7 +54,9 @@ impl Parser<'_> {
             return Ok(());
         }
         let mut word = self.word(Until::Blank)?;
-        while program.is_some() && self.is_at_list_separator(&word) {
+        let is_definition = self.text[word.range.clone()].starts_with("-D")
+            || simple.words.last().is_some_and(|last| &self.text[last.range.clone()] == "-D");
+        while program.is_some() && self.is_at_list_separator(&word, is_definition) {
             let range = self.at..self.at + 1;
             self.at = range.end;
             let entry = self.word(Until::Blank)?;
@@ -68,7 +70,7 @@ impl Parser<'_> {
     }
 
     /// Whether a `;` is next that stands within a value: `-DARCHS=80;90`.
-    fn is_at_list_separator(&self, word: &Word) -> bool {
+    fn is_at_list_separator(&self, word: &Word, is_definition: bool) -> bool {
         let Some(after) = self.rest().strip_prefix(';') else { return false };
         let written = &self.text[word.range.clone()];
         let entry = first_word(after);
@@ -78,7 +80,7 @@ impl Parser<'_> {
             && !entry.contains('=')
             && !entry.ends_with(".sh")
             && !COMMON_COMMANDS.split(' ').any(|command| entry.rsplit('/').next() == Some(command));
-        written.contains('=') && (is_number || (is_plain && written.starts_with("-D")))
+        written.contains('=') && (is_number || (is_plain && is_definition))
     }
 
     fn assignment(&mut self) -> Parsed<Option<Assignment>> {

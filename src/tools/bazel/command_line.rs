@@ -118,7 +118,8 @@ fn missing(project: &Project, site: &Site, argument: &Argument, tree_path: &str)
     let may_exist = site.is_presumed
         || context.after_opaque_step
         || (context.medium != Medium::Typed && project.may_appear(tree_path))
-        || (site.is_guess && is_in_other_place());
+        || (site.is_guess && is_in_other_place())
+        || (context.medium != Medium::Typed && neighbours::is_one_downloaded(project));
     let is_expandable = !file.starts_with("%workspace%");
     if may_exist && is_expandable {
         return None;

@@ -229,15 +229,20 @@ fn travis(_: &Project, root: &Node) -> Vec<Plan> {
     plans
 }
 
-fn appveyor(_: &Project, root: &Node) -> Vec<Plan> {
+fn appveyor(project: &Project, root: &Node) -> Vec<Plan> {
     let mut axes = root.entries().to_vec();
     axes.retain(|(key, _)| matches!(key.as_str(), "configuration" | "platform" | "image"));
     let rows = root.get("environment").map_or(&[][..], |it| it.items_of("matrix"));
     let rows: Vec<_> =
         if rows.is_empty() { vec![&[][..]] } else { rows.iter().map(Node::entries).collect() };
-    let legs = rows
-        .into_iter()
-        .flat_map(|row| product(&axes).into_iter().map(|leg| [&leg[..], row].concat()));
+    // A row sets variables, and only `APPVEYOR_BUILD_WORKER_IMAGE` among them chooses the machine.
+    let legs = rows.into_iter().flat_map(|row| {
+        let row = row.iter().filter(|(key, _)| key.as_str() != "image").cloned();
+        product(&axes).into_iter().map(move |leg| leg.into_iter().chain(row.clone()).collect())
+    });
+    let names = project.sources.files.repository_names().iter();
+    let usual_folders = names.map(|name| format!("C:/projects/{}", name.to_lowercase()));
+    let usual_folders: Vec<_> = usual_folders.collect();
     let excluded = root.get("matrix").map_or(&[][..], |it| it.items_of("exclude"));
     let plan = |leg: Leg| {
         let applies = |special: &&Node| {
@@ -249,7 +254,8 @@ fn appveyor(_: &Project, root: &Node) -> Vec<Plan> {
         let layers = [root].into_iter().chain(root.items_of("for").iter().filter(applies));
         let layers: Vec<_> = layers.cloned().collect();
         let folders = layers.iter().filter_map(|layer| layer.get("clone_folder"));
-        let checkouts = folders.map(|folder| folder.as_str().to_owned()).collect();
+        let named: Vec<_> = folders.map(|folder| folder.as_str().to_owned()).collect();
+        let checkouts = if named.is_empty() { usual_folders.clone() } else { named };
         Plan { layers, leg, checkouts, ..Plan::default() }
     };
     legs.filter(|leg| !is_among(leg, excluded)).take(MOST_LEGS + 1).map(plan).collect()

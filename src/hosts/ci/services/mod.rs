@@ -108,8 +108,6 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
     way.export(&service.stem.to_uppercase().replace('-', "_"), fixed(announcement));
     way.export("BASH_ENV", fixed(scripts::START_FILE));
     choose_machine(scripts, plan, &mut way);
-    plan.checkouts.iter().for_each(|folder| way.mount(folder, Some(TreePath::root())));
-    plan.directory.iter().for_each(|folder| way.change_directory(folder));
     // The job may start with the files of an earlier one.
     if ["needs", "dependencies", "depends_on", "stage", "commands"]
         .iter()
@@ -130,6 +128,10 @@ fn set_up(scripts: &Scripts, plan: &Plan, mut way: Way) -> Vec<Way> {
     }
     for way in &mut ways {
         scripts::resolve_references(way);
+        for folder in &plan.checkouts {
+            way.mount(&scripts::with_values(&fixed(folder), way), Some(TreePath::root()));
+        }
+        plan.directory.iter().for_each(|folder| way.change_directory(folder));
         for path in &plan.received {
             way.receive_folder(scripts.project, &scripts::with_values(&values::text_of(path), way));
         }

@@ -323,16 +323,17 @@ fn with_old_value(name: &str, value: &Text, way: &Way) -> Text {
 }
 
 fn referred_name(reference: &str) -> &str {
-    reference.trim_matches(['$', '{', '}', '%'])
+    reference.trim_matches(['$', '{', '}', '(', ')', '%'])
 }
 
-/// Each `$NAME`, `${NAME}` and `%NAME%`.
+/// Each `$NAME`, `${NAME}`, `%NAME%` and, as no command is written in capitals, `$(NAME)`.
 fn references(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     text.match_indices(['$', '%']).filter_map(move |(start, mark)| {
         let (open, close) = match mark {
             "%" => ("%", "%"),
             _ if text[start..].starts_with("${") => ("${", "}"),
+            _ if pattern!(r"^\$\([A-Z]").is_match(&text[start..]) => ("$(", ")"),
             _ => ("$", ""),
         };
         let rest = &text[start + open.len()..];

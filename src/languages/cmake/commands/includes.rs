@@ -9,13 +9,13 @@ use crate::languages::cmake::machine::{
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::survey::Survey;
 use crate::languages::cmake::{NamePattern, Package, Reach, text};
-use crate::model::{Opener, Presence};
+use crate::model::{Names, Opener, Presence};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::source::{AbsolutePath, UNKNOWN, has_unknown, path, wildcards};
 
 const PACKAGE_NAME: &str = LIST_VARIABLES[2];
-/// The start of the undocumented modules that projects include.
-const INNER_MODULES: &str = "CMakeDetermine";
+/// The undocumented modules that projects include.
+const INNER_MODULES: Names = Names("CMakeDetermine* CMakeTest* CMakeFindBinUtils");
 
 impl Machine<'_> {
     pub(super) fn include(&mut self, words: &[Word], command: Option<&Command>) -> Flow {
@@ -36,7 +36,7 @@ impl Machine<'_> {
                 return self.include_file(&file, has_own_policies);
             }
             // `FindCUDA/select_compute_arch` is a part of `FindCUDA`.
-            let is_cmakes = |it: &&str| MODULES.contains_key(*it) || it.starts_with(INNER_MODULES);
+            let is_cmakes = |it: &&str| MODULES.contains_key(*it) || INNER_MODULES.has(it);
             if let Some(module) = name.split('/').next().filter(is_cmakes) {
                 self.include_module(module);
                 return Flow::Next;

@@ -53,6 +53,9 @@ impl Machine<'_> {
             self.preset_text(&format!("{prefix}_BINARY_DIR"), build);
         }
         self.preset_text("CMAKE_HOME_DIRECTORY", &source);
+        if self.script.is_none() {
+            self.preset("CMAKE_SCRIPT_MODE_FILE", Binding::default());
+        }
         self.preset_text("CMAKE_COMMAND", &format!("{}/cmake", text::UNKNOWN_TEXT));
         if self.inputs.contains(&Name::new("CMAKE_INSTALL_PREFIX")) {
             self.preset("CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT", Binding::default());

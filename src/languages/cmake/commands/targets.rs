@@ -44,7 +44,9 @@ impl Machine<'_> {
         self.rule_out_summary();
         self.expose_inputs("CMAKE_");
         self.build.may_make_more |= has_unknown(&name);
-        if has_unknown(&name) && self.survey.is_none() {
+        // Whatever a library is called, its `OUTPUT_NAME` may make it one that a step expects.
+        let is_library = !matches!(kind, TargetKind::Executable | TargetKind::Other);
+        if has_unknown(&name) && self.survey.is_none() && !is_library {
             return;
         }
         self.make_target(&name, kind, presence, self.written_at());

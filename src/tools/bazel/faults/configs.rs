@@ -5,8 +5,7 @@ use crate::model::{
     Fault, Flaw, Medium, Place, Related, Severity, Slip, is_anagram, nearest, quoted_list,
     varying_part,
 };
-use crate::project::Project;
-use crate::source::{Origin, Passage, Text, path, pattern};
+use crate::source::{Origin, Passage, Text, path};
 use crate::tools::bazel::arguments::Argument;
 use crate::tools::bazel::expansion::{Applied, Frame};
 use crate::tools::bazel::rc::neighbours;
@@ -82,8 +81,10 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fault> {
             .any(|it| !defining_commands(judge, it).is_empty())
     };
     let is_in_config = judge.alone.is_some_and(|section| section.config().is_some());
-    let may_come =
-        || has_reader_write_absent_file(judge) || is_in_config && downloads_rc_file(judge.project);
+    let may_come = || {
+        has_reader_write_absent_file(judge)
+            || is_in_config && neighbours::is_one_downloaded(judge.project)
+    };
     if meant.is_none() && may_come() {
         return None;
     }
@@ -205,13 +206,6 @@ fn has_reader_write_absent_file(judge: Judge) -> bool {
     let mut absent = judge.expansion.files.absent.iter();
     judge.invocation.context.medium == Medium::Docs
         && absent.any(|file| page.text.contains(path::file_name(file)))
-}
-
-/// Whether a script fetches another project's rc file and gives it to Bazel.
-fn downloads_rc_file(project: &Project) -> bool {
-    let download = pattern!(r"(?:curl|wget) .*/[\w.-]*bazelrc");
-    let users = project.files_spelling("--bazelrc");
-    users.iter().any(|file| project.sources.load(file).is_ok_and(|it| download.is_match(&it.text)))
 }
 
 /// Placed at the link that is written last, so that each way into the cycle gives one finding.

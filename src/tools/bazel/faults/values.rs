@@ -1,9 +1,11 @@
 //! Values that are wrong, missing or not allowed.
 
 use super::{Judge, places};
-use crate::model::{BadValue, Fact, Fault, Flaw, Related, Severity, Slip, UnknownName, WrongValue};
+use crate::model::{
+    BadValue, Fact, Fault, Flaw, Medium, Related, Severity, Slip, UnknownName, WrongValue,
+};
 use crate::schema::bazel::{Definition, Repetition, ValueType};
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, pattern};
 use crate::tools::bazel::arguments::{Argument, Kind};
 use crate::tools::bazel::expansion::{Applied, Role};
 use crate::tools::bazel::release::NativeFlag;
@@ -46,6 +48,11 @@ pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
             let fault = fault.because("the second `=` becomes part of its value");
             fault.meant(Some(meant), argument.word.exact_span())
         }
+        Some(value) if is_bare_word_for_compiler(judge, applied, flag, value) => {
+            let fault = argument.fault(Slip::Misread, &argument.word).tolerated();
+            let fault = fault.because(format!("the compiler takes `{value}` for a file"));
+            fault.remedy("give the compiler's whole flag, with its dash")
+        }
         Some(value) => match swallowed_flag(judge, applied, flag, value) {
             Some(fault) => fault,
             None => {
@@ -55,6 +62,26 @@ pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
         },
     };
     Some(fault.into())
+}
+
+/// A word without a dash is right only as a file, or as the value of the flag before it.
+fn is_bare_word_for_compiler(
+    judge: Judge,
+    applied: &Applied,
+    flag: &NativeFlag,
+    value: &Text,
+) -> bool {
+    let earlier = || judge.expansion.applied.iter().take_while(|it| !std::ptr::eq(*it, applied));
+    let may_take_value = |it: &Applied| {
+        it.argument.is_opaque() || it.argument.value.as_ref().is_some_and(|it| !it.contains('='))
+    };
+    COMPILER_OPTIONS.contains(&flag.name.trim_start_matches("host_"))
+        && !matches!(judge.invocation.context.medium, Medium::Mention | Medium::Docs)
+        && pattern!("^[A-Za-z][A-Za-z0-9_+=-]*$").is_match(value)
+        && !earlier()
+            .filter(|it| it.argument.is(flag.name) || it.argument.is_opaque())
+            .last()
+            .is_some_and(may_take_value)
 }
 
 fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text) -> Option<Fact> {

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use super::{RcFiles, has_rc_name};
 use crate::project::{Project, Table, search};
-use crate::source::{Basis, FileId, Text, path};
+use crate::source::{Basis, FileId, Text, path, pattern};
 use crate::syntax::bazelrc;
 
 /// The names that one rc file defines.
@@ -98,4 +98,11 @@ fn definitions(project: &Project, tree_path: &str) -> Option<Arc<Definitions>> {
         }
     });
     Some(DEFINITIONS.get(project, &project.sources.load(tree_path).ok()?.id))
+}
+
+/// Whether a script fetches another project's rc file and gives it to Bazel.
+pub fn is_one_downloaded(project: &Project) -> bool {
+    let download = pattern!(r"(?:curl|wget) .*/[\w.-]*bazelrc");
+    let users = project.files_spelling("--bazelrc");
+    users.iter().any(|file| project.sources.load(file).is_ok_and(|it| download.is_match(&it.text)))
 }

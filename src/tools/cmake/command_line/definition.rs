@@ -106,6 +106,13 @@ impl Definition {
         } else if let Some(meant) = self.name.strip_prefix("-D") {
             let fault = misread("it has its `-D` twice").meant(Some(meant), self.name.exact_span());
             fault.remedy(format!("write `-D{meant}`"))
+        } else if let Some((cache_type, value)) = self.value.split_once(':')
+            && cache_type.eq_ignore_ascii_case("BOOL")
+        {
+            let fault = misread("the type stands after the `=`, so the value is always true");
+            fault
+                .showing(spelt(&self.flag))
+                .meant(Some(format!("{typed}:BOOL={}", printable(value))), None)
         } else if let Some(swallowed) = self.swallowed_definition() {
             self.joined_with(swallowed)
         } else if let Some(flags) = self.quoted_flags() {

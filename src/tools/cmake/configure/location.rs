@@ -9,6 +9,7 @@ use crate::source::{AbsolutePath, MARKERS, Stance, TreePath, path};
 use crate::syntax::cmake::is_top_list;
 use crate::tools::cmake::Command;
 use crate::tools::cmake::command_line::{self, Item, arguments};
+use crate::tools::cmake::words::folded;
 
 pub struct Location<'a> {
     /// With the working directory settled, as far as it can be.
@@ -17,10 +18,12 @@ pub struct Location<'a> {
     pub source: Option<TreePath>,
     /// The project was told by the flags, since the folders do not lead to it.
     pub is_adopted: bool,
-    /// The command is for a sister of the project, or for one that builds on it.
+    /// The command is for a sister of the project, one that it needs, or one that builds on it.
     pub is_related: bool,
     /// The last name of the source folder, where that is not in the tree.
     folder_name: Option<String>,
+    /// That folder's path as far as it is known, and as it is written, with variables and placeholders.
+    spelling: String,
     /// In canonical form.
     pub build: Option<AbsolutePath>,
     /// The plain words that CMake ignores.
@@ -65,11 +68,17 @@ pub fn locate<'a>(
 
     let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
     let has_own_names = || names.iter().any(|name| !name.starts_with("CMAKE_"));
-    if is_guess
-        && location.source.as_deref().is_some_and(|source| score(source) == 0)
+    if context.directory_is_guess
         && has_own_names()
+        && let Some(inner) = location.source.clone().filter(|source| score(source) == 0)
     {
-        location.source = None;
+        // A helper's small project may lie between a script and the one that it means.
+        let is_meant = |it: &TreePath| path::below(&inner, it).is_some() && score(it) > 0;
+        if is_guess {
+            location.source = None;
+        } else if let Some(outer) = nearby_projects(command).into_iter().find(is_meant) {
+            return Location { source: Some(outer), is_adopted: true, ..location };
+        }
     }
     // A script that nobody calls may be a sample of how to build a dependency.
     const FEW: usize = 8;
@@ -86,11 +95,11 @@ pub fn locate<'a>(
         return Location { source: None, ..location };
     }
     if location.source.is_none() && !names.is_empty() {
-        let folder = location.folder_name.as_deref();
         let is_related = |source: &TreePath| {
-            is_related(&Subject::project(source).inventory(project), folder, names)
+            is_related(&Subject::project(source).inventory(project), &location, names)
         };
-        let may_tell = folder.is_some() || names.iter().any(|name| package_of(name).is_some());
+        let may_tell = location.folder_name.is_some()
+            || names.iter().any(|name| !is_common(name) || package_of(name).is_some());
         if may_tell && nearby_projects(command).last().is_some_and(is_related) {
             return Location { is_related: true, ..location };
         }
@@ -119,17 +128,22 @@ pub fn locate<'a>(
     location
 }
 
-/// A sister project has a name like the project's, and one that builds on it is told where it is.
-fn is_related(inventory: &Inventory, folder: Option<&str>, names: &[&str]) -> bool {
+/// A sister project has a name like the project's, one that builds on it is told where it is, and
+/// one that it needs lies under that package's name.
+fn is_related(inventory: &Inventory, location: &Location, names: &[&str]) -> bool {
     let Some(own) = inventory.project_names.first() else { return false };
     let finds_it = |name: &&str| package_of(name) == Some(own) && !inventory.inputs.contains(*name);
-    folder.is_some_and(|folder| are_sisters(own, folder))
-        || names.iter().any(finds_it)
-            && names
-                .iter()
-                .filter(|it| inventory.declarations.contains_key(**it) && !is_common(it))
-                .count()
-                < 2
+    let names_source = |name: &str| {
+        let mut words = location.spelling.split(|it: char| !it.is_ascii_alphanumeric());
+        words.any(|word| word.eq_ignore_ascii_case(name))
+    };
+    let is_needed = || {
+        inventory.packages.iter().any(|package| names_source(&package.name))
+            && !folded(&location.spelling).contains(&folded(own))
+    };
+    let is_own = |name: &&&str| inventory.declarations.contains_key(**name) && !is_common(name);
+    location.folder_name.as_deref().is_some_and(|folder| are_sisters(own, folder))
+        || (names.iter().any(finds_it) || is_needed()) && names.iter().filter(is_own).count() < 2
 }
 
 /// Whether the names show that a command is this project's, wherever its folders seem to lead: as
@@ -230,6 +244,11 @@ fn from_directory<'a>(
         let name = path::file_name(folder.trim_end_matches('/'));
         (!name.contains(MARKERS)).then(|| name.to_owned())
     });
+    let all = command.invocation.words.iter().filter(|word| !word.starts_with('-'));
+    let written = all.rev().find(|word| spelt.is_none_or(|spelt| word.as_str() == spelt));
+    let written = written.filter(|_| source.is_none()).and_then(|word| word.span());
+    let written = written.map(|span| project.sources.get(span.file).text[span.range()].to_owned());
+    let spelling = written.into_iter().chain(unknown_source.clone()).collect::<Vec<_>>().join(" ");
     let (is_adopted, is_related) = (false, false);
     (
         Location {
@@ -238,6 +257,7 @@ fn from_directory<'a>(
             is_adopted,
             is_related,
             folder_name,
+            spelling,
             build,
             extra_words,
             other_source,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compilers::{APPEND, holds_flags};
 use crate::languages::cmake::{self, Cause, GuardKind, Inventory, Override, OverrideKind, Request};
 use crate::model::{
-    Fact, Fault, Flaw, Forced, Guard, LayerKind, Medium, Related, Severity, WrongValue,
+    Fact, Fault, Flaw, Forced, Guard, LayerKind, Medium, Related, Severity, WrongValue, remark,
 };
 use crate::project::Project;
 use crate::source::{Flag, Stance, printable};
@@ -20,7 +20,32 @@ pub fn check(project: &Project, setup: &Setup, learnt: &Learnt) -> Vec<Fact> {
     });
     let overrides = outcome.overrides.iter().filter_map(|forced| of_override(setup, forced));
     let disabled = setup.cache.fresh().filter_map(|it| disabled_package(it, &setup.cache, learnt));
-    guards.chain(overrides).chain(disabled).collect()
+    let mut facts: Vec<_> = guards.chain(overrides).chain(disabled).collect();
+    let described = setup.cache.fresh().filter_map(|it| deprecated_by_help(it, learnt, &facts));
+    facts.extend(described.collect::<Vec<_>>());
+    facts
+}
+
+/// Turning a deprecated feature off is right, and a message of the project's says more than its help.
+fn deprecated_by_help(definition: &Definition, learnt: &Learnt, said: &[Fact]) -> Option<Fact> {
+    let Definition { name, flag, .. } = definition;
+    let declared = learnt.inventory.declarations.get(name.as_str())?;
+    let is_said = |fact: &Fact| match fact {
+        Fact::Warning(guard) | Fact::Refusal(guard) => guard.flags.contains(flag),
+        _ => false,
+    };
+    let is_deprecated = flag.stance != Stance::Off
+        && remark::help_deprecates(&declared.help, !declared.choices.is_empty())
+        && !said.iter().any(is_said);
+    is_deprecated.then(|| {
+        Fact::Warning(Guard {
+            flags: vec![flag.clone()],
+            enclosing: Vec::new(),
+            message: printable(&declared.help),
+            is_deprecation: true,
+            span: declared.span,
+        })
+    })
 }
 
 /// A variable that is not given. For a switch, it has the value that would turn it over.

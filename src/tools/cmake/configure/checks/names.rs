@@ -85,6 +85,10 @@ pub fn check(
             // A project may have `BUILD_SHARED_LIB`, but no `UILD_SHARED_LIBS`.
             let is_cmakes = |meant: &&str| meant.starts_with("CMAKE_") || &meant[1..] == name;
             let meant = builtin_slip(name).filter(is_cmakes);
+            if let Some(meant) = name.strip_prefix('D').filter(|_| has_second_d(setup, name)) {
+                facts.push(unknown(definition, "the project that it is for", Some(meant), None));
+                continue;
+            }
             meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
         });
     }
@@ -95,6 +99,14 @@ pub fn check(
     let reason = "a `set` without `CACHE` in a `-C` script never reaches the project";
     facts.extend(plain.map(|flag| misplaced(flag, reason, "add `CACHE` with a type")));
     facts
+}
+
+/// Whether the name alone has a `D` before the prefix that it shares with other flags.
+fn has_second_d(setup: &Setup, name: &str) -> bool {
+    let starting =
+        |start: &str| setup.cache.fresh().filter(|it| it.name.starts_with(start)).count();
+    let prefix = name.split_inclusive('_').next().filter(|it| it.len() > 4 && it.ends_with('_'));
+    prefix.is_some_and(|prefix| starting(prefix) == 1 && starting(&prefix[1..]) > 0)
 }
 
 /// `DX=ON` has lost only its dash where `X` is a variable, and `DX` is none.
@@ -177,7 +189,7 @@ fn is_set_first(inventory: &Inventory, name: &str) -> bool {
         && !is_builtin(name)
 }
 
-/// A tutorial has its reader declare an option first.
+/// A tutorial has its reader write the code that declares or reads a name first.
 fn is_declared_by_page(
     project: &Project,
     setup: &Setup,
@@ -185,7 +197,7 @@ fn is_declared_by_page(
 ) -> bool {
     static DECLARED: Table<str, FxHashSet<String>> = Table::new(|project, page| {
         let page = project.sources.load(page).ok();
-        let declaration = pattern!(r"(?i-u)\boption *\( *(\w+)");
+        let declaration = pattern!(r"(?-u)(?:\b(?i:option|if) *\( *|[A-Z] \$\{)(\w+)");
         let found = page.iter().flat_map(|page| declaration.captures_iter(&page.text));
         found.map(|parts| parts[1].to_owned()).collect()
     });

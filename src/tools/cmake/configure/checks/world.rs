@@ -11,7 +11,7 @@ use super::ownership::{
 };
 use super::packages::{self, Derived};
 use crate::languages::cmake::{self, Inventory, Outcome, Request, Subject};
-use crate::model::{Medium, Opener, family, meant_option, nearest};
+use crate::model::{Medium, Opener, family, meant_option, nearest, package_of};
 use crate::project::{Project, Table};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::schema::dependencies;
@@ -311,6 +311,10 @@ impl<'a> World<'a> {
             && !is_others
             && opener != Opener::OtherProject
             && !dependencies::is_read_by_any(name);
+        // A module declares the switches whose subjects the project hands to its commands.
+        let may_be_handed = opener == Opener::UnreadModule
+            && Switch::named(name)
+                .is_some_and(|it| has_argument(self.project, &folded(it.subject)));
         let is_own = self.is_own(name, self.unseen());
         let is_of_family = || {
             // The project's own unread code has its habits too.
@@ -327,7 +331,10 @@ impl<'a> World<'a> {
                 || is_own
                 || self.is_renaming(name)
                 || is_of_family()
-                || !is_others && opener != Opener::OtherProject && self.names_project(name))
+                || !is_others
+                    && opener != Opener::OtherProject
+                    && !may_be_handed
+                    && self.names_project(name))
     }
 
     /// Whether a later word is the project's name, as in `BUILD_WREN_TOOLS`. Its dependencies do not
@@ -351,7 +358,10 @@ impl<'a> World<'a> {
         let whole = self.inventory.project_names.first().map(|it| folded(it));
         let prefix =
             whole.filter(|it| it.len() > first.len() && name.starts_with(it)).unwrap_or(first);
+        // Unseen code may look for the project's own package.
+        let finds_project = package_of(typed).is_some_and(|it| folded(it) == prefix);
         has_own_prefix(self.inventory, typed)
+            && !finds_project
             && !unseen.unknown_names.iter().any(|it| folded(it).starts_with(&prefix))
     }
 
