@@ -84,7 +84,7 @@ impl Machine<'_> {
             Builtin::Message => return self.message(words),
             Builtin::Project => return self.declare_project(words),
             Builtin::Return => {
-                self.propagate(words.iter().skip(1));
+                self.propagate(words.iter().skip(1), self.depth_of_return());
                 return self.leave_by(Exit::Return);
             }
             Builtin::Subdirs => {

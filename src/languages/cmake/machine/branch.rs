@@ -166,6 +166,12 @@ impl Machine<'_> {
         self.resume(merged)
     }
 
+    /// The scope of the function or file that a `return` ends, however many blocks lie between.
+    pub fn depth_of_return(&self) -> usize {
+        let landing = self.branching.landings.iter().rfind(|it| it.exit == Exit::Return);
+        landing.map_or(self.store.depth(), |landing| landing.depth)
+    }
+
     pub fn leave_by(&mut self, exit: Exit) -> Flow {
         let landing = self.branching.landings.iter().rfind(|landing| landing.exit == exit);
         let owner = landing.and_then(|landing| landing.owner);

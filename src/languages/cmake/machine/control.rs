@@ -117,7 +117,8 @@ impl Machine<'_> {
         } else {
             let mark = self.store.enter_scope();
             let flow = self.run(body);
-            self.propagate(words.iter().skip_while(|word| *word != "PROPAGATE").skip(1));
+            let names = words.iter().skip_while(|word| *word != "PROPAGATE").skip(1);
+            self.propagate(names, self.store.depth());
             self.store.leave_scope(mark);
             flow
         };

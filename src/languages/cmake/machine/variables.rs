@@ -220,12 +220,17 @@ impl Machine<'_> {
         true
     }
 
-    /// Hands variables to the scope around, as `PROPAGATE` does.
-    pub fn propagate<'w>(&mut self, names: impl Iterator<Item = &'w Word>) {
+    /// Hands variables to the scope around the one at a depth, as `PROPAGATE` does.
+    pub fn propagate<'w>(&mut self, names: impl Iterator<Item = &'w Word>, depth: usize) {
         for name in names.map(Word::name) {
             self.depend_on(&name);
             let binding = self.resolve(&name);
-            self.write_in_parent(name, binding);
+            match depth.checked_sub(1).filter(|_| depth < self.store.depth()) {
+                Some(outer) if self.admit_write(&name) => {
+                    self.store.set(Space::Scope(outer), name, binding);
+                }
+                _ => self.write_in_parent(name, binding),
+            }
         }
     }
 }

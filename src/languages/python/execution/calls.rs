@@ -42,6 +42,7 @@ impl Interpreter<'_> {
             defaults,
             binding: Binding::Instance,
             setter: None,
+            results: None,
         };
         Ok(Data::Function(Arc::new(closure)).into())
     }
@@ -51,7 +52,9 @@ impl Interpreter<'_> {
         if !decorator.is_unknown() {
             return self.call(decorator, &[subject].into());
         }
-        let binding = match decorator.external_name() {
+        let name = decorator.external_name();
+        let binding = match name {
+            Some("functools.cache" | "functools.lru_cache") => Binding::Instance,
             Some("staticmethod") => Binding::Static,
             Some("classmethod") => Binding::Class,
             Some("property" | "functools.cached_property") => Binding::Property,
@@ -60,7 +63,10 @@ impl Interpreter<'_> {
         };
         Ok(match &subject.data {
             Data::Function(closure) => {
-                Data::Function(Arc::new(Closure { binding, ..(**closure).clone() })).into()
+                let is_cached = name.is_some_and(|name| name.starts_with("functools."));
+                let results = is_cached.then(|| self.new_instance(Value::UNKNOWN, []));
+                let results = results.or(closure.results);
+                Data::Function(Arc::new(Closure { binding, results, ..(**closure).clone() })).into()
             }
             _ => subject,
         })
@@ -170,7 +176,24 @@ impl Interpreter<'_> {
         })
     }
 
+    /// A cached function gives the same object again for the same objects and texts.
     fn call_function(&mut self, closure: &Closure, arguments: &Arguments, is_status: bool) -> Flow {
+        let identity = |it: &Value| {
+            it.id().map(|id| format!("{id:?}")).or(it.known_text().map(|text| format!("{text:?}")))
+        };
+        let key = || arguments.values().map(identity).collect::<Option<String>>().map(Name::from);
+        let Some((results, key)) = closure.results.and_then(|it| Some((it, key()?))) else {
+            return self.run_function(closure, arguments, is_status);
+        };
+        if let Some(result) = self.member(&results.into(), &key) {
+            return Ok(result.clone());
+        }
+        let result = self.run_function(closure, arguments, is_status)?;
+        self.set_member(results, &key, result.clone());
+        Ok(result)
+    }
+
+    fn run_function(&mut self, closure: &Closure, arguments: &Arguments, is_status: bool) -> Flow {
         let function = &closure.function;
         let is_recursive = self.calls.iter().any(|call| Arc::ptr_eq(&call.function, function));
         if is_recursive && self.is_under_unknown_condition() {

@@ -4,7 +4,7 @@ use crate::languages::python::Interpreter;
 use crate::languages::python::control::Flow;
 use crate::languages::python::objects::LONGEST_LIST;
 use crate::languages::python::values::{
-    Arguments, Dict, Item, Missing, Name, Object, Shape, Str, Value,
+    Arguments, Data, Dict, Item, Missing, Name, Object, Shape, Str, Value,
 };
 
 /// How deep `copy.deepcopy` goes, which also ends cycles.
@@ -41,6 +41,9 @@ impl Interpreter<'_> {
             "copy.copy" => self.copy(&first, 1),
             "copy.deepcopy" => self.copy(&first, DEEPEST_COPY),
             "enum.auto" => Value::external(name),
+            "functools.lru_cache" if !matches!(first.data, Data::Function(_)) => {
+                Value::external(name)
+            }
             "dataclasses.dataclass" => arguments
                 .at(0)
                 .map_or(Value::external(name), |class| self.make_dataclass(class.clone())),

@@ -123,7 +123,11 @@ impl Interpreter<'_> {
                     Some((instance, class)) => (instance.clone(), class.clone()),
                     None => (owner.clone(), class.clone()),
                 };
-                match self.inherited(&class, name, usize::from(stands_for.is_some())) {
+                let member = match stands_for {
+                    Some(_) => self.inherited_after(&instance, &class, name),
+                    None => self.inherited(&class, name, 0),
+                };
+                match member {
                     Some(member) => self.bind(member, Some(&instance), &class),
                     None if self.has_library_method(&instance, name) => {
                         Ok(builtin_method(&instance, name))

@@ -86,6 +86,26 @@ impl Interpreter<'_> {
 
     /// The class and those that it derives from, in the order in which they are searched.
     pub fn ancestors<'a>(&'a self, class: &'a Value) -> impl Iterator<Item = &'a Value> {
+        // A base that several classes share comes after them all.
+        let is_last = move |(position, ancestor): &(usize, &Value)| {
+            *position == 0
+                || !self
+                    .depth_first(class)
+                    .skip(position + 1)
+                    .any(|it| it.id().is_some() && it.id() == ancestor.id())
+        };
+        self.depth_first(class).enumerate().filter(is_last).map(|(_, ancestor)| ancestor)
+    }
+
+    /// What `super()` finds for an instance or a class, in a method of `defining`.
+    pub fn inherited_after(&self, instance: &Value, defining: &Value, name: &str) -> Option<Value> {
+        let class = self.record(instance).and_then(Record::class).unwrap_or(instance);
+        let mut later = self.ancestors(class).skip_while(|it| it.id() != defining.id()).skip(1);
+        let found = later.find_map(|class| self.member(class, name)).cloned();
+        found.or_else(|| self.inherited(defining, name, 1))
+    }
+
+    fn depth_first<'a>(&'a self, class: &'a Value) -> impl Iterator<Item = &'a Value> {
         let (mut first, mut waiting) = (Some(class), Vec::new());
         std::iter::from_fn(move || {
             let class = first.take().or_else(|| waiting.pop())?;

@@ -49,6 +49,8 @@ pub struct Closure {
     pub binding: Binding,
     /// That of a property.
     pub setter: Option<Value>,
+    /// The object in which `functools` keeps its results.
+    pub results: Option<Id>,
 }
 
 /// What a function becomes when it is read from an instance.
