@@ -66,7 +66,7 @@ pub fn are_sisters(one: &str, other: &str) -> bool {
 
 /// The package that a name such as `Wren_DIR` tells where to find.
 pub fn package_of(name: &str) -> Option<&str> {
-    ["_DIR", "_ROOT", "_PATH"].iter().find_map(|end| name.strip_suffix(end))
+    name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"))
 }
 
 /// Two names without the last words that both have.

@@ -22,9 +22,9 @@ const IGNORED: &str = "(ignored|not used|unused|no effect|no impact)";
 
 /// A text that calls its own subject deprecated without naming it.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    let end = r"( ?[-:.!,;()*\]]|$| in | since| use| and )";
+    let end = r"( ?[:.!,;()*\]]| -|- |$| in | since| use| and (will|has|is|no|ignored|unused))";
     let rest = format!(r"( (option|flag|alias|name|spelling)\b|( {KIND})?{end})");
-    let sentence = format!("this {KIND} {VERB} ({}|{IGNORED}( and |\\.|$))", deprecated());
+    let sentence = format!("this {KIND} {VERB} (ignored and {VERB} )?{}", deprecated());
     compile(&format!(r"(^\**|[.:(\[] ?)(deprecated|obsolete){rest}|{sentence}"))
 });
 

@@ -15,8 +15,10 @@ pub struct Reliance(FxHashSet<(Work, Span)>);
 
 #[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Work {
-    /// It is on a command line, comes from a variable or is a compiler's flag, and nothing overrides it.
+    /// It comes from a variable or is a compiler's flag, and nothing overrides it.
     Wins,
+    /// No later flag of this name is on its command line: it is a default for other commands.
+    IsLast(String),
     /// It is on a command line that has no second copy of it.
     StandsAlone,
     /// It is stored in a preset or a script, and the project does not undo it.
@@ -72,12 +74,13 @@ impl Reliance {
             let Some(last) = state.settings.last() else { continue };
             let declared = state.spec.declared.and(last.flag.span());
             self.0.extend(declared.map(|span| (Work::IsDeclared(last.flag.name.clone()), span)));
+            let shared = last.flag.origin.as_ref().filter(|origin| origin.hops().next().is_some());
             // What a driver's flag comes to is decided in the command that it runs.
-            let is_default = is_whole
+            let is_final = is_whole
                 && last.layer.kind == LayerKind::CommandLine
                 && !command.invocation.tool.is_driver();
-            let shared = last.flag.origin.as_ref();
-            let shared = shared.filter(|origin| is_default || origin.hops().next().is_some());
+            let place = last.flag.span().filter(|_| is_final);
+            self.0.extend(place.map(|span| (Work::IsLast(last.flag.name.clone()), span)));
             self.0.extend(shared.map(|origin| (Work::Wins, origin.span)));
             let is_undone =
                 |fact: &Fact| matches!(fact, Fact::Forced(forced) if forced.flag == last.flag);
@@ -114,6 +117,9 @@ impl Reliance {
                 (!is_declared && !may_be_read).then_some(finding)
             }
             Rule::OverriddenOption if does(Work::Wins) => None,
+            Rule::OverriddenOption if finding.flag.clone().map(Work::IsLast).is_some_and(does) => {
+                None
+            }
             Rule::IneffectiveOption if does(Work::TakesEffect) => None,
             Rule::IneffectiveOption if does(Work::IsKept) && does(Work::IsUndone) => None,
             Rule::DuplicateOption

@@ -9,7 +9,7 @@ use crate::schema::mentions::SIGNS;
 use crate::source::{Flag, Stance, pattern};
 
 /// Texts also tell how to configure dependencies. So no sources may be fetched near the call, and
-/// on a side page each of its flags must live on as an option of the new build.
+/// unless the text names the project, each of its flags must live on as an option of the new build.
 pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
     let mut all = Vec::new();
     for (heir, file) in &page.heirs {
@@ -24,7 +24,7 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
                 };
                 (is_ours && (mention.is_beside_tool || mention.is_in_call)).then_some(())?;
                 let successor = vocabulary.successor(&mention.name);
-                let is_at_home = page.is_main_manual || mention.whereabouts == Whereabouts::Home;
+                let is_at_home = mention.whereabouts == Whereabouts::Home;
                 (successor.is_some() || is_at_home).then_some(())?;
                 Some(resolved(project, page.tool, mention, (heir, &vocabulary), successor))
             };

@@ -64,17 +64,18 @@ impl Receipts {
         let is_ownerless = |it: &Limit| matches!(it, Limit::Unjudged(_, Opener::OtherProject, _));
         let context = &invocation.context;
         let is_skipped = Coverage::of(&resolution.limits) == Coverage::Skipped;
-        let is_page = context.medium == Medium::Docs;
+        let is_guess = context.medium == Medium::Docs && context.directory_is_guess;
         // A toolchain reads names of its own, and a mention is judged without it.
         let has_toolchain = || {
-            let mut flags = invocation.tool.cross.iter().map(|cross| cross.flag);
-            flags.any(|flag| invocation.words.iter().any(|word| word.starts_with(flag)))
+            let words = invocation.words.iter().map(|word| word.as_str());
+            let mut texts = words.chain(context.environment.keys().map(String::as_str));
+            texts.any(|text| text.to_ascii_lowercase().contains("toolchain"))
         };
         let receiver = match () {
             () if context.expected_to_fail || resolution.limits.contains(&Limit::Related) => {
                 Receiver::Known
             }
-            () if is_skipped && is_page && !context.has_other_projects() && !has_toolchain() => {
+            () if is_skipped && is_guess && !context.has_other_projects() && !has_toolchain() => {
                 Receiver::Unknown
             }
             () if is_skipped => Receiver::Other,

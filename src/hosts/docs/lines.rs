@@ -33,6 +33,7 @@ pub fn commands(tools: &Tools, language: &str, code: &Text) -> Vec<Line> {
     if !has_prompts && !tools.interpret(language) && code.lines().any(opens_compound) {
         return vec![Line { dialect: dialect(code, tagged), text: code.clone(), aside: None }];
     }
+    let are_quotes_paired = code.matches('"').count().is_multiple_of(2) && !has_prompts;
     let mut commands = Vec::new();
     let mut lines = code.split_inclusive('\n').peekable();
     let mut is_dismissed = false;
@@ -54,7 +55,9 @@ pub fn commands(tools: &Tools, language: &str, code: &Text) -> Vec<Line> {
             text.push(&code.part(next.trim_end()));
             last = next;
         }
-        while let Some(next) = lines.next_if(|next| continues(&text, last, next, has_prompts)) {
+        while let Some(next) = lines.next_if(|next| {
+            are_quotes_paired && is_quoted(&text) || continues(&text, last, next, has_prompts)
+        }) {
             last = next.trim_start().strip_prefix("> ").filter(|_| has_prompts).unwrap_or(next);
             text.push(&without_return(code, last));
         }
@@ -71,7 +74,9 @@ fn after_prompt(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line.trim_end(), ""));
     let is_name = first.contains(['@', '~', ':', ']']) && !first.contains('=');
-    if matches!(first, "$" | "%" | ">" | ">>" | "❯" | "➜" | "PS>")
+    if matches!(first, "$" | "%" | ">" | "❯" | "➜" | "PS>")
+        // A redirection has only its file.
+        || (first == ">>" && rest.trim().contains(' ') && !rest.contains('>'))
         || (is_name && first.ends_with(['$', '#']))
     {
         Some(rest.trim_start())
@@ -96,14 +101,17 @@ fn opens_compound(line: &str) -> bool {
 
 /// Whether `next` belongs to the command so far, which ends in the line `last`.
 fn continues(command: &str, last: &str, next: &str, has_prompts: bool) -> bool {
-    /// A quote that stays open for longer is an apostrophe or an inch.
-    const LONGEST_QUOTE: usize = 4096;
     let is_new = next.trim().is_empty()
         || (after_prompt(next).is_some() && !next.trim_start().starts_with('>'));
-    let is_quoted = || command.len() < LONGEST_QUOTE && command.matches('"').count() % 2 == 1;
     // Output is not indented under its command, and a line that lost its mark is.
     let is_stranded = has_prompts && next.starts_with("  ") && next.trim_start().starts_with("-D");
-    !is_new && (is_marked(last) || is_stranded || is_quoted())
+    !is_new && (is_marked(last) || is_stranded || is_quoted(command))
+}
+
+fn is_quoted(command: &str) -> bool {
+    /// A quote that stays open for longer is an apostrophe or an inch.
+    const LONGEST_QUOTE: usize = 4096;
+    command.len() < LONGEST_QUOTE && command.matches('"').count() % 2 == 1
 }
 
 fn is_marked(line: &str) -> bool {

@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 use crate::hosts::programs::{PROGRAMS, is_own_name};
 use crate::languages::script;
 use crate::languages::ways::{self, Dialect, Way};
-use crate::model::{Flaw, Job, Medium, Step, Tools, package_of};
+use crate::model::{Flaw, Job, Medium, Step, Syntax, Tools, package_of};
 use crate::project::Project;
 use crate::source::{SourceFile, Text, path, pattern};
 use folders::Folders;
@@ -251,7 +251,9 @@ fn is_fair_in_docs(project: &Project, step: &Step) -> bool {
     };
     match step {
         // A block may hold prose and output, which no shell could read.
-        Step::Fault(fault) => !matches!(fault.flaw, Flaw::Syntax(_)) || fault.name.is_some(),
+        Step::Fault(fault) => {
+            !matches!(&fault.flaw, Flaw::Syntax(it) if !matches!(it, Syntax::UnclosedQuote))
+        }
         // A command that is told where this project is installed builds the reader's own.
         Step::Run(command) => {
             !command.context.directory_is_guess || !command.words.iter().any(finds_this_project)

@@ -92,8 +92,18 @@ const DISCLAIMERS: [&str; 36] = [
 ];
 
 /// Phrases that do so where they stand straight before it.
-const DISMISSALS: [&str; 9] =
-    ["instead of", "rather than", "not", "never", "before", "replace", "replaces", "avoid", "bad"];
+const DISMISSALS: [&str; 10] = [
+    "instead of",
+    "rather than",
+    "not",
+    "never",
+    "before",
+    "replace",
+    "replaces",
+    "avoid",
+    "bad",
+    "fails",
+];
 
 /// What tools print when they refuse a command.
 const COMPLAINTS: [&str; 4] = ["error:", "usage:", "unrecognized", "traceback (most"];
@@ -182,9 +192,15 @@ pub fn builds_other(project: &Project, sentence: &str) -> bool {
           | \bthe\s+ ([\w+-]+) \s+subproject"
     );
     let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
-    let release = pattern!(r"(?-u)/([A-Za-z][\w+-]*?)-v?[0-9][\w.-]*\.(?:tar|t[gx]z|zip)");
+    let release = pattern!(r"(?-u)://([\w./+-]*-v?[0-9][\w.-]*)\.(?:tar|t[gx]z|zip)");
+    let is_others = |address: &str| {
+        let mut starts = address
+            .split(['/', '.'])
+            .flat_map(|part| part.match_indices('-').map(|(end, _)| &part[..end]).chain([part]));
+        !starts.any(|it| is_own(project, it))
+    };
     names.any(|name| name.len() > 3 && names_other(project, name.as_str()))
-        || release.captures(sentence).is_some_and(|parts| !is_own(project, &parts[1]))
+        || release.captures(sentence).is_some_and(|parts| is_others(&parts[1]))
 }
 
 /// Whether a sentence speaks of another project's build script, as "the FFTW configure flags" does.

@@ -293,6 +293,7 @@ impl Layout<'_> {
         let block = self.before(mention).rsplit_once("```").unzip().1.unwrap_or_default();
         block.lines().nth(1).is_some_and(|first| first.starts_with("$ "))
             && self.lead(mention).starts_with(char::is_alphabetic)
+            && !self.starts_command(self.lead(mention))
     }
 
     /// Whether it is given to another program. No compiler's macro is turned on as a switch is.

@@ -84,10 +84,11 @@ impl Shell<'_> {
     }
 
     pub(super) fn flag_with_open_quote(&self, error: &Error) -> Option<&str> {
+        (error.kind == ErrorKind::UnclosedQuote).then_some(())?;
         let before = &self.script.text[..error.range.start];
         let flag =
             pattern!(r#"(?:^|\s)(-[^\s=]*(?:=(?:"[^"\n]*"|[^\s"])*"?)?)$"#).captures(before)?;
-        Some(flag.get(1)?.as_str()).filter(|_| error.kind == ErrorKind::UnclosedQuote)
+        Some(flag.get(1)?.as_str())
     }
 
     /// Reports where a command that led to a build is cut short.

@@ -24,13 +24,18 @@ const LONGEST_INDEX: usize = 200;
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
 pub fn parse(text: &str) -> Script {
+    let mut script = read(text);
+    quotes::trace_back(text, &mut script, |mended| read(mended).errors.is_empty());
+    script
+}
+
+fn read(text: &str) -> Script {
     let mut parser =
         Parser { text, at: 0, depth: 0, waiting: Vec::new(), script: Script::default() };
     loop {
         parser.skip_lines();
         let command_start = parser.at;
         if parser.peek().is_none() || parser.script.errors.len() == MOST_ERRORS {
-            quotes::trace_back(text, &mut parser.script);
             return parser.script;
         }
         match parser.terminated_command() {

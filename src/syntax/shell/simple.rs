@@ -80,7 +80,9 @@ impl Parser<'_> {
             && !entry.contains('=')
             && !entry.ends_with(".sh")
             && !COMMON_COMMANDS.split(' ').any(|command| entry.rsplit('/').next() == Some(command));
-        written.contains('=') && (is_number || (is_plain && is_definition))
+        // A switch is no list, so whatever follows it is a command.
+        let is_switch = ["=ON", "=OFF", "=TRUE", "=FALSE"].iter().any(|end| written.ends_with(end));
+        written.contains('=') && !is_switch && (is_number || (is_plain && is_definition))
     }
 
     fn assignment(&mut self) -> Parsed<Option<Assignment>> {

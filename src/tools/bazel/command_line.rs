@@ -7,6 +7,7 @@ use super::workspace::Site;
 use crate::model::{Fact, Flaw, Medium, Word};
 use crate::project::Project;
 use crate::schema::bazel::Stage;
+use crate::source::path;
 
 /// The first major release that reads the rc files which `BAZELRC` lists.
 const READS_VARIABLE: u32 = 9;
@@ -119,7 +120,8 @@ fn missing(project: &Project, site: &Site, argument: &Argument, tree_path: &str)
         || context.after_opaque_step
         || (context.medium != Medium::Typed && project.may_appear(tree_path))
         || (site.is_guess && is_in_other_place())
-        || (context.medium != Medium::Typed && neighbours::is_one_downloaded(project));
+        || (context.medium != Medium::Typed
+            && neighbours::is_downloaded_by(project, path::file_name(tree_path)));
     let is_expandable = !file.starts_with("%workspace%");
     if may_exist && is_expandable {
         return None;

@@ -235,11 +235,17 @@ fn appveyor(project: &Project, root: &Node) -> Vec<Plan> {
     let rows = root.get("environment").map_or(&[][..], |it| it.items_of("matrix"));
     let rows: Vec<_> =
         if rows.is_empty() { vec![&[][..]] } else { rows.iter().map(Node::entries).collect() };
-    // A row sets variables, and only `APPVEYOR_BUILD_WORKER_IMAGE` among them chooses the machine.
-    let legs = rows.into_iter().flat_map(|row| {
-        let row = row.iter().filter(|(key, _)| key.as_str() != "image").cloned();
-        product(&axes).into_iter().map(move |leg| leg.into_iter().chain(row.clone()).collect())
-    });
+    // A row's `image` is a mere variable, and must not be taken for the machine.
+    let usual = values::computed(Type::String, "Visual Studio 2015", &Origin::user(root.span()));
+    let with_row = |leg: Leg, row: &[(Node, Node)]| {
+        let image = |all: &[(Node, Node)]| all.iter().position(|(key, _)| key.as_str() == "image");
+        let machine = image(&leg).map_or(&usual, |position| &leg[position].1);
+        let machine = image(row).map(|_| entry("APPVEYOR_BUILD_WORKER_IMAGE", machine));
+        [&leg[..], machine.as_slice(), row].concat()
+    };
+    let legs = rows
+        .into_iter()
+        .flat_map(|row| product(&axes).into_iter().map(move |leg| with_row(leg, row)));
     let names = project.sources.files.repository_names().iter();
     let usual_folders = names.map(|name| format!("C:/projects/{}", name.to_lowercase()));
     let usual_folders: Vec<_> = usual_folders.collect();

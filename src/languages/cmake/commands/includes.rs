@@ -8,7 +8,7 @@ use crate::languages::cmake::machine::{
 };
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::survey::Survey;
-use crate::languages::cmake::{NamePattern, Package, Reach, text};
+use crate::languages::cmake::{Dependency, NamePattern, Package, Reach, text};
 use crate::model::{Names, Opener, Presence};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::source::{AbsolutePath, UNKNOWN, has_unknown, path, wildcards};
@@ -325,7 +325,12 @@ impl Machine<'_> {
             };
             let is_framework = name.to_ascii_lowercase().contains("cmake") && !is_listed();
             if (!self.build.has_project || is_framework) && self.script.is_none() {
-                self.run_foreign(Foreign::Anything, Opener::UnreadModule);
+                let package = Dependency { name: name.to_owned(), repository: None };
+                self.run_unseen(
+                    Foreign::Anything,
+                    Opener::UnreadModule,
+                    Reach::Dependency(package),
+                );
             }
         }
         if let Some(survey) = &mut self.survey {

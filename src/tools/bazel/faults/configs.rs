@@ -83,7 +83,7 @@ pub(super) fn undefined(judge: Judge, applied: &Applied) -> Option<Fault> {
     let is_in_config = judge.alone.is_some_and(|section| section.config().is_some());
     let may_come = || {
         has_reader_write_absent_file(judge)
-            || is_in_config && neighbours::is_one_downloaded(judge.project)
+            || is_in_config && neighbours::is_downloaded_by(judge.project, "--bazelrc")
     };
     if meant.is_none() && may_come() {
         return None;

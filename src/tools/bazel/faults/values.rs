@@ -12,7 +12,10 @@ use crate::tools::bazel::release::NativeFlag;
 use crate::tools::bazel::starlark::{self, Lookup, SettingType};
 use crate::tools::bazel::values::{Rejection, reject};
 
-const COMPILER_OPTIONS: [&str; 5] = ["conlyopt", "copt", "cxxopt", "linkopt", "objccopt"];
+fn is_for_compiler(flag: &NativeFlag) -> bool {
+    ["conlyopt", "copt", "cxxopt", "linkopt", "objccopt"]
+        .contains(&flag.name.trim_start_matches("host_"))
+}
 
 pub(super) fn native(judge: Judge, applied: &Applied) -> Option<Fact> {
     let (argument, flag) = (applied.argument, applied.argument.native()?);
@@ -71,17 +74,17 @@ fn is_bare_word_for_compiler(
     flag: &NativeFlag,
     value: &Text,
 ) -> bool {
-    let earlier = || judge.expansion.applied.iter().take_while(|it| !std::ptr::eq(*it, applied));
-    let may_take_value = |it: &Applied| {
-        it.argument.is_opaque() || it.argument.value.as_ref().is_some_and(|it| !it.contains('='))
+    let all = &judge.expansion.applied;
+    let position = all.partition_point(|it| std::ptr::from_ref(it) < std::ptr::from_ref(applied));
+    let may_be_for_compiler = |it: &&Applied| {
+        it.argument.is_opaque() || it.argument.native().is_some_and(is_for_compiler)
     };
-    COMPILER_OPTIONS.contains(&flag.name.trim_start_matches("host_"))
+    let may_take_value =
+        |it: &Applied| it.argument.value.as_ref().is_none_or(|value| !value.contains('='));
+    is_for_compiler(flag)
         && !matches!(judge.invocation.context.medium, Medium::Mention | Medium::Docs)
         && pattern!("^[A-Za-z][A-Za-z0-9_+=-]*$").is_match(value)
-        && !earlier()
-            .filter(|it| it.argument.is(flag.name) || it.argument.is_opaque())
-            .last()
-            .is_some_and(may_take_value)
+        && !all[..position].iter().rfind(may_be_for_compiler).is_some_and(may_take_value)
 }
 
 fn wrong_value(judge: Judge, applied: &Applied, flag: &NativeFlag, value: &Text) -> Option<Fact> {
@@ -121,8 +124,8 @@ fn swallowed_flag(
     let file = |text: &Text| text.span().map(|span| span.file);
     let is_from_other_file = section.is_some() && file(value) != file(&argument.word);
     // No C compiler or linker shares a flag with Bazel that has an underscore in its name.
-    let is_bazels_alone = COMPILER_OPTIONS.contains(&flag.name.trim_start_matches("host_"))
-        && value.split('=').next().is_some_and(|name| name.contains('_'));
+    let is_bazels_alone =
+        is_for_compiler(flag) && value.split('=').next().is_some_and(|name| name.contains('_'));
     let passes_on = flag.definition().repeat == Repetition::Arguments
         && !is_from_other_file
         && !is_bazels_alone;

@@ -100,9 +100,9 @@ fn definitions(project: &Project, tree_path: &str) -> Option<Arc<Definitions>> {
     Some(DEFINITIONS.get(project, &project.sources.load(tree_path).ok()?.id))
 }
 
-/// Whether a script fetches another project's rc file and gives it to Bazel.
-pub fn is_one_downloaded(project: &Project) -> bool {
+/// Whether a script that spells a name fetches another project's rc file.
+pub fn is_downloaded_by(project: &Project, name: &str) -> bool {
     let download = pattern!(r"(?:curl|wget) .*/[\w.-]*bazelrc");
-    let users = project.files_spelling("--bazelrc");
+    let users = project.files_spelling(name);
     users.iter().any(|file| project.sources.load(file).is_ok_and(|it| download.is_match(&it.text)))
 }

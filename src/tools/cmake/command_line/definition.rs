@@ -108,6 +108,7 @@ impl Definition {
             fault.remedy(format!("write `-D{meant}`"))
         } else if let Some((cache_type, value)) = self.value.split_once(':')
             && cache_type.eq_ignore_ascii_case("BOOL")
+            && stance_of(value) != Stance::Value
         {
             let fault = misread("the type stands after the `=`, so the value is always true");
             fault

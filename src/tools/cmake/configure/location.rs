@@ -143,7 +143,8 @@ fn is_related(inventory: &Inventory, location: &Location, names: &[&str]) -> boo
     };
     let is_own = |name: &&&str| inventory.declarations.contains_key(**name) && !is_common(name);
     location.folder_name.as_deref().is_some_and(|folder| are_sisters(own, folder))
-        || (names.iter().any(finds_it) || is_needed()) && names.iter().filter(is_own).count() < 2
+        || names.iter().any(finds_it) && names.iter().filter(is_own).count() < 2
+        || is_needed() && names.iter().filter(is_own).count() == 0
 }
 
 /// Whether the names show that a command is this project's, wherever its folders seem to lead: as

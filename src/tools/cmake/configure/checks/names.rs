@@ -12,6 +12,7 @@ use crate::model::{
 };
 use crate::project::{Project, Table};
 use crate::schema::cmake::VARIABLES;
+use crate::schema::dependencies::well_known;
 use crate::source::{Span, has_unknown, pattern};
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
@@ -85,11 +86,11 @@ pub fn check(
             // A project may have `BUILD_SHARED_LIB`, but no `UILD_SHARED_LIBS`.
             let is_cmakes = |meant: &&str| meant.starts_with("CMAKE_") || &meant[1..] == name;
             let meant = builtin_slip(name).filter(is_cmakes);
-            if let Some(meant) = name.strip_prefix('D').filter(|_| has_second_d(setup, name)) {
-                facts.push(unknown(definition, "the project that it is for", Some(meant), None));
-                continue;
-            }
-            meant.map(|meant| unknown(definition, "CMake", Some(meant), None))
+            let of_cmake = meant.map(|meant| unknown(definition, "CMake", Some(meant), None));
+            of_cmake.or_else(|| {
+                let meant = name.strip_prefix('D').filter(|_| has_second_d(setup, name))?;
+                Some(unknown(definition, "the project that it is for", Some(meant), None))
+            })
         });
     }
     facts.extend(learnt.iter().flat_map(|learnt| inner_variables(project, setup, learnt)));
@@ -101,12 +102,16 @@ pub fn check(
     facts
 }
 
-/// Whether the name alone has a `D` before the prefix that it shares with other flags.
+/// Whether the name alone has a `D` before the prefix that it shares with several other flags.
 fn has_second_d(setup: &Setup, name: &str) -> bool {
-    let starting =
-        |start: &str| setup.cache.fresh().filter(|it| it.name.starts_with(start)).count();
+    let is_shared =
+        |start: &str| setup.cache.fresh().filter(|it| it.name.starts_with(start)).nth(1).is_some();
     let prefix = name.split_inclusive('_').next().filter(|it| it.len() > 4 && it.ends_with('_'));
-    prefix.is_some_and(|prefix| starting(prefix) == 1 && starting(&prefix[1..]) > 0)
+    prefix.is_some_and(|prefix| {
+        !is_shared(prefix)
+            && is_shared(&prefix[1..])
+            && well_known(prefix.trim_end_matches('_'), None).is_none()
+    })
 }
 
 /// `DX=ON` has lost only its dash where `X` is a variable, and `DX` is none.
