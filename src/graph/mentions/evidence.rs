@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::case::{Case, Company, Strength};
 use super::vocabulary::{Kinship, Vocabulary};
 use crate::model::{Mention, Page, Shape};
+use crate::project::Project;
 
 pub struct Claim<'a> {
     pub mention: &'a Mention,
@@ -15,8 +16,12 @@ pub struct Claim<'a> {
     pub strength: Strength,
 }
 
-pub fn claims<'a>(page: &'a Page, projects: &'a [Arc<Vocabulary>]) -> Vec<Claim<'a>> {
-    let weighed: Vec<_> = projects.iter().map(|project| weigh(page, project)).collect();
+pub fn claims<'a>(
+    tree: &Project,
+    page: &'a Page,
+    projects: &'a [Arc<Vocabulary>],
+) -> Vec<Claim<'a>> {
+    let weighed: Vec<_> = projects.iter().map(|project| weigh(tree, page, project)).collect();
     let claim = |(position, mention): (usize, &'a Mention)| {
         let fits = weighed.iter().zip(projects);
         let mut fits: Vec<_> = fits.filter_map(|(all, it)| Some((all[position]?, &**it))).collect();
@@ -35,7 +40,7 @@ pub fn claims<'a>(page: &'a Page, projects: &'a [Arc<Vocabulary>]) -> Vec<Claim<
 }
 
 /// The evidence that each mention of the page is one project's.
-fn weigh(page: &Page, project: &Vocabulary) -> Vec<Option<Strength>> {
+fn weigh(tree: &Project, page: &Page, project: &Vocabulary) -> Vec<Option<Strength>> {
     let key = |mention: &Mention| mention.config(page.tool).unwrap_or(&mention.name).to_owned();
     let mut kinships = FxHashMap::default();
     for mention in page.groups.iter().flatten() {
@@ -60,7 +65,7 @@ fn weigh(page: &Page, project: &Vocabulary) -> Vec<Option<Strength>> {
             let kinship = kinships[&key(mention)];
             Case { page, mention, kinship, option, group: of_group, whole_page: of_page }.strength()
         };
-        let is_consumers = group.iter().any(|it| project.is_found_by(&it.name));
+        let is_consumers = group.iter().any(|it| project.is_found_by(tree, &it.name));
         group.iter().map(|it| weigh(it).filter(|_| !is_consumers)).collect::<Vec<_>>()
     };
     page.groups.iter().flat_map(weigh_group).collect()

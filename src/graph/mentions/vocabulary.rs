@@ -99,8 +99,10 @@ impl Vocabulary {
     }
 
     /// Whether the name tells another project where this one is installed.
-    pub fn is_found_by(&self, name: &str) -> bool {
+    pub fn is_found_by(&self, project: &Project, name: &str) -> bool {
+        let is_own = |package| hosts::is_own_name(project, package) && !self.declares(name);
         package_of(name).is_some_and(|it| self.prefixes.contains(&it.to_ascii_lowercase()))
+            || name.strip_prefix("with-").is_some_and(is_own)
     }
 
     pub fn has_retired(&self, name: &str) -> bool {
@@ -134,15 +136,17 @@ impl Vocabulary {
             is_known || mention.is_beside_tool || has_capital(name) || self.is_lower_case;
         let is_prefixed = is_cased && self.prefixes.contains(&prefix(name));
         let is_common = SIGNS.of(tool).common.is_match(name);
-        let is_family =
-            |option: &String| option.strip_prefix(name).is_some_and(|it| it.starts_with('_'));
+        // Prose names a family by its start. A name with dashes is often cut short by mistake.
+        let is_family = || {
+            let rests = self.options.keys().filter_map(|option| option.strip_prefix(name));
+            rests.filter(|rest| rest.starts_with(['_', '-'])).count()
+                > usize::from(name.contains('-'))
+        };
         match () {
             () if is_known && is_prefixed => Kinship::Own,
             () if self.has_retired(name) && is_prefixed => Kinship::Prefixed,
             () if self.has_retired(name) => Kinship::Own,
-            () if !is_known && mention.value.is_none() && self.options.keys().any(is_family) => {
-                Kinship::Common
-            }
+            () if !is_known && mention.value.is_none() && is_family() => Kinship::Common,
             // Prose also names what the build finds out and hands on.
             () if !is_known && mention.shape.is_bare() && is_common => Kinship::Common,
             () if is_prefixed => Kinship::Prefixed,

@@ -219,8 +219,8 @@ fn is_plain_assignment(project: &Project, name: &Text) -> bool {
     })
 }
 
-/// `NAME(…);` alone on a line is a test program's, `^NAME(a|b)` a regular expression's, and
-/// `Use NAME(s)` a message's.
+/// `NAME(…);` is a test program's, `<<NAME` a here-document's, `^NAME(a|b)` a regular expression's,
+/// and `Use NAME(s)` a message's.
 fn is_other_code(project: &Project, word: &Text) -> bool {
     word.span().is_some_and(|span| {
         let file = project.sources.get(span.file);
@@ -228,7 +228,9 @@ fn is_other_code(project: &Project, word: &Text) -> bool {
         let (start, line) = (range.start, &file.text[range]);
         let word_before =
             pattern!("([A-Za-z]*[a-z]) $").captures(&file.text[start..span.start as usize]);
-        pattern!(r"^\s+[A-Z_]+\(\s*(?:[A-Za-z_][^\[\]]*)?\);\s*$").is_match(line)
+        let rest = &line[span.end as usize - start..];
+        pattern!(r#"^\(\s*(?:[A-Za-z_$"][^\[\]]*)?\);(?:[^;]|$)"#).is_match(rest)
+            || rest.trim().is_empty() && file.text.contains(&format!("<<{}", word.as_str()))
             || word_before.is_some_and(|it| !Names("then else do if elif while").has(&it[1]))
             || file.text[..span.start as usize].ends_with(['^', ')', '$', '|'])
     })

@@ -79,8 +79,9 @@ fn is_bare_word_for_compiler(
     let may_be_for_compiler = |it: &&Applied| {
         it.argument.is_opaque() || it.argument.native().is_some_and(is_for_compiler)
     };
-    let may_take_value =
-        |it: &Applied| it.argument.value.as_ref().is_none_or(|value| !value.contains('='));
+    let may_take_value = |it: &Applied| {
+        it.argument.value.as_ref().is_none_or(|value| !pattern!("=[^,]*$").is_match(value))
+    };
     is_for_compiler(flag)
         && !matches!(judge.invocation.context.medium, Medium::Mention | Medium::Docs)
         && pattern!("^[A-Za-z][A-Za-z0-9_+=-]*$").is_match(value)

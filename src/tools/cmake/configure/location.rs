@@ -141,10 +141,12 @@ fn is_related(inventory: &Inventory, location: &Location, names: &[&str]) -> boo
         inventory.packages.iter().any(|package| names_source(&package.name))
             && !folded(&location.spelling).contains(&folded(own))
     };
-    let is_own = |name: &&&str| inventory.declarations.contains_key(**name) && !is_common(name);
+    let telling = names.iter().filter(|name| !is_common(name));
+    let (declared, others): (Vec<&str>, Vec<&str>) =
+        telling.partition(|name| inventory.declarations.contains_key(**name));
     location.folder_name.as_deref().is_some_and(|folder| are_sisters(own, folder))
-        || names.iter().any(finds_it) && names.iter().filter(is_own).count() < 2
-        || is_needed() && names.iter().filter(is_own).count() == 0
+        || declared.len() < 2
+            && (names.iter().any(finds_it) || others.len() > declared.len() && is_needed())
 }
 
 /// Whether the names show that a command is this project's, wherever its folders seem to lead: as
