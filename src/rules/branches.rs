@@ -2,7 +2,7 @@
 //! did not take two that nobody is known to take together.
 
 use super::blame;
-use crate::model::{Fact, Invocation};
+use crate::model::{BadValue, Fact, Fault, Flaw, Invocation};
 use crate::source::{Flag, Passage, Span, Stance};
 
 pub fn could_mend(command: &Invocation, fact: &Fact) -> bool {
@@ -17,6 +17,10 @@ pub fn could_mend(command: &Invocation, fact: &Fact) -> bool {
             return could_change(command, &because) || joins_arms(command, &all);
         }
         Fact::Breach(breach) => blame::trace(&breach.flags),
+        // A supposed argument of a script comes without the value that its user would give.
+        Fact::Fault(Fault { flaw: Flaw::Value(BadValue::Missing(_)), .. }) => {
+            return command.is_conjecture;
+        }
         Fact::UnknownName(_) | Fact::WrongValue(_) | Fact::Fault(_) => return false,
     };
     // A value that is refused by itself is wrong whatever another branch gives.

@@ -4,7 +4,7 @@ use super::{
     Subject, blame, conflicting_options, deprecated_option, ineffective_option, invalid_value,
     missing_option,
 };
-use crate::model::{Finding, Guard, Severity, cut_short, remark};
+use crate::model::{Finding, Guard, Limit, Medium, Severity, cut_short, remark};
 use crate::source::{Flag, Stance, single_spaced};
 
 pub fn check_refusal(subject: Subject, guard: &Guard) -> Option<Finding> {
@@ -29,10 +29,18 @@ pub fn check_refusal(subject: Subject, guard: &Guard) -> Option<Finding> {
         conflicting_options::finding(&asking)?
     } else if !lacking(&all).is_empty() {
         missing_option::finding(subject, &asking, &lacking(&all))?
+    } else if is_guess(subject) {
+        // The cause is how the project is built, which a command for an outer project changes.
+        return None;
     } else {
         return Some(give_reason(conflicting_options::refused_alone(asking.first()?)?, guard));
     };
     Some(quote(finding, guard, "refused here"))
+}
+
+fn is_guess(subject: Subject) -> bool {
+    subject.resolution.limits.contains(&Limit::GuessedProject)
+        || subject.written.context.medium == Medium::Mention
 }
 
 pub fn check_warning(guard: &Guard) -> Option<Finding> {

@@ -145,9 +145,8 @@ fn configured_shortfall<'a>(
                     continue;
                 };
                 let folder = output.folder.as_deref()?;
-                let is_in_place =
-                    wanted == folder || !matches!(need.artifact, Artifact::BuildFile(_));
-                if path::below(wanted, folder).is_none() || !is_in_place {
+                // A folder below may be that of an inner build, with targets and tests of its own.
+                if path::below(wanted, folder).is_none() || wanted != folder && !is_file {
                     continue;
                 }
                 if found != Presence::Absent {

@@ -105,7 +105,9 @@ fn continues(command: &str, last: &str, next: &str, has_prompts: bool) -> bool {
         || (after_prompt(next).is_some() && !next.trim_start().starts_with('>'));
     // Output is not indented under its command, and a line that lost its mark is.
     let is_stranded = has_prompts && next.starts_with("  ") && next.trim_start().starts_with("-D");
-    !is_new && (is_marked(last) || is_stranded || is_quoted(command))
+    let is_elided =
+        last.trim().trim_matches(['[', ']']) == "..." && next.trim_start().starts_with('-');
+    !is_new && (is_marked(last) || is_elided || is_stranded || is_quoted(command))
 }
 
 fn is_quoted(command: &str) -> bool {

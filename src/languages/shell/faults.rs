@@ -4,7 +4,7 @@ use super::Shell;
 use crate::languages::texts::is_false_blank;
 use crate::languages::ways::{Way, names_build_program, too_deep};
 use crate::model::{Break, Fault, Invocation, Limit, Medium, Related, Slip, Step, Syntax};
-use crate::source::{Span, Text, has_unknown, path, pattern, printable};
+use crate::source::{Span, Text, UNKNOWN_WORDS, has_unknown, path, pattern, printable};
 use crate::syntax::shell::{
     Cut, CutKind, Error, ErrorKind, Operation, Part, PartKind, Range, Simple,
 };
@@ -210,6 +210,12 @@ impl Shell<'_> {
                 )
             }
             CutKind::Interruption if medium == Medium::Docs && !written.contains('\\') => None,
+            // `[...]` stands for lines with marks of their own.
+            CutKind::MissingBackslash
+                if self.script.text[..cut.range.start].ends_with(UNKNOWN_WORDS) =>
+            {
+                None
+            }
             CutKind::Interruption | CutKind::MissingBackslash => {
                 // `-D NAME=value` is one flag.
                 let is_short = self.source(&word?.range).len() == 2;

@@ -348,6 +348,12 @@ impl Machine<'_> {
         }
         self.expose_inputs("CMAKE_");
         self.open_prefix(name);
+        // The version that is found hides a cache entry of that name.
+        let version = Name::new(format!("{name}_VERSION"));
+        if module.is_none() && self.inputs.contains(&version) {
+            self.note_lasting_effect();
+            self.store.set(self.store.scope(), version, Binding::unknown());
+        }
         if let Some(module) = module {
             // The search can be switched off, or be answered by a package manager.
             let outer = self.peek(PACKAGE_NAME);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Argument, Item, Operand, arguments, check_unrecognised};
+use super::{Argument, Item, Operand, arguments, check_unrecognised, name_of};
 use crate::model::{
     BadValue, Context, Fact, Fault, Layer, Medium, Mismatch, Pin, Related, Resolution, Setting,
     Slip, Value, Version, WrongValue,
@@ -39,8 +39,18 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         })
         .or_else(|| missing_value(argument, items.get(position + 1)).filter(|_| !is_question))
         .or_else(|| value(mode, argument, pin))
+        .or_else(|| lost_d(argument).filter(|_| mode == Mode::Configure))
     };
     items.iter().enumerate().filter_map(check).collect()
+}
+
+/// `-BUILD_DOCS=ON` is a sound `-B` to CMake, as is any name that starts with such a flag's letter.
+fn lost_d(Argument { word, name, .. }: &Argument) -> Option<Fact> {
+    pattern!(r"^-[ABHST][A-Z0-9_]{2,}(:[A-Z]+)?=").is_match(word).then(|| {
+        let fault = Fault::new(Slip::Misread, word.span(), word.as_str()).named(name_of(word));
+        let fault = fault.because(format!("CMake takes it for `{name}` with a value"));
+        fault.meant(Some(format!("-D{}", &word[1..])), word.exact_span()).tolerated().into()
+    })
 }
 
 /// Older releases go on past a flag that they do not know.
