@@ -104,6 +104,11 @@ pub struct Breach {
 }
 
 impl Guard {
+    /// For an option whose declaration says that it is deprecated.
+    pub fn deprecation(flag: Flag, message: String, span: Span) -> Self {
+        Self { flags: vec![flag], enclosing: Vec::new(), message, is_deprecation: true, span }
+    }
+
     pub fn all_flags(&self) -> impl Iterator<Item = &Flag> {
         self.flags.iter().chain(&self.enclosing)
     }

@@ -38,7 +38,7 @@ pub struct Mention {
     pub is_prose: bool,
     /// The text that leads up to it, or its sentence, names the tool.
     pub is_beside_tool: bool,
-    /// It follows the tool's program.
+    /// It follows the tool's program, or is in a call.
     pub is_in_command: bool,
     /// It follows what the signs call a call of the tool, as a recipe has in place of the program.
     pub is_in_call: bool,

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::bundled;
 use super::compilers::Whole;
 use crate::model::{Os, Pin, Severity, Version};
+use crate::source::wildcards;
 
 pub static COMMANDS: LazyLock<Commands> =
     LazyLock::new(|| bundled(include_str!("../../schemas/cmake/commands.toml")));
@@ -190,6 +191,13 @@ pub struct Outside {
     pub fetchers: Vec<Fetcher>,
     pub packages: Vec<PackageInputs>,
     pub choices: Vec<Choices>,
+}
+
+impl Outside {
+    pub fn packages_named(&self, name: &str) -> impl Iterator<Item = &PackageInputs> {
+        let fits = move |pattern: &String| wildcards::matches(pattern, name);
+        self.packages.iter().filter(move |package| package.names.iter().any(fits))
+    }
 }
 
 #[derive(Deserialize)]

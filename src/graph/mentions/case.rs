@@ -41,7 +41,7 @@ pub struct Case<'a> {
 impl Case<'_> {
     pub fn strength(self) -> Option<Strength> {
         let by_look = self.by_name_and_company();
-        if by_look.is_some() && self.is_named_beyond_doubt() {
+        if by_look > Some(Strength::Likely) {
             return by_look;
         }
         let is_told = self.is_given() || self.is_advice();
@@ -103,14 +103,6 @@ impl Case<'_> {
             }
         };
         is_likely.then_some(Strength::Likely)
-    }
-
-    /// Whether the name settles the strength, whatever else the text says.
-    fn is_named_beyond_doubt(self) -> bool {
-        let is_among_own = self.group.own > 0 && self.group.own >= self.group.strangers;
-        let is_slip = self.kinship == Kinship::Slip && self.page.tool.look.is_distinct();
-        matches!(self.mention.shape, Shape::Flag | Shape::Entry)
-            && (self.kinship == Kinship::Prefixed || is_slip && is_among_own)
     }
 
     /// It stands in a call of the tool, with not many more strangers than own names.

@@ -139,8 +139,8 @@ impl Vocabulary {
         // Prose names a family by its start. A name with dashes is often cut short by mistake.
         let is_family = || {
             let rests = self.options.keys().filter_map(|option| option.strip_prefix(name));
-            rests.filter(|rest| rest.starts_with(['_', '-'])).count()
-                > usize::from(name.contains('-'))
+            let mut members = rests.filter(|rest| rest.starts_with(['_', '-']));
+            members.nth(usize::from(name.contains('-'))).is_some()
         };
         match () {
             () if is_known && is_prefixed => Kinship::Own,

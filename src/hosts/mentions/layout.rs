@@ -65,6 +65,7 @@ pub fn groups(
     let modules = LazyCell::new(|| Modules::of(project, &file.text));
     let group = |found: &[Found]| {
         let head = layout.head(&found[0].0);
+        let is_head_command = layout.starts_command(head);
         let placed = |(mention, _): &Found| {
             let module = modules.is_own_at(mention.span.start as usize);
             if module == Some(false) || layout.is_foreign(mention, head) {
@@ -72,7 +73,7 @@ pub fn groups(
             }
             let is_call = |text: &str| SIGNS.of(tool).call.is_match(text);
             let is_in_call = module.is_some() || is_call(head) || is_call(layout.lead(mention));
-            let is_in_command = is_in_call || layout.starts_command(head);
+            let is_in_command = is_in_call || is_head_command;
             let builds_own = |prose: &str| mention.is_prose && builds_own(project, prose);
             let is_told = builds_own(layout.sentence_before(mention));
             let whereabouts = match layout.whereabouts(&trail, mention)? {

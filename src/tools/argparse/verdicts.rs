@@ -92,13 +92,7 @@ impl Reading<'_> {
     fn declared_deprecations(&self) -> impl Iterator<Item = Guard> {
         self.applied().filter_map(|(_, occurrence)| {
             let message = occurrence.argument.deprecation.clone()?;
-            Some(Guard {
-                flags: vec![self.flag(occurrence)],
-                enclosing: Vec::new(),
-                message,
-                is_deprecation: true,
-                span: occurrence.argument.span?,
-            })
+            Some(Guard::deprecation(self.flag(occurrence), message, occurrence.argument.span?))
         })
     }
 

@@ -118,10 +118,10 @@ fn missing(project: &Project, site: &Site, argument: &Argument, tree_path: &str)
         || neighbours::rc_paths(project).any(|path| path.ends_with(file.trim_start_matches("./")));
     let may_exist = site.is_presumed
         || context.after_opaque_step
-        || (context.medium != Medium::Typed && project.may_appear(tree_path))
         || (site.is_guess && is_in_other_place())
         || (context.medium != Medium::Typed
-            && neighbours::is_downloaded_by(project, path::file_name(tree_path)));
+            && (project.may_appear(tree_path)
+                || neighbours::is_downloaded_by(project, path::file_name(tree_path))));
     let is_expandable = !file.starts_with("%workspace%");
     if may_exist && is_expandable {
         return None;

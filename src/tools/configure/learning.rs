@@ -228,7 +228,7 @@ fn is_other_code(project: &Project, word: &Text) -> bool {
         let (start, line) = (range.start, &file.text[range]);
         let word_before =
             pattern!("([A-Za-z]*[a-z]) $").captures(&file.text[start..span.start as usize]);
-        let rest = &line[span.end as usize - start..];
+        let rest = line.get(span.end as usize - start..).unwrap_or_default();
         pattern!(r#"^\(\s*(?:[A-Za-z_$"][^\[\]]*)?\);(?:[^;]|$)"#).is_match(rest)
             || rest.trim().is_empty() && file.text.contains(&format!("<<{}", word.as_str()))
             || word_before.is_some_and(|it| !Names("then else do if elif while").has(&it[1]))

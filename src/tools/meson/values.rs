@@ -76,8 +76,7 @@ pub fn fits(declaration: &Declaration, value: &Text) -> bool {
 }
 
 pub fn deprecation(flag: &Flag, span: Span) -> Fact {
-    let (flags, enclosing, message) = (vec![flag.clone()], Vec::new(), String::new());
-    Fact::Warning(Guard { flags, enclosing, message, is_deprecation: true, span })
+    Fact::Warning(Guard::deprecation(flag.clone(), String::new(), span))
 }
 
 /// What the option takes, in words or as choices, if not this value.

@@ -11,7 +11,7 @@ use crate::languages::cmake::survey::Survey;
 use crate::languages::cmake::{Dependency, NamePattern, Package, Reach, text};
 use crate::model::{Names, Opener, Presence};
 use crate::schema::cmake::{MODULES, OUTSIDE};
-use crate::source::{AbsolutePath, UNKNOWN, has_unknown, path, wildcards};
+use crate::source::{AbsolutePath, UNKNOWN, has_unknown, path};
 
 const PACKAGE_NAME: &str = LIST_VARIABLES[2];
 /// The undocumented modules that projects include.
@@ -316,14 +316,8 @@ impl Machine<'_> {
             self.world.has_unread_package = true;
             self.survey_package_file(name);
             // A package that comes before `project`, or is named after CMake, is the build system itself.
-            let is_listed = || {
-                OUTSIDE
-                    .packages
-                    .iter()
-                    .flat_map(|it| &it.names)
-                    .any(|it| wildcards::matches(it, name))
-            };
-            let is_framework = name.to_ascii_lowercase().contains("cmake") && !is_listed();
+            let is_framework = name.to_ascii_lowercase().contains("cmake")
+                && OUTSIDE.packages_named(name).next().is_none();
             if (!self.build.has_project || is_framework) && self.script.is_none() {
                 let package = Dependency { name: name.to_owned(), repository: None };
                 self.run_unseen(

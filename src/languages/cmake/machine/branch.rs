@@ -168,13 +168,15 @@ impl Machine<'_> {
 
     /// The scope of the function or file that a `return` ends, however many blocks lie between.
     pub fn depth_of_return(&self) -> usize {
-        let landing = self.branching.landings.iter().rfind(|it| it.exit == Exit::Return);
-        landing.map_or(self.store.depth(), |landing| landing.depth)
+        self.landing_of(Exit::Return).map_or(self.store.depth(), |landing| landing.depth)
+    }
+
+    fn landing_of(&self, exit: Exit) -> Option<&Landing> {
+        self.branching.landings.iter().rfind(|landing| landing.exit == exit)
     }
 
     pub fn leave_by(&mut self, exit: Exit) -> Flow {
-        let landing = self.branching.landings.iter().rfind(|landing| landing.exit == exit);
-        let owner = landing.and_then(|landing| landing.owner);
+        let owner = self.landing_of(exit).and_then(|landing| landing.owner);
         self.record(|graph| graph.note_exit(owner));
         Flow::Leave(exit)
     }

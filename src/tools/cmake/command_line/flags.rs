@@ -39,7 +39,7 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         })
         .or_else(|| missing_value(argument, items.get(position + 1)).filter(|_| !is_question))
         .or_else(|| value(mode, argument, pin))
-        .or_else(|| lost_d(argument).filter(|_| mode == Mode::Configure))
+        .or_else(|| (mode == Mode::Configure).then(|| lost_d(argument))?)
     };
     items.iter().enumerate().filter_map(check).collect()
 }

@@ -38,13 +38,7 @@ fn deprecated_by_help(definition: &Definition, learnt: &Learnt, said: &[Fact]) -
         && remark::help_deprecates(&declared.help, !declared.choices.is_empty())
         && !said.iter().any(is_said);
     is_deprecated.then(|| {
-        Fact::Warning(Guard {
-            flags: vec![flag.clone()],
-            enclosing: Vec::new(),
-            message: printable(&declared.help),
-            is_deprecation: true,
-            span: declared.span,
-        })
+        Fact::Warning(Guard::deprecation(flag.clone(), printable(&declared.help), declared.span))
     })
 }
 

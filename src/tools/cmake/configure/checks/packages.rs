@@ -97,10 +97,7 @@ impl Derived {
         self.names.extend([format!("{package}_DIR"), format!("{package}_ROOT")]);
         self.names.extend(reads_upper_case.then(|| format!("{}_ROOT", package.to_uppercase())));
         self.prefixes.insert(package.to_uppercase().replace('-', "_"));
-        let listed = OUTSIDE
-            .packages
-            .iter()
-            .filter(|it| it.names.iter().any(|name| wildcards::matches(name, package)));
+        let listed = OUTSIDE.packages_named(package);
         self.patterns.extend(listed.flat_map(|it| &it.inputs).map(String::as_str));
     }
 

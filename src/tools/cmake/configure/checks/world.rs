@@ -312,9 +312,11 @@ impl<'a> World<'a> {
             && opener != Opener::OtherProject
             && !dependencies::is_read_by_any(name);
         // A module declares the switches whose subjects the project hands to its commands.
-        let may_be_handed = opener == Opener::UnreadModule
-            && Switch::named(name)
-                .is_some_and(|it| has_argument(self.project, &folded(it.subject)));
+        let may_be_handed = || {
+            opener == Opener::UnreadModule
+                && Switch::named(name)
+                    .is_some_and(|it| has_argument(self.project, &folded(it.subject)))
+        };
         let is_own = self.is_own(name, self.unseen());
         let is_of_family = || {
             // The project's own unread code has its habits too.
@@ -333,8 +335,8 @@ impl<'a> World<'a> {
                 || is_of_family()
                 || !is_others
                     && opener != Opener::OtherProject
-                    && !may_be_handed
-                    && self.names_project(name))
+                    && self.names_project(name)
+                    && !may_be_handed())
     }
 
     /// Whether a later word is the project's name, as in `BUILD_WREN_TOOLS`. Its dependencies do not
