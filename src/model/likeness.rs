@@ -34,9 +34,10 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
             let (own, other) = without_shared_end(&folded[stem..], &other[stem..]);
             let longest = own.len().max(other.len());
             let distance = strsim::osa_distance(own, other);
-            // In a longer name, `HS` for `JS` is another word.
+            // In a longer name, `HS` for `JS` is another word, and so is `APU` for `XPU`.
             let is_alike = if longest < folded.len() {
-                distance * 2 <= longest && longest > 2 || is_anagram(own, other)
+                let is_short = longest <= 2 || longest == 3 && own.get(1..) == other.get(1..);
+                distance * 2 <= longest && !is_short || is_anagram(own, other)
             } else {
                 distance < folded.len()
             };

@@ -44,5 +44,9 @@ fn joins_arms(command: &Invocation, flags: &[Flag]) -> bool {
 
 /// Whether another branch may give one of the flags that are not simply on.
 pub fn could_change(command: &Invocation, flags: &[Flag]) -> bool {
-    flags.iter().any(|flag| flag.stance != Stance::On && command.may_get(&flag.name))
+    // Whoever gives a script one argument may give the one that fills an empty variable too.
+    let is_unfilled =
+        |flag: &Flag| !command.optional.is_empty() && flag.value.as_deref() == Some("");
+    let may_change = |flag: &Flag| command.may_get(&flag.name) || is_unfilled(flag);
+    flags.iter().any(|flag| flag.stance != Stance::On && may_change(flag))
 }

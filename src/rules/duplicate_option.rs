@@ -3,6 +3,7 @@
 use super::fault::Wording;
 use super::{Subject, blame, removal};
 use crate::model::{Fault, Finding, Fix, Flaw, OtherCopy, Rule, Setting, Severity, spelt};
+use crate::source::Origin;
 
 pub const DOCUMENTATION: &str = r#"The same setting is given twice with the same value.
 
@@ -34,7 +35,10 @@ cmake -S . -B build -DUSE_GPU=ON
 
 pub(super) fn finding(subject: Subject, first: &Setting, second: &Setting) -> Option<Finding> {
     let (kept, repeat) = if second.flag.is_users() { (first, second) } else { (second, first) };
-    if !repeat.flag.is_users() {
+    // A fixed value after a variable one is there for the runs in which the two differ.
+    let hops = |it: &Option<Origin>| it.iter().flat_map(Origin::hops).count();
+    let varies = |it: &Setting| hops(&it.flag.value_origin) > hops(&it.flag.origin);
+    if !repeat.flag.is_users() || varies(first) && !varies(second) {
         return None;
     }
     let shown = spelt(&repeat.flag);

@@ -212,7 +212,9 @@ fn make_variable_length(bytes: &[u8]) -> Option<usize> {
 pub fn is_top_list(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     let declares = |line: &str| line.trim_start().replace(" (", "(").starts_with("project(");
-    text.contains("cmake_minimum_required") || text.lines().any(declares)
+    // A macro may declare the project.
+    let may_call_one = || ["project", "include", "find_package"].iter().any(|it| text.contains(it));
+    text.contains("cmake_minimum_required") && may_call_one() || text.lines().any(declares)
 }
 
 #[cfg(test)]

@@ -66,7 +66,9 @@ impl Case<'_> {
             _ if self.is_common_ground() || self.is_macro() => false,
             (Shape::Flag | Shape::Name, Kinship::Styled) if self.is_in_style() => true,
             // A compiler takes a name without a value.
-            (Shape::Garbled, _) if mention.is_unassigned() => is_declared && mention.is_beside_tool,
+            (Shape::Garbled, _) if mention.is_unassigned() => {
+                is_declared && (mention.is_beside_tool || page.is_main_manual && page.is_for_tool)
+            }
             (Shape::Garbled, _) => kinship == Kinship::Own || self.option.is_some(),
             (Shape::Row, Kinship::Own) => own >= 2 && own >= strangers,
             (Shape::Row, Kinship::Slip | Kinship::Prefixed) => own >= 2 && own >= akin + strangers,
@@ -141,7 +143,9 @@ impl Case<'_> {
     fn is_distinct_advice(self) -> bool {
         let Self { page, mention, kinship, group, .. } = self;
         let names_other = match mention.is_prose {
-            true => pattern!("^[A-Za-z0-9]+_(?:ENABLE|BUILD|USE|WITH)_").is_match(&mention.name),
+            true => {
+                pattern!("^[A-Za-z0-9]+_(?:(?:EN|DIS)ABLE|BUILD|USE|WITH)_").is_match(&mention.name)
+            }
             false => self.has_other_prefix(),
         };
         let is_placed = page.is_main_manual || group.own > 0;
@@ -162,9 +166,11 @@ impl Case<'_> {
     /// The text has just named, cloned or entered the project, and gives the flag to its tool.
     fn is_at_home_by_name(self) -> bool {
         let Self { page, mention, kinship, group, .. } = self;
+        let is_in_recipe =
+            !mention.is_prose && page.tool.has_distinct_switches() && kinship == Kinship::Styled;
         mention.whereabouts == Whereabouts::Home
             && mention.shape == Shape::Flag
-            && (mention.is_in_call || mention.is_beside_tool)
+            && (mention.is_in_call || mention.is_beside_tool || is_in_recipe)
             && !(self.has_other_prefix() && mention.name.contains(char::is_uppercase))
             && (mention.value.is_some() || !page.tool.look.needs_value)
             && (kinship != Kinship::Common || self.is_switch())

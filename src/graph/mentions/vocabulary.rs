@@ -142,6 +142,10 @@ impl Vocabulary {
             let mut members = rests.filter(|rest| rest.starts_with(['_', '-']));
             members.nth(usize::from(name.contains('-'))).is_some()
         };
+        let lacks_tools_name = || {
+            let whole = format!("{}_{name}", tool.name.to_ascii_uppercase());
+            name.contains('_') && self.options.contains_key(&whole)
+        };
         match () {
             () if is_known && is_prefixed => Kinship::Own,
             () if self.has_retired(name) && is_prefixed => Kinship::Prefixed,
@@ -152,6 +156,7 @@ impl Vocabulary {
             () if is_prefixed => Kinship::Prefixed,
             () if !is_known && self.options.keys().any(|it| is_slip(name, it)) => Kinship::Slip,
             () if is_common => Kinship::Common,
+            () if !is_known && mention.is_in_command && lacks_tools_name() => Kinship::Slip,
             () if !is_known && SIGNS.of(tool).names.is_given() && self.has_variant(name) => {
                 Kinship::Slip
             }

@@ -20,7 +20,9 @@ pub fn commands(tools: &Tools, language: &str, code: &Text) -> Vec<Line> {
         | "shellsession" | "bash-session" | "shell-script" | "shellscript" | "terminal"
         | "commandline" | "text" | "txt" | "plain" | "plaintext" | "none" => Dialect::Shell,
         // Pages tag the commands of such a tool as they do its code.
-        _ if tools.interpret(language) => Dialect::Shell,
+        _ if tools.interpret(language) && !pattern!(r"(?m)^[A-Za-z_]+\(").is_match(code) => {
+            Dialect::Shell
+        }
         "bat" | "batch" | "batchfile" | "cmd" | "dos" | "dosbatch" | "winbatch" | "doscon" => {
             Dialect::Batch
         }

@@ -82,8 +82,11 @@ pub fn groups(
                 Whereabouts::Untold if builds_own(layout.introduction(mention)) => {
                     Whereabouts::Home
                 }
-                _ if is_in_command
-                    && of_others.iter().any(|it| it.contains(&(mention.span.start as usize))) =>
+                Whereabouts::Untold | Whereabouts::Doubtful | Whereabouts::Away
+                    if is_in_command
+                        && of_others
+                            .iter()
+                            .any(|it| it.contains(&(mention.span.start as usize))) =>
                 {
                     Whereabouts::Away
                 }
@@ -206,7 +209,9 @@ impl Layout<'_> {
             return lead;
         }
         let mut above = before[..before.len() - lead.len()].trim_end().rsplit('\n');
-        above.find(|line| !pattern!(r#"^\s*["']?--[a-z]"#).is_match(line)).unwrap_or_default()
+        above
+            .find(|line| !pattern!(r#"^\s*(?:["']?--[a-z]|[\[(]\s*$)"#).is_match(line))
+            .unwrap_or_default()
     }
 
     /// The sentence or item that holds the mention; in a script, its command.
@@ -308,7 +313,9 @@ impl Layout<'_> {
         let is_own_switch = self.tool.has_distinct_switches()
             && mention.is_switch(self.tool)
             && !pattern!(r#"-D[A-Za-z_]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
-        mention.is_unassigned() && SIGNS.of(self.tool).foreign.is_match(self.sentence(mention))
+        let names_other =
+            |it: &str| SIGNS.of(self.tool).foreign.is_match(it) || it.contains("compiler");
+        mention.is_unassigned() && names_other(self.sentence(mention))
             || mention.shape == Shape::Flag
                 && !is_own_switch
                 && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })

@@ -20,7 +20,7 @@ use crate::languages::texts::is_among;
 use crate::languages::ways::way::Status;
 use crate::languages::ways::{Programs, SHELLS, Way, enter_call, run_command, signs};
 use crate::languages::{make, shell};
-use crate::model::{Invocation, Medium, Step, Tool, Word};
+use crate::model::{Fault, Invocation, Medium, Step, Tool, Word};
 use crate::project::Project;
 use crate::source::{Origin, Passage, Span, Text, UNKNOWN_WORDS, has_unknown, path};
 
@@ -169,8 +169,8 @@ impl Call<'_> {
                     Some(false) => Status::Failure,
                     None => Status::Unknown,
                 };
-        } else if self.is_stray_flag(way) {
-            way.report(shell::stray_line(self.program, self.program.span().unwrap_or(self.span)));
+        } else if let Some(fault) = self.stray_flag(way) {
+            way.report(fault);
         } else if !is_among(self.name, HARMLESS) && !self.only_asks() {
             files::run_built(self, way);
             way.push(Step::Opaque);
@@ -181,9 +181,9 @@ impl Call<'_> {
         matches!(self.arguments, [only] if matches!(only.as_str(), "--version" | "-V" | "-version" | "--help"))
     }
 
-    /// Whether the program is a flag on the line after a build command.
-    fn is_stray_flag(self, way: &Way) -> bool {
-        let Some(Step::Run(build)) = way.steps().next() else { return false };
+    /// The program, if it is a flag on the line after a build command.
+    fn stray_flag(self, way: &Way) -> Option<Fault> {
+        let Some(Step::Run(build)) = way.steps().next() else { return None };
         let is_flag = self.program.strip_prefix('-').is_some_and(|name| {
             name.trim_start_matches('-').starts_with(|first: char| first.is_ascii_alphabetic())
         });
@@ -197,11 +197,19 @@ impl Call<'_> {
         };
         // An empty variable before it stood for a program.
         let is_later_word = |it: Span| it.overlaps(self.span) && it.start > self.span.start;
-        is_flag
+        let is_stray = is_flag
             && !self.program.span().is_some_and(is_later_word)
             && way.context.medium != Medium::Log
             && build.span.file == self.span.file
-            && is_next_line()
+            && is_next_line();
+        is_stray.then_some(())?;
+        let place = |word: &Word, command: Span| {
+            word.span().filter(|it| command.contains(*it)).unwrap_or(command)
+        };
+        let before = build.words.iter().map(|word| (word.as_str(), place(word, build.span)));
+        let line = std::iter::once(self.program).chain(self.arguments);
+        let line = line.map(|word| (word.as_str(), place(word, self.span)));
+        shell::stray_line(&Vec::from_iter(before), &Vec::from_iter(line))
     }
 
     /// Records a build command.

@@ -7,8 +7,8 @@ use super::Interpreter;
 use super::expansion::Scope;
 use crate::languages::ways::{Dialect, Flow, RUNNER_COMMANDS, Way};
 use crate::languages::windows::{advance, environment_name, group, in_call, leave_script, native};
-use crate::model::Word;
-use crate::source::{AbsolutePath, Origin, Span, Text, UNKNOWN_WORDS};
+use crate::model::{Fault, Syntax, Word};
+use crate::source::{AbsolutePath, Origin, Span, Text, UNKNOWN_WORDS, has_unknown};
 use crate::syntax::batch;
 
 /// A simple command after expansion.
@@ -118,7 +118,8 @@ impl Interpreter<'_> {
             let mark = self.script.slice(before.end..before.end + 1);
             native::false_continuation(&mark, &self.script[after.clone()], '^')
         };
-        let faults: Vec<_> = command.parts.array_windows().take(1).map(fault).collect();
+        let faults = command.parts.array_windows().take(1).map(fault);
+        let faults: Vec<_> = faults.chain(stray_quote(line)).collect();
         native::run(self.project, batch::words(line), command.span, &faults, way)
     }
 
@@ -138,6 +139,21 @@ impl Interpreter<'_> {
 }
 
 /// The command's name in lower case, and its text. `cd..`, `echo.` and `goto:eof` need no blank.
+/// A quote after a flag's value that nothing closes. cmd has no complaint about it.
+fn stray_quote(line: &Text) -> Option<Fault> {
+    let (before, after) = line.rsplit_once('"')?;
+    let word = before.rsplit(' ').next().filter(|it| it.starts_with('-') && !it.contains('"'))?;
+    let is_open = before.matches('"').count().is_multiple_of(2) && !has_unknown(after);
+    (is_open && !word.ends_with('=') && after.starts_with(' ') && !after.trim().is_empty()).then(
+        || {
+            let (flag, quote) =
+                (native::flag_name(word), line.slice(before.len()..before.len() + 1));
+            let fault = Fault::new(Syntax::UnclosedQuote, quote.span(), &flag).named(flag);
+            fault.tolerated().so("the rest of the line becomes a part of its value")
+        },
+    )
+}
+
 pub(super) fn split_name(line: &str) -> (String, &str) {
     let trimmed = line.trim_start();
     let end = trimmed.find(|next: char| !next.is_ascii_alphabetic()).unwrap_or(trimmed.len());

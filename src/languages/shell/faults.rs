@@ -15,9 +15,26 @@ const LONGEST_QUOTE: usize = 80;
 /// A file that holds one of these is filled in before a shell reads it.
 const TEMPLATE_SIGNS: [&str; 6] = ["{{", "{% ", "{%-", "<%", "%(", "%{"];
 
-/// A line that the shell runs by itself, although it belongs to the command before it.
-pub fn stray_line(word: &str, span: Span) -> Fault {
-    lost(Break::NoContinuation, span, flag_of(word)).so("is run as a command of its own")
+/// A line that the shell runs by itself, although it belongs to the command before it. Each is
+/// given by its words, with their places.
+pub fn stray_line(before: &[(&str, Span)], line: &[(&str, Span)]) -> Option<Fault> {
+    // `-D NAME=value` is one flag.
+    let pair = |words: &[(&str, Span)]| match words {
+        [(flag, start), (value, end)] if flag.len() == 2 && flag.starts_with('-') => {
+            value.contains('=').then(|| (flag_of(&format!("{flag} {value}")), start.cover(*end)))
+        }
+        _ => None,
+    };
+    let alone = |(word, span): &(&str, Span)| (flag_of(word), *span);
+    let (flag, span) = line.get(..2).and_then(pair).or(line.first().map(alone))?;
+    let fault = lost(Break::NoContinuation, span, flag).so("is run as a command of its own");
+    let last = before.last_chunk::<2>().and_then(|it| pair(it)).or(before.last().map(alone));
+    Some(match last.filter(|(last, _)| last.starts_with('-')) {
+        Some((last, end)) => {
+            fault.because(format!("its last flag is `{last}`")).with(Related::End, end)
+        }
+        None => fault,
+    })
 }
 
 fn is_template(file: &str) -> bool {
@@ -217,24 +234,11 @@ impl Shell<'_> {
                 None
             }
             CutKind::Interruption | CutKind::MissingBackslash => {
-                // `-D NAME=value` is one flag.
-                let is_short = self.source(&word?.range).len() == 2;
-                let next = simple
-                    .words
-                    .get(cut.word + 1)
-                    .filter(|it| is_short && self.source(&it.range).contains('='));
-                let flag = word?.range.start..next.or(word)?.range.end;
-                let fault = stray_line(self.source(&flag), self.span(&word?.range));
-                let last = cut.word.checked_sub(1).and_then(|at| simple.words.get(at));
-                let fault = match last.filter(|it| self.source(&it.range).starts_with('-')) {
-                    Some(last) => fault
-                        .because(format!(
-                            "its last flag is `{}`",
-                            flag_of(self.source(&last.range))
-                        ))
-                        .with(Related::End, self.span(&last.range)),
-                    None => fault,
-                };
+                let words =
+                    simple.words.iter().map(|it| (self.source(&it.range), self.span(&it.range)));
+                let words: Vec<_> = words.collect();
+                let (before, line) = words.split_at_checked(cut.word)?;
+                let fault = stray_line(before, line)?;
                 if written.contains('\\') {
                     return Some(Fault { flaw: Slip::Lost(Break::Interruption).into(), ..fault });
                 }

@@ -4,7 +4,7 @@ use super::Command;
 use crate::model::{Context, Fact, Fault, Flaw, Medium, Os, Place, nearest};
 use crate::project::Project;
 use crate::schema::cmake::{OUTSIDE, Toolchain};
-use crate::source::{Flag, TreePath, path, pattern};
+use crate::source::{Flag, TreePath, path};
 
 pub enum Lookup {
     Found(TreePath),
@@ -35,11 +35,11 @@ pub fn well_known_toolchain(name: &str) -> Option<&'static Toolchain> {
     OUTSIDE.toolchains.iter().find(|toolchain| toolchain.files.iter().any(|known| known == file))
 }
 
-/// `-CMAKE_BUILD_TYPE=Debug` has lost its `D`, and names no script in any folder.
-pub fn definition_for_script(flag: &Flag, name: &str) -> Option<Fact> {
-    let fault = Fault::in_value(Flaw::MissingFile("script"), flag);
-    let remedy = format!("a definition starts with `-D`: write `-DC{name}`");
-    pattern!(r"^[A-Z0-9_]+(:[A-Z]+)?=").is_match(name).then(|| fault.remedy(remedy).into())
+/// The only file of the tree with the name of an absent one, which has then moved.
+pub fn namesake<'a>(project: &'a Project, absent: &str) -> Option<&'a String> {
+    let name = path::file_name(absent);
+    let mut all = project.files_like(&[name]).into_iter().filter(|it| path::file_name(it) == name);
+    all.next().filter(|_| all.next().is_none())
 }
 
 /// Reports an absent file, unless something may put it there in time.
@@ -55,13 +55,23 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
     };
     // A folder of such files is kept by hand.
     let has_peers = !folder.is_empty() && siblings.iter().any(|peer| peer.ends_with(".cmake"));
-    let is_evident =
-        nothing_ran || suggestion.is_some() || has_peers && context.medium != Medium::Docs;
+    // A page's folder may be a placeholder, or the reader's own.
+    let moved = namesake(project, file).filter(|_| match context.medium {
+        Medium::Docs => !folder.is_empty() && !siblings.is_empty(),
+        medium => medium != Medium::Log && !context.directory_is_guess,
+    });
+    let is_evident = nothing_ran
+        || suggestion.is_some()
+        || moved.is_some()
+        || has_peers && context.medium != Medium::Docs;
     if !is_evident || may_be_supplied(command, file) {
         return None;
     }
     let fault = Fault::in_value(Flaw::MissingFile(role), flag).meant(suggestion, None);
-    let remedy = suggestion.is_none().then(|| format!("correct the path, or add `{file}`"));
+    let remedy = suggestion.is_none().then(|| match moved {
+        Some(moved) => format!("correct the path: the tree has `{moved}`"),
+        None => format!("correct the path, or add `{file}`"),
+    });
     Some(Fault { remedy, ..fault }.into())
 }
 

@@ -164,7 +164,7 @@ fn branch(command: Command, is_else: bool, body: Vec<Statement>) -> Branch {
             let sets = matches!(builtin, Set | Unset | List | Math | Builtin::String);
             !sets && !matches!(builtin, Builtin::Option | Message | Return | Break | Continue)
         }
-        Statement::If(_) | Statement::Define(_) => false,
+        Statement::If(_) => false,
         _ => true,
     };
     let acts = body.iter().any(is_action);

@@ -315,6 +315,11 @@ impl Machine<'_> {
         if module.is_none() && (config_only || !MODULES.contains_key(&format!("Find{name}"))) {
             self.world.has_unread_package = true;
             self.survey_package_file(name);
+            // What that file makes is in the inventory, and this run does not see it.
+            if self.slicing.inventory.is_some_and(|it| it.followed_includes.contains(&self.span)) {
+                self.world.lost_includes.push(self.span);
+                self.note_lasting_effect();
+            }
             // A package that comes before `project`, or is named after CMake, is the build system itself.
             let is_framework = name.to_ascii_lowercase().contains("cmake")
                 && OUTSIDE.packages_named(name).next().is_none();
@@ -411,8 +416,8 @@ impl Machine<'_> {
         let pattern = file.replace(text::UNKNOWN_TEXT, "*");
         let found = if is_searchable { self.glob(&pattern) } else { None };
         let files = found.iter().flat_map(|found| found.iter());
-        let files =
-            files.filter(|file| file.ends_with(".cmake") || file.ends_with("/CMakeLists.txt"));
+        let files = files
+            .filter(|it| path::has_extension(it, &["cmake"]) || it.ends_with("/CMakeLists.txt"));
         files.filter_map(|file| self.tree_file(file)).collect()
     }
 }

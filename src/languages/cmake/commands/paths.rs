@@ -13,6 +13,8 @@ impl Machine<'_> {
         let file_text = text::flattened(file);
         let result = match &**component {
             _ if has(options, "CACHE") && self.read(&name.name()).truth() != Some(false) => return,
+            // Outside the tree, any folder may be a link.
+            "REALPATH" if path::is_absolute(file_text) && !path::starts_in_tree(file_text) => None,
             "ABSOLUTE" | "REALPATH" => Some(match after(options, "BASE_DIR").first() {
                 Some(base) if !file_text.starts_with(UNKNOWN) => {
                     path::join(&self.in_current_folder(base), file_text)

@@ -6,7 +6,7 @@ use super::{Binding, Causes, Machine, Purpose, Word};
 use crate::languages::cmake::code::Command;
 use crate::languages::cmake::name::Name;
 use crate::languages::cmake::text;
-use crate::source::{EntryKind, MAX_NESTING, UNKNOWN, has_unknown, path};
+use crate::source::{EntryKind, MAX_NESTING, UNKNOWN, has_unknown, path, pattern};
 
 /// Every CMake from 3.21 on knows the policies up to this one.
 const OLDEST_NEWEST_POLICY: &str = "CMP0126";
@@ -104,6 +104,8 @@ impl Machine<'_> {
         let holds = match operator.keyword() {
             "DEFINED" => return Some((2, self.is_defined(operand))),
             "EXISTS" | "IS_READABLE" if operand.is_empty() => Some(false),
+            // No code lies at the root of the disk: the variable for its folder is empty.
+            "EXISTS" if pattern!(r"^/[[:word:]-]+\.cmake$").is_match(operand) => Some(false),
             "EXISTS" | "IS_DIRECTORY" if self.is_missing_choice(operand, operand.causes) => {
                 Some(false)
             }

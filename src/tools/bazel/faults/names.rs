@@ -23,7 +23,9 @@ const RC_OPTIONS: [&str; 5] =
 /// A page may speak of the release that its reader has.
 pub fn unknown_command(release: &Release, word: &Word, medium: Medium) -> Option<Fact> {
     let elsewhere = Release::where_command_is(word);
-    let meant = nearest(word, release.commands()).filter(|_| elsewhere.is_none());
+    // `Bazelisk version: 1.25` is output.
+    let meant = nearest(word, release.commands());
+    let meant = meant.filter(|_| elsewhere.is_none() && !word.ends_with(':'));
     let is_wrong = meant.is_some() || (elsewhere.is_some() && medium != Medium::Docs);
     let origin = word.origin().filter(|origin| origin.is_users() && is_wrong)?;
     let flaw = Flaw::Unknown { role: "a command", owner: release.describe() };

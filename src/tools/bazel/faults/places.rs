@@ -40,11 +40,14 @@ pub(super) fn absent(
     let has_folder = |label: &&str| !label.contains("...") && !label.contains("//external:");
     let mut labels = value.split(',').filter(has_folder);
     labels.find_map(|label| {
-        let Lookup::NoPackage { meant } = starlark::look_up(judge.project, judge.site, label)
-        else {
-            return None;
+        let (expected, meant) = match starlark::look_up(judge.project, judge.site, label) {
+            Lookup::NoPackage { meant } => ("a label in a folder that has a BUILD file", meant),
+            // Other labels may name a file, which needs no rule.
+            Lookup::NoTarget { meant: None } if flag.name.contains("platform") => {
+                ("a target that its BUILD file declares", None)
+            }
+            _ => return None,
         };
-        let expected = "a label in a folder that has a BUILD file";
         let wrong = WrongValue::new(&applied.argument.flag(), value.part(label), expected);
         let (choices, severity) = (Vec::from_iter(meant), Severity::Warning);
         Some(Fact::WrongValue(WrongValue { choices, severity, ..wrong }))

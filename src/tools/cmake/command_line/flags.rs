@@ -45,11 +45,13 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
 }
 
 /// `-BUILD_DOCS=ON` is a sound `-B` to CMake, as is any name that starts with such a flag's letter.
-fn lost_d(Argument { word, name, .. }: &Argument) -> Option<Fact> {
-    pattern!(r"^-[ABHST][A-Z0-9_]{2,}(:[A-Z]+)?=").is_match(word).then(|| {
+pub fn lost_d(Argument { word, name, .. }: &Argument) -> Option<Fact> {
+    pattern!(r"^-[ABCHST][A-Z0-9_]{2,}(:[A-Z]+)?=").is_match(word).then(|| {
         let fault = Fault::new(Slip::Misread, word.span(), word.as_str()).named(name_of(word));
         let fault = fault.because(format!("CMake takes it for `{name}` with a value"));
-        fault.meant(Some(format!("-D{}", &word[1..])), word.exact_span()).tolerated().into()
+        let fault = fault.meant(Some(format!("-D{}", &word[1..])), word.exact_span());
+        // No script has such a name.
+        if *name == "-C" { fault } else { fault.tolerated() }.into()
     })
 }
 

@@ -5,7 +5,7 @@ mod flags;
 mod strays;
 
 pub use definition::{Definition, stance_of};
-pub use flags::{check_flags, record_flags};
+pub use flags::{check_flags, lost_d, record_flags};
 pub use strays::{check_unrecognised, extra_word, joined, stray_word};
 
 use crate::model::Word;

@@ -74,6 +74,14 @@ pub fn stray_word(mode: Mode, word: &Word, before: Option<&Definition>) -> Optio
         && before.is_none_or(|it| !it.holds_arguments())
     {
         (no_flag("it starts with a slash"), format!("-{}", &word[1..]))
+    } else if mode == Mode::Configure
+        && let Some((folder, definition)) = word.split_once("-D")
+        && folder.ends_with(['.', '/'])
+        && is_assignment(definition)
+    {
+        let flag = word.slice(folder.len()..word.len());
+        let fault = in_word(Slip::Joined(folder.to_owned(), None), &flag);
+        return Some(fault.because("CMake takes both for one path").tolerated().into());
     } else if mode == Mode::Configure && is_assignment(word) {
         if let Some(before) = before.filter(|before| before.value.starts_with('-')) {
             return Some(split_value(word, before).severity(severity).into());

@@ -18,9 +18,7 @@ impl Setup {
         let lookup = files::look_up(command.project, &self.context, name);
         let Lookup::Found(script) = lookup else {
             self.cache.is_partial = true;
-            if let Some(fault) = files::definition_for_script(&argument.flag(), name) {
-                self.facts.push(fault);
-            } else if let Lookup::Absent(script) = lookup
+            if let Lookup::Absent(script) = lookup
                 && self.is_certain()
             {
                 self.facts.extend(files::missing(command, &argument.flag(), "script", &script));

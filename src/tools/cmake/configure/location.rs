@@ -70,12 +70,14 @@ pub fn locate<'a>(
     let has_own_names = || names.iter().any(|name| !name.starts_with("CMAKE_"));
     if context.directory_is_guess
         && has_own_names()
-        && let Some(inner) = location.source.clone().filter(|source| score(source) == 0)
+        && let Some(inner) = location.source.clone()
     {
         // A helper's small project may lie between a script and the one that it means.
-        let is_meant = |it: &TreePath| path::below(&inner, it).is_some() && score(it) > 0;
+        let is_meant = |it: &TreePath| {
+            *it != inner && path::below(&inner, it).is_some() && score(it) > 2 * score(&inner)
+        };
         if is_guess {
-            location.source = None;
+            location.source.take_if(|source| score(source) == 0);
         } else if let Some(outer) = nearby_projects(command).into_iter().find(is_meant) {
             return Location { source: Some(outer), is_adopted: true, ..location };
         }

@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::schema::cmake::Mode;
 use crate::source::{Flag, Stance, Text, pattern};
-use crate::tools::cmake::configure::checks::{MULTI_CONFIG_NINJA, generator_named};
+use crate::tools::cmake::configure::checks::{BUILD_TYPES, MULTI_CONFIG_NINJA, generator_named};
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::faults::ineffective;
 use crate::tools::cmake::{Command, Form, form};
@@ -31,7 +31,7 @@ impl Configured<'_> {
             facts.extend(asked.and_then(|(flag, name)| self.unbuilt(mode, wishes, flag, name)));
             let is_unsaid = wishes.configuration.is_none() && !wishes.is_partial;
             if mode == Mode::Build && is_unsaid && self.has_default_of_windows() {
-                facts.extend(self.ignored_build_type(None));
+                facts.extend(self.ignored_build_type(None, wishes));
             }
             return facts;
         };
@@ -43,7 +43,7 @@ impl Configured<'_> {
             (Some((flag, name)), true) => self
                 .unlisted_configuration(flag, name, is_ninja && mode == Mode::Build)
                 .or_else(|| self.unbuilt(mode, wishes, flag, name)),
-            (None, true) if !wishes.is_partial => self.default_configuration(mode),
+            (None, true) if !wishes.is_partial => self.default_configuration(mode, wishes),
             _ => None,
         });
         facts
@@ -140,15 +140,8 @@ impl Configured<'_> {
                 && self.flag("CMAKE_CROSS_CONFIGS").is_none()
                 && !self.command.invocation.context.after_opaque_step
         })?;
-        let builds = self.command.earlier.iter().filter(|earlier| {
-            matches!(form(&earlier.invocation), Form::Mode(Mode::Build, _))
-                && earlier
-                    .resolution
-                    .needs
-                    .first()
-                    .is_none_or(|need| need.folder.is_none() || need.folder == wishes.folder)
-        });
-        let built: Option<Vec<_>> = builds
+        let built: Option<Vec<_>> = self
+            .builds(wishes)
             .map(|build| match build.resolution.options.get("config").map(|it| &it.value) {
                 Some(Value::Text(configuration)) => Some(configuration.as_str()),
                 None if self.builds_debug_by_default(build) => Some("Debug"),
@@ -167,6 +160,15 @@ impl Configured<'_> {
         Some(unmade(flag, name, built).because("no step builds it").into())
     }
 
+    /// The earlier steps that may have built in this one's folder.
+    fn builds(&self, wishes: &Wishes) -> impl Iterator<Item = &Resolved> {
+        self.command.earlier.iter().filter(|earlier| {
+            let need = earlier.resolution.needs.first();
+            matches!(form(&earlier.invocation), Form::Mode(Mode::Build, _))
+                && need.is_none_or(|need| need.folder.is_none() || need.folder == wishes.folder)
+        })
+    }
+
     fn builds_debug_by_default(&self, build: &Resolved) -> bool {
         let is_plain = |word: &Word| word.as_str() != "--" && !word.starts_with("--preset");
         build.is_whole()
@@ -179,7 +181,7 @@ impl Configured<'_> {
     }
 
     /// A step that names no configuration, where the generator holds several.
-    fn default_configuration(&self, mode: Mode) -> Option<Fact> {
+    fn default_configuration(&self, mode: Mode, wishes: &Wishes) -> Option<Fact> {
         let invocation = self.command.invocation;
         let program = Flag::given(mode.command(), Stance::On, invocation.program.origin());
         let generator = self.flag("CMAKE_GENERATOR")?;
@@ -213,11 +215,11 @@ impl Configured<'_> {
                 fault.tolerated().remedy("name the configuration, as in `-C Debug`").into(),
             );
         }
-        self.ignored_build_type(Some(generator)).filter(|_| mode == Mode::Build)
+        self.ignored_build_type(Some(generator), wishes).filter(|_| mode == Mode::Build)
     }
 
     /// A build that names no configuration makes `Debug`. Without a generator it is Visual Studio's.
-    fn ignored_build_type(&self, generator: Option<&Flag>) -> Option<Fact> {
+    fn ignored_build_type(&self, generator: Option<&Flag>, wishes: &Wishes) -> Option<Fact> {
         let invocation = self.command.invocation;
         let flag = self.flag("CMAKE_BUILD_TYPE")?;
         let asked = self.value("CMAKE_BUILD_TYPE").filter(|asked| !asked.is_empty())?;
@@ -227,7 +229,11 @@ impl Configured<'_> {
             || for_native_tool.any(|word| {
                 word.known().is_none_or(|word| word.to_ascii_lowercase().contains("configuration"))
             });
-        if is_steered || asked.eq_ignore_ascii_case("Debug") {
+        // After the real build, a further target need not compile anything.
+        let is_built = self.builds(wishes).any(|it| it.resolution.options.contains_key("config"));
+        let is_aside = is_built
+            && wishes.targets.iter().any(|it| !Names("install INSTALL package PACKAGE").has(it));
+        if is_steered || is_aside || asked.eq_ignore_ascii_case("Debug") {
             return None;
         }
         let Learnt { inventory, outcome } = self.learn()?.1;
@@ -239,12 +245,12 @@ impl Configured<'_> {
         let chooser = generator.map_or("Visual Studio, the default on Windows,".to_owned(), |it| {
             format!("`{}`", spelt(it))
         });
-        let fault = if flag.name.starts_with('-') {
+        let fault = if flag.name.starts_with('-') && !is_built {
             Fault::in_setting(Flaw::Ineffective, flag)
                 .because(format!("{chooser} builds `Debug` in a build step that lacks `--config`"))
                 .with(Related::Build, invocation.program.span())
         } else {
-            // A preset's build type serves other generators, so the step is the place to edit.
+            // A preset's build type serves other generators, and another step has it right.
             let program =
                 Flag::given(Mode::Build.command(), Stance::On, invocation.program.origin());
             Fault::in_flag(Flaw::Lacks { role: None, names: vec!["--config".to_owned()] }, &program)
@@ -252,7 +258,12 @@ impl Configured<'_> {
                 .because(format!("{chooser} ignores `{}`, and builds `Debug`", spelt(flag)))
                 .with(Related::OtherFlag, flag.span())
         };
-        Some(fault.tolerated().remedy(format!("add `--config {asked}` to the build step")).into())
+        // The generator need not hold a type of the project's own, such as `None`.
+        let remedy = match BUILD_TYPES.iter().find(|it| it.eq_ignore_ascii_case(asked)) {
+            Some(usual) => format!("add `--config {usual}` to the build step"),
+            None => "add `--config` to the build step, with one of the generator's".to_owned(),
+        };
+        Some(fault.tolerated().remedy(remedy).into())
     }
 }
 

@@ -11,11 +11,11 @@ use super::presets::{self, Kind};
 use super::spelling::is_mistyped;
 use super::{Command, artifacts, sub_builds};
 use crate::model::{
-    Artifact, Context, Fact, Fault, Flaw, Limit, Medium, Need, Related, Resolution, Severity, Word,
-    WrongValue,
+    Artifact, Context, Fact, Fault, Flaw, Limit, Medium, Need, Related, Resolution, Severity, Slip,
+    Word, WrongValue,
 };
 use crate::schema::cmake::Mode;
-use crate::source::{AbsolutePath, Flag, Span, Text, has_unknown, path};
+use crate::source::{AbsolutePath, Flag, Span, Text, has_unknown, path, pattern};
 
 /// What a step asks of a build folder, by its flags or its preset.
 #[derive(Default)]
@@ -44,6 +44,7 @@ pub(super) fn resolve(command: Command, mode: Mode, words: &[Word]) -> Resolutio
     };
     resolution.facts.extend(check_words(mode, rest, context));
     resolution.facts.extend(clean_with_others(rest));
+    resolution.facts.extend(jobs_without_dash(words).filter(|_| mode == Mode::Build));
     command_line::record_flags(mode, rest, &mut resolution);
     let has_preset = command_line::last(rest, "--preset").is_some();
     if mode != Mode::Test
@@ -120,6 +121,16 @@ fn check_words(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         facts.extend(fact);
     }
     facts
+}
+
+/// `-- j2`
+fn jobs_without_dash(words: &[Word]) -> Option<Fact> {
+    let word = words.iter().skip_while(|word| word.as_str() != "--").nth(1)?;
+    pattern!("^j[0-9]+$").is_match(word).then(|| {
+        let fault = Fault::in_text(Slip::NoFlag, word).named(word.as_str());
+        let fault = fault.because("the build tool takes it for a target");
+        fault.meant(Some(format!("-{}", word.as_str())), word.exact_span()).into()
+    })
 }
 
 fn lacks_folder(command: Command, mode: Mode) -> Option<Fact> {

@@ -37,7 +37,7 @@ pub(super) fn all(
     limits: &mut Vec<Limit>,
 ) -> Vec<Fact> {
     let mut facts = generator::check(setup, learnt);
-    facts.extend(values::check(setup, learnt));
+    facts.extend(values::check(command.project, setup, learnt));
     facts.extend(cuda::check(setup, learnt));
     facts.extend(versions::check(setup, learnt));
     facts.extend(names::check(command.project, setup, learnt, limits));

@@ -227,6 +227,9 @@ fn unknown_to_project(
             unknown.help = Some(format!("the project has `{opposite}`, which says the opposite"));
         } else if inventory.echoed.contains(name) {
             unknown.help = Some("the project only prints it, so it switches nothing".to_owned());
+        } else if world.has_unknown_code() && successor(name, &declared(inventory)).is_none() {
+            let help = "nothing in the tree reads it: remove it, unless it is for a dependency";
+            unknown.help = Some(help.to_owned());
         }
     }
     fact

@@ -26,6 +26,8 @@ pub struct Unseen {
     dependencies: Vec<(&'static Reads, Reader)>,
     /// Of every branch, in lower case: the unknown repositories.
     repositories: Vec<(String, Reader)>,
+    /// Of every branch, in lower case: the first word in the name of each absent folder.
+    folders: Vec<(String, Reader)>,
     /// What the modules of installed packages read.
     patterns: Vec<(&'static str, Reader)>,
 }
@@ -88,6 +90,9 @@ impl Unseen {
             }
         } else {
             self.repositories.extend(repository.map(|it| (it.to_ascii_lowercase(), by)));
+            let folder = path::file_name(name).split(['_', '-']).next().unwrap_or(name);
+            let is_absent = by.0 == Opener::UnreadCode && repository.is_none() && folder.len() > 5;
+            self.folders.extend(is_absent.then(|| (folder.to_ascii_lowercase(), by)));
             if !is_reached {
                 return;
             }
@@ -99,8 +104,8 @@ impl Unseen {
         }
     }
 
-    /// The unknown repository that a name spells, as `X_MOD_ALL` does `x-lang/modules`. Jobs share
-    /// their flags, so it need not be one that this command reaches.
+    /// The unknown repository that a name spells, as `X_MOD_ALL` does `x-lang/modules`, or the absent
+    /// folder. Jobs share their flags, so it need not be one that this command reaches.
     pub fn namesake(&self, name: &str) -> Option<Reader> {
         let name = name.to_ascii_lowercase();
         let is_spelt = |(repository, _): &&(String, Reader)| {
@@ -109,7 +114,10 @@ impl Unseen {
             };
             name.contains('_') && name.split('_').take(2).all(starts_part)
         };
-        self.repositories.iter().find(is_spelt).map(|(_, reader)| *reader)
+        let is_word =
+            |(folder, _): &&(String, Reader)| name.split('_').skip(1).any(|it| it == folder);
+        let found = self.repositories.iter().find(is_spelt).or(self.folders.iter().find(is_word));
+        found.map(|(_, reader)| *reader)
     }
 
     /// The dependency that is known to read exactly this name.

@@ -3,8 +3,9 @@
 use super::builtins::{self, BUILD_TYPES};
 use crate::languages::cmake::{Declaration, Uses};
 use crate::model::{Fact, Severity, Value, WrongValue};
+use crate::project::Project;
 use crate::schema::cmake::{COMMANDS, Choices, OUTSIDE, VARIABLES};
-use crate::source::{Origin, Stance, has_unknown, pattern, wildcards};
+use crate::source::{Origin, Stance, has_unknown, path, pattern, wildcards};
 use crate::tools::cmake::CMAKE;
 use crate::tools::cmake::command_line::{Definition, stance_of};
 use crate::tools::cmake::configure::{Learnt, Setup};
@@ -20,7 +21,7 @@ struct Given<'a> {
     uses: &'a Uses,
 }
 
-pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
+pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
     let unused = Uses::default();
     let check = |definition: &Definition| {
         let is_users = definition.flag.value_origin.as_ref().is_some_and(Origin::is_users);
@@ -51,12 +52,20 @@ pub fn check(setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
         {
             given.builtin_choice(choices)
         } else if given.declaration.is_some_and(|declaration| !declaration.choices.is_empty()) {
-            given.listed_choice()
+            given.listed_choice().filter(|_| !is_handed_on(project, definition))
         } else {
             given.boolean().or_else(|| given.compared_switch()).or_else(|| given.compared_choice())
         }
     };
     setup.cache.fresh().filter_map(check).map(Fact::WrongValue).collect()
+}
+
+/// Whether an outer project passes on what it was given, and has judged by a list of its own.
+fn is_handed_on(project: &Project, Definition { name, value, .. }: &Definition) -> bool {
+    name.span().zip(value.span()).is_some_and(|(name, value)| {
+        let file = project.sources.get(name.file);
+        name.file != value.file && CMAKE.input_files.has(path::file_name(&file.path))
+    })
 }
 
 impl Given<'_> {
@@ -99,8 +108,9 @@ impl Given<'_> {
             let Uses { compared_with, as_switch, as_text, has_other_uses, .. } = self.uses;
             let is_choice =
                 !as_switch && compared_with.iter().any(|it| stance_of(it) == Stance::Value);
-            let is_only_tested =
-                self.declaration.is_some() && !as_text && !has_other_uses && !is_choice;
+            let is_given_as_text = self.definition.cache_type.as_deref() == Some("STRING");
+            let is_only_tested = self.declaration.is_some()
+                && !(*as_text || *has_other_uses || is_choice || is_given_as_text);
             is_only_tested || resembles_constant(value) || is_garbled_constant(value)
         } else {
             let may_be_switch =
@@ -142,9 +152,9 @@ impl Given<'_> {
             let is_switch = stance != Stance::Value
                 && !self.is_only_compared()
                 && (choices.iter().any(|choice| stance_of(choice) == stance)
-                    || stance == Stance::Off && self.uses.as_switch
-                    || stance == Stance::On && self.is_on_like_a_choice(choices));
+                    || stance == Stance::Off && self.uses.as_switch);
             is_switch
+                || stance == Stance::On && self.is_on_like_a_choice(choices)
                 || self.is_among(entry, choices)
                 || self.is_among(entry, &self.uses.compared_with)
         };
@@ -164,14 +174,15 @@ impl Given<'_> {
         })
     }
 
-    /// Whether `ON` does what some choice does: it passes the `if`, and matches no comparison.
+    /// Whether `ON` does what some choice does: it is not off, and matches no comparison.
     fn is_on_like_a_choice(&self, choices: &[String]) -> bool {
         let (off, on): (Vec<_>, Vec<_>) =
             choices.iter().partition(|choice| stance_of(choice) == Stance::Off);
-        self.uses.as_switch
-            && !self.uses.as_text
-            && !off.is_empty()
-            && on.iter().any(|choice| !self.is_among(choice, &self.uses.compared_with))
+        let is_compared = |choice: &&String| self.is_among(choice, &self.uses.compared_with);
+        let is_tested = self.uses.as_switch && !self.uses.as_text && !off.is_empty();
+        let is_all_but_off =
+            off.iter().any(is_compared) && on.iter().all(|it| stance_of(it) == Stance::Value);
+        (is_tested || is_all_but_off) && !on.iter().all(is_compared)
     }
 
     fn is_only_compared(&self) -> bool {

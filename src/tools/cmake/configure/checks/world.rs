@@ -11,7 +11,7 @@ use super::ownership::{
 };
 use super::packages::{self, Derived};
 use crate::languages::cmake::{self, Inventory, Outcome, Request, Subject};
-use crate::model::{Medium, Opener, family, meant_option, nearest, package_of};
+use crate::model::{Medium, Opener, family, meant_option, nearest, package_of, successor};
 use crate::project::{Project, Table};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::schema::dependencies;
@@ -117,6 +117,11 @@ impl<'a> World<'a> {
             })
     }
 
+    /// Whether some way through the project leads to code of which nothing is known.
+    pub fn has_unknown_code(&self) -> bool {
+        self.anywhere().unknown.is_some()
+    }
+
     fn may_be_for_others(&self) -> bool {
         self.setup.context.shared_with_other_projects
             || *self.is_belied.get_or_init(|| is_belied(self.setup, self.inventory))
@@ -145,7 +150,7 @@ impl<'a> World<'a> {
         let slip = recased.or(slip.as_deref());
         let without_d = name
             .strip_prefix('D')
-            .filter(|rest| self.inventory.declarations.contains_key(*rest) || is_builtin(rest));
+            .filter(|rest| self.candidates().any(|it| it == *rest) || is_builtin(rest));
         let typo = self.typo_of(name);
         let evident = (without_d.or(typo.as_deref()).or_else(|| reordered_builtin(name)))
             .or_else(|| builtins::mistaken_for(name).filter(|_| !self.may_be_in_unread_file(name)))
@@ -189,7 +194,8 @@ impl<'a> World<'a> {
             _ => of_package,
         };
         let of_tree = || self.may_be_in_unread_file(name).then_some((Opener::UnreadCode, None));
-        let of_sister = || self.anywhere().namesake(name).filter(|_| slip.is_none());
+        let is_new = || slip.is_none() && successor(name, &switches(self.inventory)).is_none();
+        let of_sister = || self.anywhere().namesake(name).filter(|_| is_new());
         reader.or_else(of_dependency).or_else(of_sister).or_else(of_tree)
     }
 
@@ -305,6 +311,10 @@ impl<'a> World<'a> {
             !is_others
                 || meant.starts_with("CMAKE_")
                 || self.inventory.declarations.contains_key(meant)
+                // A framework may have hints of its own for the project's packages.
+                || self.derived.names.contains(meant)
+                    && meant.eq_ignore_ascii_case(name)
+                    && !matches!(opener, Opener::UnreadModule | Opener::OtherProject)
         });
         // A few projects name their own options so.
         let is_cmakes = name.starts_with("CMAKE_")
@@ -364,7 +374,7 @@ impl<'a> World<'a> {
         let finds_project = package_of(typed).is_some_and(|it| folded(it) == prefix);
         has_own_prefix(self.inventory, typed)
             && !finds_project
-            && !unseen.unknown_names.iter().any(|it| folded(it).starts_with(&prefix))
+            && !unseen.unknown_names.iter().any(|it| may_stand_for(&prefix, &folded(it)))
     }
 
     /// The environment may name a well-known toolchain, unless the command is typed here.
@@ -403,6 +413,14 @@ impl<'a> World<'a> {
                     .filter(|rest| rest.contains('_') && !has_own_prefix(self.inventory, name))?;
                 declared().find(|known| without_prefix(known) == Some(rest))
             })
+    }
+}
+
+/// Whether a prefix starts a name, or is its initials, as `ot` is those of `openthread`.
+fn may_stand_for(prefix: &str, name: &str) -> bool {
+    match (prefix.as_bytes(), name.as_bytes()) {
+        ([first, second], [initial, rest @ ..]) => first == initial && rest.contains(second),
+        _ => name.starts_with(prefix),
     }
 }
 
