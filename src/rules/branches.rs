@@ -47,6 +47,7 @@ pub fn could_change(command: &Invocation, flags: &[Flag]) -> bool {
     // Whoever gives a script one argument may give the one that fills an empty variable too.
     let is_unfilled =
         |flag: &Flag| !command.optional.is_empty() && flag.value.as_deref() == Some("");
-    let may_change = |flag: &Flag| command.may_get(&flag.name) || is_unfilled(flag);
+    let may_load_any = command.optional.iter().any(|word| word.starts_with("-C"));
+    let may_change = |flag: &Flag| may_load_any || command.may_get(&flag.name) || is_unfilled(flag);
     flags.iter().any(|flag| flag.stance != Stance::On && may_change(flag))
 }

@@ -49,6 +49,12 @@ pub(super) fn check(project: &Project, job: &Job, commands: &[Resolved]) -> Vec<
     let written = |position: usize| &commands[commands[position].driver.unwrap_or(position)];
     let describe = |(need, user, shortfall): (&Need, Option<usize>, Shortfall)| {
         let finding = match shortfall {
+            // Nobody is known to choose both that build and this step.
+            Shortfall::NotMade { .. }
+                if user.is_some_and(|user| written(user).invocation.is_conjecture) =>
+            {
+                return None;
+            }
             Shortfall::NotMade { by } => {
                 let maker = &commands[by];
                 let remedy =

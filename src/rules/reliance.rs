@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{blame, duplicate_option};
 use crate::model::{
-    Fact, Fate, Finding, LayerKind, OptionState, Resolution, Resolved, Rule, Setting, Severity,
+    Artifact, Fact, Fate, Finding, LayerKind, OptionState, Output, Presence, Resolution, Resolved,
+    Rule, Setting, Severity,
 };
 use crate::source::{Span, Text};
 
@@ -32,6 +33,8 @@ enum Work {
     IsDeclared(String),
     /// One job gives it to a project that does not know it, and to another that may.
     MayServeAnother,
+    /// It is a step that runs tests, in a job that makes some.
+    FindsTests,
 }
 
 impl Reliance {
@@ -39,6 +42,7 @@ impl Reliance {
     pub fn note(&mut self, commands: &[Resolved]) {
         let written = || commands.iter().filter(|it| it.driver.is_none());
         written().for_each(|command| self.note_settings(command));
+        self.note_tests(commands);
         let unknown_in = |command: &Resolved| -> Vec<Span> {
             let unknown = command.resolution.facts.iter().filter_map(|fact| match fact {
                 Fact::UnknownName(unknown) => unknown.flag.span(),
@@ -64,6 +68,19 @@ impl Reliance {
             let given = given.chain(words.flat_map(held));
             self.0.extend(given.filter(is_for_this).map(|span| (Work::MayServeAnother, span)));
         }
+    }
+
+    fn note_tests(&mut self, commands: &[Resolved]) {
+        let outputs = commands.iter().flat_map(|it| &it.resolution.outputs);
+        let makes_tests = |output: &&Output| {
+            let mut products = output.products.iter();
+            products.any(|it| it.artifact == Artifact::Tests && it.presence != Presence::Absent)
+        };
+        let folders: Vec<_> = outputs.filter(makes_tests).map(|it| &it.folder).collect();
+        let needs = commands.iter().flat_map(|it| &it.resolution.needs);
+        let met =
+            needs.filter(|it| it.artifact == Artifact::Tests && folders.contains(&&it.folder));
+        self.0.extend(met.map(|need| (Work::FindsTests, need.span)));
     }
 
     fn note_settings(&mut self, command: &Resolved) {
@@ -115,6 +132,12 @@ impl Reliance {
                 let is_declared = finding.flag.clone().map(Work::IsDeclared).is_some_and(does);
                 let may_be_read = does(Work::MayServeAnother) && finding.fix.is_none();
                 (!is_declared && !may_be_read).then_some(finding)
+            }
+            // The legs of a matrix share the step, and it passes in those that have no tests.
+            Rule::MissingArtifact
+                if finding.severity < Severity::Error && does(Work::FindsTests) =>
+            {
+                Some(Finding { severity: Severity::Note, ..finding })
             }
             Rule::OverriddenOption if does(Work::Wins) => None,
             Rule::OverriddenOption if finding.flag.clone().map(Work::IsLast).is_some_and(does) => {

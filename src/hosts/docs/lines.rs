@@ -108,7 +108,7 @@ fn continues(command: &str, last: &str, next: &str, has_prompts: bool) -> bool {
     // Output is not indented under its command, and a line that lost its mark is.
     let is_stranded = has_prompts && next.starts_with("  ") && next.trim_start().starts_with("-D");
     let is_elided =
-        last.trim().trim_matches(['[', ']']) == "..." && next.trim_start().starts_with('-');
+        pattern!(r"^\s*\[?\.{3,}\]?\s*$").is_match(last) && next.trim_start().starts_with('-');
     !is_new && (is_marked(last) || is_elided || is_stranded || is_quoted(command))
 }
 

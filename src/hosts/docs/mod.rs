@@ -10,7 +10,7 @@ mod restructured;
 pub(super) use placeholders::{is_vague_name, is_vague_value};
 pub(super) use relevance::{
     builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
-    is_current_page, names_others_script,
+    is_current_page, last_sentence, names_others_script,
 };
 
 use std::sync::Arc;
@@ -246,7 +246,8 @@ fn is_fair_in_docs(project: &Project, step: &Step) -> bool {
     let finds_this_project = |word: &Text| {
         let name = word.trim_start_matches("-D").split(['=', ':']).next().unwrap_or_default();
         let mut folders = word.split(['=', '/', '\\', ';']).skip(1);
-        package_of(name).is_some_and(|package| is_own_name(project, package))
+        let located = name.strip_prefix("--with-").filter(|_| word.contains('='));
+        package_of(name).or(located).is_some_and(|package| is_own_name(project, package))
             || name.ends_with("_PREFIX_PATH") && folders.any(|it| is_own_name(project, it))
     };
     match step {

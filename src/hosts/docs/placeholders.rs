@@ -113,7 +113,7 @@ fn stand_in<'a>(tools: &Tools, word: &'a str, previous: &str) -> Option<(&'a str
         None => ("", word),
     };
     let is_plain = |part: &str| !part.contains(['"', '\'', '$', '(', ')', '`']);
-    if matches!(word, "..." | "…" | "....")
+    if (word == "…" || word.len() > 2 && word.bytes().all(|it| it == b'.'))
         || (word.starts_with('-') && is_vague_name(tools, name))
         || is_vague_words(word)
     {

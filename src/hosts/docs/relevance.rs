@@ -187,7 +187,7 @@ pub fn is_whole_command(tools: &Tools, code: &str, lead: &str, tail: &str) -> bo
 /// project.
 pub fn builds_other(project: &Project, sentence: &str) -> bool {
     let built = pattern!(
-        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:the\s+)? [`*]*([\w+-]+)[`*]* (?:\s+library|\s+from\s+source)? \s+ with\b
+        r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:the\s+)? [`*]*([\w+-]+)[`*]* (?:\s+library|\s+from\s+source)? (?:\s+with\b|,\s+[a-z]+ing\b)
           | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:(?:must|should|(?:needs\ |has\ )?to) \s+be | was) \s+ (?:built|configured|compiled)
           | \bthe\s+ ([\w+-]+) \s+subproject"
     );

@@ -10,7 +10,7 @@ use super::modules::Modules;
 use super::trail::Trail;
 use crate::hosts::docs::{
     builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
-    names_others_script,
+    last_sentence, names_others_script,
 };
 use crate::model::{Mention, Shape, Tool, Whereabouts};
 use crate::project::Project;
@@ -241,7 +241,7 @@ impl Layout<'_> {
     fn is_for_other_project(&self, project: &Project, mention: &Mention) -> bool {
         mention.is_prose
             && (builds_other(project, self.sentence_before(mention))
-                || builds_other(project, self.introduction(mention))
+                || builds_other(project, self.introducing_sentence(mention))
                 || names_others_script(project, self.sentence(mention)))
     }
 
@@ -253,6 +253,13 @@ impl Layout<'_> {
             .take(2)
             .flat_map(|it| it.lines().rev());
         lines.find(|line| line.trim_end().ends_with(':')).unwrap_or_default()
+    }
+
+    /// That line with those before it that its sentence takes.
+    fn introducing_sentence(&self, mention: &Mention) -> &str {
+        let (before, line) = (self.before(mention), self.introduction(mention));
+        let end = before.rfind(line).filter(|_| !line.is_empty()).map_or(0, |at| at + line.len());
+        last_sentence(before[..end].rsplit("\n\n").next().unwrap_or_default())
     }
 
     /// Whether it is commented out or for the environment, or the prose calls it old or wrong.
@@ -276,6 +283,8 @@ impl Layout<'_> {
             return pattern!(r"(?:^|\s)(?:#|//|::|(?i:@?rem)\s)|^\s*[;*]").is_match(line)
                 || [("/* ", "*/"), ("/*\n", "*/")].into_iter().any(is_within)
                     && pattern!(r"(?:^|\s)/\*\s").is_match(before)
+                // It is taken out of a list, or put into another file.
+                || pattern!(r#"^\s*sed |[.(]remove[ ("']*$"#).is_match(line)
                 || disclaims(self.sentence(mention));
         }
         let (text, start) = (&self.file.text, mention.span.start as usize);

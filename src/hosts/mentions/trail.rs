@@ -129,7 +129,6 @@ fn step_into(project: &Project, target: &str, cloned: &FxHashSet<&str>) -> Optio
 
 /// The name of a release without its version.
 fn stem(name: &str) -> &str {
-    let release =
-        pattern!(r"^([A-Za-z][A-Za-z0-9+_-]*?)-(?:v?[0-9]|[%$][{(]?[A-Za-z_]*(?i:version))");
+    let release = pattern!(r"^([A-Za-z][A-Za-z0-9+_-]*?)-(?:v?[0-9]|[%$][{(]?[A-Za-z_]*(?i:ver))");
     release.captures(name).and_then(|parts| parts.get(1)).map_or(name, |it| it.as_str())
 }

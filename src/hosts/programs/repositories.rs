@@ -131,6 +131,12 @@ fn own_folder<'a>(project: &Project, folder: &'a str, way: &Way) -> Option<&'a s
         // A runner checks the project out into `name/name`.
         let mut tails = folder.match_indices(['/', '\\']).map(|(at, _)| split(&folder[at + 1..]));
         let (_, below) = tails.find(|(name, _)| is_own_name(project, name))?;
+        // It only holds the folder where the project has been put.
+        let own = &folder[..folder.len() - below.len()];
+        let holds = |at: &str| path::below(at, own.trim_end_matches('/')).is_some();
+        if way.context.mounts.iter().any(|it| it.tree_path.is_some() && holds(&it.at)) {
+            return None;
+        }
         let (next, further) = split(below);
         let is_doubled = way.context.medium == Medium::Log && is_own_name(project, next);
         return Some(if is_doubled { further } else { below });

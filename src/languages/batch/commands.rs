@@ -116,6 +116,14 @@ impl Interpreter<'_> {
     fn native(&self, line: &Text, command: &Command, way: Way) -> Vec<Way> {
         let fault = |[before, after]: &[Range<usize>; 2]| {
             let mark = self.script.slice(before.end..before.end + 1);
+            let start = &self.script[before.clone()];
+            // In quotes, a caret is a plain character.
+            if !start.matches('"').count().is_multiple_of(2) && *mark == *"^" {
+                let word = start.rsplit(" -").next().unwrap_or(start);
+                let flag = format!("-{}", native::flag_name(word));
+                let fault = Fault::new(Syntax::UnclosedQuote, mark.span(), &flag).named(flag);
+                return fault.so("the caret does not continue the line");
+            }
             native::false_continuation(&mark, &self.script[after.clone()], '^')
         };
         let faults = command.parts.array_windows().take(1).map(fault);

@@ -37,7 +37,7 @@ pub fn stray_line(before: &[(&str, Span)], line: &[(&str, Span)]) -> Option<Faul
     })
 }
 
-fn is_template(file: &str) -> bool {
+pub(super) fn is_template(file: &str) -> bool {
     ["template", ".tpl.", ".tmpl.", ".in."].iter().any(|sign| path::file_name(file).contains(sign))
 }
 
@@ -128,7 +128,7 @@ impl Shell<'_> {
             self.first_element_only(part, way).into_iter().for_each(|fault| way.report(fault));
         }
         for word in &simple.words {
-            self.lost_dollar(&word.range, way).into_iter().for_each(|fault| way.report(fault));
+            self.false_expansion(word, way).into_iter().for_each(|fault| way.report(fault));
         }
         let escaped_return = self.script.tree.escaped_returns.iter().find(|at| range.contains(at));
         if let Some(at) = escaped_return.filter(|_| self.script.path.is_some())
@@ -162,22 +162,6 @@ impl Shell<'_> {
         let flag = flag_of(rest.split(is_false_blank).next()?);
         let fault = Fault::new(Slip::Joined(program.to_owned(), blank), self.span(word), &flag);
         Some(fault.named(flag).so("no such program"))
-    }
-
-    /// `-DX={NAME}` in a script that is no template.
-    fn lost_dollar(self, word: &Range, way: &Way) -> Option<Fault> {
-        let file = self.script.path.as_deref().filter(|_| self.source(word).contains('{'))?;
-        let parts = pattern!(r#"(?-u)^-[\w:-]+="?(\{(\w+)\})"#).captures(self.source(word))?;
-        let (braces, name) = (parts.get(1)?, &parts[2]);
-        let is_variable = way.variable(name).is_some() || !name.contains(char::is_lowercase);
-        if !is_variable || !name.starts_with(char::is_alphabetic) || is_template(file) {
-            return None;
-        }
-        let place = word.start + braces.start()..word.start + braces.end();
-        let fault = Fault::new(Slip::Misread, self.span(&place), braces.as_str());
-        let fault = fault.named(flag_of(self.source(word))).tolerated();
-        let fault = fault.because("without a `$`, the shell passes it on as it stands");
-        Some(fault.meant(Some(format!("${{{name}}}")), self.script.text.slice(place).exact_span()))
     }
 
     /// `$array`, where the other elements are flags.
@@ -267,7 +251,7 @@ impl Shell<'_> {
     }
 }
 
-fn flag_of(word: &str) -> String {
+pub(super) fn flag_of(word: &str) -> String {
     shorten(word.trim_matches(['"', '\'']).split('=').next().unwrap_or_default())
 }
 

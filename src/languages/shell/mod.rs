@@ -5,6 +5,7 @@ mod branches;
 mod builtins;
 mod conditions;
 mod expansion;
+mod false_expansions;
 mod faults;
 mod functions;
 mod inert;

@@ -60,6 +60,8 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
         Medium::Docs => !folder.is_empty() && !siblings.is_empty(),
         medium => medium != Medium::Log && !context.directory_is_guess,
     });
+    // A path that is right from the root shows only that the working directory is not known.
+    let moved = moved.filter(|it| flag.value.as_ref().is_none_or(|v| path::normalise(v) != **it));
     let is_evident = nothing_ran
         || suggestion.is_some()
         || moved.is_some()

@@ -55,6 +55,11 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
         return Some(argument.fault(slip, &argument.word).showing(rest).into());
     }
     let names = || [Some(name), name.strip_prefix("no")].into_iter().flatten();
+    // No flag of Bazel's has a colon.
+    let is_wrappers = name.contains(':') && judge.site.has_wrapper(judge.project);
+    if is_wrappers && !matches!(argument.kind, Kind::Starlark(_)) {
+        return None;
+    }
     if matches!(argument.kind, Kind::Starlark(_))
         || names().any(|name| release.flag(other_stage, name).is_some())
     {

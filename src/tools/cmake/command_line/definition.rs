@@ -103,6 +103,8 @@ impl Definition {
             let fault =
                 misread("its name holds a space").meant(Some(trimmed), self.name.exact_span());
             fault.remedy(format!("remove the space: CMake does not take this name for `{trimmed}`"))
+        } else if trimmed.is_empty() {
+            misread("it has no name").remedy("write `-DNAME=VALUE` or `-DNAME:TYPE=VALUE`")
         } else if let Some(meant) = self.name.strip_prefix("-D") {
             let fault = misread("it has its `-D` twice").meant(Some(meant), self.name.exact_span());
             fault.remedy(format!("write `-D{meant}`"))

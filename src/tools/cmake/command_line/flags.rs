@@ -20,7 +20,9 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         Item::Unrecognised(_) => false,
     };
     // A page has its reader give a flag alone, so that CMake lists the values.
-    let is_question = context.medium == Medium::Docs && mode == Mode::Configure && items.len() == 1;
+    let is_question = context.medium == Medium::Docs
+        && mode == Mode::Configure
+        && items.iter().filter(|it| matches!(it, Item::Flag(_))).count() == 1;
     let last_source = items.iter().rposition(is_source);
     let check = |(position, item): (usize, &Item)| {
         let Item::Flag(argument) = item else { return None };

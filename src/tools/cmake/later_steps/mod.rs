@@ -138,7 +138,8 @@ fn lacks_folder(command: Command, mode: Mode) -> Option<Fact> {
     let flaw = Flaw::Lacks { role: Some("a build folder"), names: Vec::new() };
     let fault = Fault::new(flaw, span, mode.command());
     let is_usage =
-        command.invocation.words.len() == 1 && command.invocation.context.medium != Medium::Script;
+        command.invocation.words.iter().all(|word| word.starts_with('-') || has_unknown(word))
+            && command.invocation.context.medium != Medium::Script;
     (!is_usage).then(|| fault.remedy("put the folder straight after the mode").into())
 }
 

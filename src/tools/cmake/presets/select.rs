@@ -151,14 +151,17 @@ impl Selection<'_> {
         (configure_lineage.is_whole && lineage.is_whole).then_some(chosen)
     }
 
-    /// Whether a program of the tree spells both the user's file and the name, and so may write them.
+    /// Whether a program of the tree spells both the user's file and the name, and so may write them,
+    /// or the tree has such a file to copy.
     fn may_be_generated(&self, project: &Project) -> bool {
         let quoted = format!("\"{}\"", self.name.as_str());
-        let has_name = |file: &String| {
-            path::has_extension(file, &["py", "sh", "ps1", "cmake", "in"])
-                && project.sources.load(file).is_ok_and(|it| it.text.contains(&quoted))
-        };
-        project.files_spelling(USER_FILE).iter().any(has_name)
+        let has_name =
+            |file: &String| project.sources.load(file).is_ok_and(|it| it.text.contains(&quoted));
+        let is_program =
+            |it: &&String| path::has_extension(it, &["py", "sh", "ps1", "cmake", "in"]);
+        let is_copy = |it: &&String| path::parent(it) != self.folder;
+        let copies = project.files_like(&[USER_FILE]).into_iter().filter(is_copy);
+        project.files_spelling(USER_FILE).iter().filter(is_program).chain(copies).any(has_name)
     }
 
     fn undefined(&self, presets: &Presets, context: &Context) -> Option<Fault> {

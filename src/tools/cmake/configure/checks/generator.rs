@@ -131,7 +131,7 @@ fn check_name(definition: &Definition, pin: Option<&Pin>, medium: Medium) -> Opt
     let remedy = name
         .split_once(" - ")
         .map_or("choose another generator or another CMake".to_owned(), |(_, plain)| {
-            format!("use `{plain}`")
+            format!("use `{plain}` once the IDE can open CMake projects itself")
         });
     let fault = Fault::in_value(flaw, flag).showing(spelt(flag)).severity(severity);
     Some(fault.remedy(remedy).with(Related::Pin, pin.map(|pin| pin.span)).into())

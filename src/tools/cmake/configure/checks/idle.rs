@@ -34,7 +34,7 @@ fn of_project(setup: &Setup, learnt: &Learnt, setting: &IdleSetting) -> Option<F
         IdleKind::LateDefault => fault
             .because("this default comes after CMake has filled the variable in")
             .with(Related::Filled, *other)
-            .remedy("move the default before that command"),
+            .remedy("remove it, or move it before that command if the builds should change to it"),
         // The project may keep it for the builds that it starts.
         IdleKind::LateToolchain if is_expanded(&learnt.inventory, name) => return None,
         IdleKind::LateToolchain => fault

@@ -13,7 +13,7 @@ use crate::model::{
 use crate::project::{Project, Table};
 use crate::schema::cmake::VARIABLES;
 use crate::schema::dependencies::well_known;
-use crate::source::{Span, has_unknown, pattern};
+use crate::source::{Span, Stance, has_unknown, pattern};
 use crate::tools::cmake::command_line::Definition;
 use crate::tools::cmake::configure::{Cache, Learnt, Setup};
 use crate::tools::cmake::faults::misplaced;
@@ -220,10 +220,21 @@ fn unknown_to_project(
     inventory: &Inventory,
 ) -> Fact {
     let name = definition.name.as_str();
+    // `WITH_QT6` would not do what it should as `WITH_QT5`.
+    let undigited = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
+    let is_other_version = |meant: &&str| {
+        definition.flag.stance != Stance::Value
+            && meant.len() == name.len()
+            && undigited(meant) == undigited(name)
+    };
+    let other_version = meant.filter(is_other_version);
+    let meant = meant.filter(|_| other_version.is_none());
     let mut fact = unknown(definition, PROJECT, meant, Some(inventory));
     if let (Fact::UnknownName(unknown), None) = (&mut fact, meant) {
         // A fix that only swaps the names would turn the wish into its opposite.
-        if let Some(opposite) = world.namesake(name) {
+        if let Some(other) = other_version {
+            unknown.help = Some(format!("the project has `{other}`, for another version"));
+        } else if let Some(opposite) = world.namesake(name) {
             unknown.help = Some(format!("the project has `{opposite}`, which says the opposite"));
         } else if inventory.echoed.contains(name) {
             unknown.help = Some("the project only prints it, so it switches nothing".to_owned());

@@ -37,6 +37,8 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
         if ["CMAKE_PREFIX_PATH", "CMAKE_MODULE_PATH"].contains(&name) {
             // The project may split it by itself.
             given.list_of_folders().filter(|_| !given.uses.has_other_uses && !given.uses.as_text)
+        } else if ["CMAKE_C_COMPILER", "CMAKE_Fortran_COMPILER"].contains(&name) {
+            given.compiler_of_cxx()
         } else if has_unknown(value) {
             given.path_for_switch()
         } else if name == "CMAKE_BUILD_TYPE" {
@@ -133,6 +135,17 @@ impl Given<'_> {
     fn path_for_switch(&self) -> Option<WrongValue> {
         let is_switch = self.declaration.is_some_and(|it| it.cache_type == "BOOL");
         (is_switch && self.value.contains('/')).then(|| self.boolean())?
+    }
+
+    fn compiler_of_cxx(&self) -> Option<WrongValue> {
+        let is_cxx = pattern!(
+            r"(?-u)(?:^|[/\\-])(?:(?:g|clang|c)\+\+|icp[cx]|mpi(?:cxx|c\+\+))(?:-[0-9.]+|\.exe)?$"
+        );
+        let language = self.definition.name.split('_').nth(1)?;
+        is_cxx.is_match(self.value).then(|| WrongValue {
+            expected: format!("a {language} compiler, and this is one for C++"),
+            ..self.wrong(Vec::new(), "CMake stops at it once the language is enabled")
+        })
     }
 
     /// Only the environment's variable is split at colons. One after a single letter is a drive's.

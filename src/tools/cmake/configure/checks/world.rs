@@ -245,6 +245,17 @@ impl<'a> World<'a> {
             && !dependencies::is_read_by_any(name)
     }
 
+    /// Whether the project tests several switches that start as this one does, and that only unseen
+    /// code can have declared.
+    fn is_family_shared(&self, name: &str) -> bool {
+        const SEVERAL: usize = 3;
+        let Inventory { uses, inputs, declarations, .. } = self.inventory;
+        let start = name.split_inclusive('_').next().unwrap_or(name);
+        let tested = uses.iter().filter(|(it, uses)| uses.as_switch && it.starts_with(start));
+        let is_undeclared = |it: &str| inputs.contains(it) && !declarations.contains_key(it);
+        tested.filter(|(it, _)| is_undeclared(it)).count() >= SEVERAL
+    }
+
     /// Whether any project may have a switch for it.
     fn is_common_subject(&self, subject: &str) -> bool {
         OUTSIDE.common_subjects.iter().any(|pattern| wildcards::matches(pattern, subject))
@@ -336,6 +347,7 @@ impl<'a> World<'a> {
             ) && self.inventory.graph.is_some()
                 && !self.may_be_for_others()
                 && self.is_of_family(name)
+                && !self.is_family_shared(name)
         };
         !builtins::is_module_input(name)
             && (is_slip
