@@ -71,16 +71,16 @@ impl Reliance {
     }
 
     fn note_tests(&mut self, commands: &[Resolved]) {
-        let outputs = commands.iter().flat_map(|it| &it.resolution.outputs);
-        let makes_tests = |output: &&Output| {
-            let mut products = output.products.iter();
-            products.any(|it| it.artifact == Artifact::Tests && it.presence != Presence::Absent)
-        };
-        let folders: Vec<_> = outputs.filter(makes_tests).map(|it| &it.folder).collect();
-        let needs = commands.iter().flat_map(|it| &it.resolution.needs);
-        let met =
-            needs.filter(|it| it.artifact == Artifact::Tests && folders.contains(&&it.folder));
-        self.0.extend(met.map(|need| (Work::FindsTests, need.span)));
+        let mut has_tests = FxHashMap::default();
+        for Resolved { resolution, .. } in commands {
+            let needs = resolution.needs.iter().filter(|it| it.artifact == Artifact::Tests);
+            let met = needs.filter(|it| has_tests.get(&it.folder) == Some(&true));
+            self.0.extend(met.map(|need| (Work::FindsTests, need.span)));
+            for Output { folder, products } in &resolution.outputs {
+                let tests = products.iter().find(|it| it.artifact == Artifact::Tests);
+                has_tests.extend(tests.map(|it| (folder, it.presence != Presence::Absent)));
+            }
+        }
     }
 
     fn note_settings(&mut self, command: &Resolved) {

@@ -34,6 +34,7 @@ pub struct FileSigns {
 pub struct Words {
     pub generic_prefixes: List,
     pub download: Pattern,
+    pub source: Pattern,
     pub own_source: Pattern,
     pub older_release: Pattern,
     pub needs: Pattern,

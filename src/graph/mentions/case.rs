@@ -66,9 +66,7 @@ impl Case<'_> {
             _ if self.is_common_ground() || self.is_macro() => false,
             (Shape::Flag | Shape::Name, Kinship::Styled) if self.is_in_style() => true,
             // A compiler takes a name without a value.
-            (Shape::Garbled, _) if mention.is_unassigned() => {
-                is_declared && (mention.is_beside_tool || page.is_main_manual && page.is_for_tool)
-            }
+            (Shape::Garbled, _) if mention.is_unassigned() => is_declared && mention.is_beside_tool,
             (Shape::Garbled, _) => kinship == Kinship::Own || self.option.is_some(),
             (Shape::Row, Kinship::Own) => own >= 2 && own >= strangers,
             (Shape::Row, Kinship::Slip | Kinship::Prefixed) => own >= 2 && own >= akin + strangers,

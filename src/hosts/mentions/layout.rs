@@ -247,8 +247,7 @@ impl Layout<'_> {
 
     /// The line with a colon that leads up to a block or a list.
     fn introduction(&self, mention: &Mention) -> &str {
-        let paragraphs = self.before(mention).rsplit("\n\n").flat_map(|it| it.rsplit("\n\r\n"));
-        let mut lines = paragraphs
+        let mut lines = paragraphs_backwards(self.before(mention))
             .filter(|it| !it.starts_with(".. code"))
             .take(2)
             .flat_map(|it| it.lines().rev());
@@ -259,7 +258,7 @@ impl Layout<'_> {
     fn introducing_sentence(&self, mention: &Mention) -> &str {
         let (before, line) = (self.before(mention), self.introduction(mention));
         let end = before.rfind(line).filter(|_| !line.is_empty()).map_or(0, |at| at + line.len());
-        last_sentence(before[..end].rsplit("\n\n").next().unwrap_or_default())
+        last_sentence(paragraphs_backwards(&before[..end]).next().unwrap_or_default())
     }
 
     /// Whether it is commented out or for the environment, or the prose calls it old or wrong.
@@ -322,9 +321,7 @@ impl Layout<'_> {
         let is_own_switch = self.tool.has_distinct_switches()
             && mention.is_switch(self.tool)
             && !pattern!(r#"-D[A-Za-z_]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
-        let names_other =
-            |it: &str| SIGNS.of(self.tool).foreign.is_match(it) || it.contains("compiler");
-        mention.is_unassigned() && names_other(self.sentence(mention))
+        mention.is_unassigned() && SIGNS.of(self.tool).foreign.is_match(self.sentence(mention))
             || mention.shape == Shape::Flag
                 && !is_own_switch
                 && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })
@@ -341,6 +338,10 @@ impl Layout<'_> {
             && !names_script(self.lead(mention))
             && next.into_iter().chain([first]).any(names_script)
     }
+}
+
+fn paragraphs_backwards(text: &str) -> impl Iterator<Item = &str> {
+    text.rsplit("\n\n").flat_map(|it| it.rsplit("\n\r\n"))
 }
 
 fn is_continued(line: &str) -> bool {

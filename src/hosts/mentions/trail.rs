@@ -55,8 +55,10 @@ impl Trail {
             let target = parts.get(1).map_or("-", |it| it.as_str());
             Some((parts.get_match().start(), step_into(project, target, &cloned)?))
         }));
-        let own_sources = SIGNS.words.own_source.regex().find_iter(text);
-        steps.extend(own_sources.map(|found| (found.start(), Step::Home)));
+        let sources: Vec<_> = SIGNS.words.source.regex().find_iter(text).collect();
+        if !is_prose && sources.iter().all(|it| SIGNS.words.own_source.is_match(it.as_str())) {
+            steps.extend(sources.iter().map(|found| (found.start(), Step::Home)));
+        }
         steps.sort_by_key(|(at, _)| *at);
         Self(steps)
     }

@@ -116,13 +116,11 @@ impl Interpreter<'_> {
     fn native(&self, line: &Text, command: &Command, way: Way) -> Vec<Way> {
         let fault = |[before, after]: &[Range<usize>; 2]| {
             let mark = self.script.slice(before.end..before.end + 1);
-            let start = &self.script[before.clone()];
             // In quotes, a caret is a plain character.
-            if !start.matches('"').count().is_multiple_of(2) && *mark == *"^" {
-                let word = start.rsplit(" -").next().unwrap_or(start);
-                let flag = format!("-{}", native::flag_name(word));
-                let fault = Fault::new(Syntax::UnclosedQuote, mark.span(), &flag).named(flag);
-                return fault.so("the caret does not continue the line");
+            if let Some((word, _)) = open_quote(&self.script[before.clone()])
+                && mark.as_str() == "^"
+            {
+                return unclosed(word, &mark).so("the caret does not continue the line");
             }
             native::false_continuation(&mark, &self.script[after.clone()], '^')
         };
@@ -146,22 +144,30 @@ impl Interpreter<'_> {
     }
 }
 
-/// The command's name in lower case, and its text. `cd..`, `echo.` and `goto:eof` need no blank.
-/// A quote after a flag's value that nothing closes. cmd has no complaint about it.
+/// A quote after a flag's value that nothing closes. cmd has no complaint about it, and the tool
+/// tells of a flag that it swallows.
 fn stray_quote(line: &Text) -> Option<Fault> {
-    let (before, after) = line.rsplit_once('"')?;
-    let word = before.rsplit(' ').next().filter(|it| it.starts_with('-') && !it.contains('"'))?;
-    let is_open = before.matches('"').count().is_multiple_of(2) && !has_unknown(after);
-    (is_open && !word.ends_with('=') && after.starts_with(' ') && !after.trim().is_empty()).then(
-        || {
-            let (flag, quote) =
-                (native::flag_name(word), line.slice(before.len()..before.len() + 1));
-            let fault = Fault::new(Syntax::UnclosedQuote, quote.span(), &flag).named(flag);
-            fault.tolerated().so("the rest of the line becomes a part of its value")
-        },
-    )
+    let (word, at) = open_quote(line).filter(|(word, _)| !word.ends_with('='))?;
+    let after = line[at + 1..].strip_prefix(' ')?.trim();
+    (!after.is_empty() && !after.contains("-D") && !has_unknown(after)).then(|| {
+        let fault = unclosed(word, &line.slice(at..at + 1));
+        fault.tolerated().so("the rest of the line becomes a part of its value")
+    })
 }
 
+/// The start of a flag up to a quote that the line leaves open, and that quote's offset.
+fn open_quote(line: &str) -> Option<(&str, usize)> {
+    let (before, _) = line.rsplit_once('"').filter(|_| !line.contains("\\\""))?;
+    let word = before.rsplit(' ').next().filter(|it| it.starts_with('-') && !it.contains('"'))?;
+    before.matches('"').count().is_multiple_of(2).then_some((word, before.len()))
+}
+
+fn unclosed(word: &str, place: &Text) -> Fault {
+    let flag = native::flag_name(word);
+    Fault::new(Syntax::UnclosedQuote, place.span(), &flag).named(flag)
+}
+
+/// The command's name in lower case, and its text. `cd..`, `echo.` and `goto:eof` need no blank.
 pub(super) fn split_name(line: &str) -> (String, &str) {
     let trimmed = line.trim_start();
     let end = trimmed.find(|next: char| !next.is_ascii_alphabetic()).unwrap_or(trimmed.len());

@@ -10,8 +10,8 @@ use crate::syntax::shell::Word;
 impl Shell<'_> {
     pub(super) fn false_expansion(self, word: &Word, way: &Way) -> Option<Fault> {
         let written = self.source(&word.range);
-        // Single quotes and a backslash keep the text for a later reader.
-        if !written.contains(['{', '$']) || written.contains(['\'', '\\']) {
+        let is_filled_in = self.script.path.as_deref().is_some_and(is_template);
+        if !written.contains(['{', '$']) || is_filled_in {
             return None;
         }
         let slips = pattern!(
@@ -20,12 +20,12 @@ impl Shell<'_> {
               | \$ENV\{(?<cmake>\w+)\}
               | \$\((?<make>[A-Z][A-Z0-9_]+)\)
               | \$\{(?<command>[a-z]+\ [\w\ .+-]+)\}
-              | \$(?<tilde>~) )"#
+              | \$(?<tilde>~)/ )"#
         );
         let parts = slips.captures(written)?;
         let part = |name| parts.name(name).map(|it| it.as_str());
-        // In a CI file or a template, another reader may fill in the first two.
-        let is_script = self.script.path.as_deref().is_some_and(|file| !is_template(file));
+        // A CI service may fill in `{NAME}` and `$(NAME)`.
+        let is_script = self.script.path.is_some();
         let is_variable =
             |name: &&str| way.variable(name).is_some() || !name.contains(char::is_lowercase);
         let (reason, meant) = if let Some(name) = part("bare").filter(is_variable) {
@@ -42,13 +42,18 @@ impl Shell<'_> {
             ("braces hold a variable, and the shell stops at a command", format!("$({command})"))
         } else {
             part("tilde")?;
-            ("the shell passes it on as it stands", "$HOME".to_owned())
+            ("the shell passes it on as it stands", "$HOME/".to_owned())
         };
         let slip = parts.name("slip")?;
         let place = word.range.start + slip.start()..word.range.start + slip.end();
         let fault = Fault::new(Slip::Misread, self.span(&place), slip.as_str());
         let fault = fault.named(flag_of(written)).because(reason);
-        let fault = if part("command").is_some() { fault } else { fault.tolerated() };
-        Some(fault.meant(Some(meant), self.script.text.slice(place).exact_span()))
+        // The words may be a placeholder, which no fix should turn into a command.
+        Some(match part("command") {
+            Some(_) => fault.remedy(format!("write `{meant}`, if it is a command")),
+            None => {
+                fault.tolerated().meant(Some(meant), self.script.text.slice(place).exact_span())
+            }
+        })
     }
 }

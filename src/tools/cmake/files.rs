@@ -35,11 +35,15 @@ pub fn well_known_toolchain(name: &str) -> Option<&'static Toolchain> {
     OUTSIDE.toolchains.iter().find(|toolchain| toolchain.files.iter().any(|known| known == file))
 }
 
-/// The only file of the tree with the name of an absent one, which has then moved.
-pub fn namesake<'a>(project: &'a Project, absent: &str) -> Option<&'a String> {
-    let name = path::file_name(absent);
+/// Where an absent file seems to have moved: the tree's only file of that name. A download or a
+/// generator may supply a namesake, so the old folder must be the tree's, or have the new one's name.
+pub fn moved_to<'a>(project: &'a Project, absent: &str) -> Option<&'a String> {
+    let (folder, name) = (path::parent(absent), path::file_name(absent));
     let mut all = project.files_like(&[name]).into_iter().filter(|it| path::file_name(it) == name);
-    all.next().filter(|_| all.next().is_none())
+    let only = all.next().filter(|_| all.next().is_none() && !folder.is_empty())?;
+    let is_named_alike =
+        path::file_name(path::parent(only)).eq_ignore_ascii_case(path::file_name(folder));
+    (is_named_alike || project.sources.is_folder(folder)).then_some(only)
 }
 
 /// Reports an absent file, unless something may put it there in time.
@@ -55,16 +59,18 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
     };
     // A folder of such files is kept by hand.
     let has_peers = !folder.is_empty() && siblings.iter().any(|peer| peer.ends_with(".cmake"));
-    // A page's folder may be a placeholder, or the reader's own.
-    let moved = namesake(project, file).filter(|_| match context.medium {
-        Medium::Docs => !folder.is_empty() && !siblings.is_empty(),
+    let is_placed = match context.medium {
+        // A page's folder may be a placeholder, or the reader's own.
+        Medium::Docs => !siblings.is_empty(),
         medium => medium != Medium::Log && !context.directory_is_guess,
-    });
+    };
     // A path that is right from the root shows only that the working directory is not known.
-    let moved = moved.filter(|it| flag.value.as_ref().is_none_or(|v| path::normalise(v) != **it));
+    let is_written = |it: &str| flag.value.as_ref().is_some_and(|own| path::normalise(own) == it);
+    let moved = moved_to(project, file).filter(|it| is_placed && !is_written(it));
     let is_evident = nothing_ran
         || suggestion.is_some()
         || moved.is_some()
+        || name.contains('=')
         || has_peers && context.medium != Medium::Docs;
     if !is_evident || may_be_supplied(command, file) {
         return None;
@@ -72,6 +78,7 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
     let fault = Fault::in_value(Flaw::MissingFile(role), flag).meant(suggestion, None);
     let remedy = suggestion.is_none().then(|| match moved {
         Some(moved) => format!("correct the path: the tree has `{moved}`"),
+        None if name.contains('=') => "a definition starts with `-D`".to_owned(),
         None => format!("correct the path, or add `{file}`"),
     });
     Some(Fault { remedy, ..fault }.into())

@@ -104,8 +104,18 @@ impl Machine<'_> {
         let holds = match operator.keyword() {
             "DEFINED" => return Some((2, self.is_defined(operand))),
             "EXISTS" | "IS_READABLE" if operand.is_empty() => Some(false),
-            // No code lies at the root of the disk: the variable for its folder is empty.
-            "EXISTS" if pattern!(r"^/[[:word:]-]+\.cmake$").is_match(operand) => Some(false),
+            // Unless a flag says so, no code lies at the root of the disk: its folder is empty.
+            "EXISTS"
+                if pattern!(r"^/[[:word:]-]+\.cmake$").is_match(operand)
+                    && self
+                        .request
+                        .cache
+                        .iter()
+                        .all(|it| it.value != "/" && it.value != **operand) =>
+            {
+                self.rule_out_memo();
+                Some(false)
+            }
             "EXISTS" | "IS_DIRECTORY" if self.is_missing_choice(operand, operand.causes) => {
                 Some(false)
             }

@@ -6,7 +6,7 @@ use crate::model::{
     nearest,
 };
 use crate::schema::bazel::Stage;
-use crate::source::path;
+use crate::source::{path, pattern};
 use crate::tools::bazel::arguments::{Argument, Kind};
 use crate::tools::bazel::expansion::{Applied, Role};
 use crate::tools::bazel::rc::{Section, neighbours};
@@ -55,9 +55,13 @@ pub(super) fn unlisted(judge: Judge, applied: &Applied) -> Option<Fact> {
         return Some(argument.fault(slip, &argument.word).showing(rest).into());
     }
     let names = || [Some(name), name.strip_prefix("no")].into_iter().flatten();
-    // No flag of Bazel's has a colon.
-    let is_wrappers = name.contains(':') && judge.site.has_wrapper(judge.project);
-    if is_wrappers && !matches!(argument.kind, Kind::Starlark(_)) {
+    // No flag of Bazel's has a colon, unless that stands for `=`. A wrapper gets no rc lines.
+    let is_wrappers = pattern!("^([a-z-]+):[a-z_-]+$")
+        .captures(name)
+        .is_some_and(|it| release.flag(stage, &it[1]).is_none())
+        && judge.section(applied).is_none()
+        && judge.site.has_wrapper(judge.project);
+    if is_wrappers {
         return None;
     }
     if matches!(argument.kind, Kind::Starlark(_))

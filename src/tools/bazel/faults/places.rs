@@ -38,12 +38,16 @@ pub(super) fn absent(
     }
     // `//external` holds what WORKSPACE binds.
     let has_folder = |label: &&str| !label.contains("...") && !label.contains("//external:");
+    let is_pattern =
+        |label: &str| [":all", ":*", ":all-targets"].iter().any(|it| label.ends_with(it));
     let mut labels = value.split(',').filter(has_folder);
     labels.find_map(|label| {
         let (expected, meant) = match starlark::look_up(judge.project, judge.site, label) {
             Lookup::NoPackage { meant } => ("a label in a folder that has a BUILD file", meant),
             // Other labels may name a file, which needs no rule.
-            Lookup::NoTarget { meant: None } if flag.name.contains("platform") => {
+            Lookup::NoTarget { meant: None }
+                if flag.name.contains("platform") && !is_pattern(label) =>
+            {
                 ("a target that its BUILD file declares", None)
             }
             _ => return None,

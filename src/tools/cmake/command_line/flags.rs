@@ -22,7 +22,8 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
     // A page has its reader give a flag alone, so that CMake lists the values.
     let is_question = context.medium == Medium::Docs
         && mode == Mode::Configure
-        && items.iter().filter(|it| matches!(it, Item::Flag(_))).count() == 1;
+        && (items.len() == 1
+            || matches!(items, [Item::Positional(_), Item::Flag(it)] if it.name == "-G"));
     let last_source = items.iter().rposition(is_source);
     let check = |(position, item): (usize, &Item)| {
         let Item::Flag(argument) = item else { return None };
@@ -48,7 +49,7 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
 
 /// `-BUILD_DOCS=ON` is a sound `-B` to CMake, as is any name that starts with such a flag's letter.
 pub fn lost_d(Argument { word, name, .. }: &Argument) -> Option<Fact> {
-    pattern!(r"^-[ABCHST][A-Z0-9_]{2,}(:[A-Z]+)?=").is_match(word).then(|| {
+    pattern!(r"^-[ABCHST][A-Z0-9_]+(:[A-Z]+)?=").is_match(word).then(|| {
         let fault = Fault::new(Slip::Misread, word.span(), word.as_str()).named(name_of(word));
         let fault = fault.because(format!("CMake takes it for `{name}` with a value"));
         let fault = fault.meant(Some(format!("-D{}", &word[1..])), word.exact_span());

@@ -72,7 +72,7 @@ impl Setup {
                 (Some(Lookup::Absent(_)), absent) if self.is_certain() => absent,
                 (None, absent) if path::is_absolute(&definition.value) => absent,
                 (Some(Lookup::Absent(file)), Lookup::Unreadable) => Lookup::Absent(file),
-                (_, Lookup::Absent(file)) if files::namesake(command.project, &file).is_some() => {
+                (_, Lookup::Absent(file)) if files::moved_to(command.project, &file).is_some() => {
                     Lookup::Absent(file)
                 }
                 _ => Lookup::Unreadable,

@@ -1,6 +1,7 @@
 //! A step's configuration against the configure of its folder.
 
 use super::Wishes;
+use crate::languages::cmake::TargetKind;
 use crate::model::{
     Artifact, Fact, Fault, Flaw, Names, Os, Presence, Product, Related, Resolution, Resolved,
     Value, Word, spelt,
@@ -229,14 +230,21 @@ impl Configured<'_> {
             || for_native_tool.any(|word| {
                 word.known().is_none_or(|word| word.to_ascii_lowercase().contains("configuration"))
             });
-        // After the real build, a further target need not compile anything.
-        let is_built = self.builds(wishes).any(|it| it.resolution.options.contains_key("config"));
-        let is_aside = is_built
-            && wishes.targets.iter().any(|it| !Names("install INSTALL package PACKAGE").has(it));
-        if is_steered || is_aside || asked.eq_ignore_ascii_case("Debug") {
+        if is_steered || asked.eq_ignore_ascii_case("Debug") {
             return None;
         }
         let Learnt { inventory, outcome } = self.learn()?.1;
+        // After the real build, a custom target need not compile anything.
+        let is_built = self.builds(wishes).any(|it| it.resolution.options.contains_key("config"));
+        let is_custom = |name: &Text| {
+            inventory
+                .targets
+                .iter()
+                .any(|it| it.name == name.as_str() && it.kind == TargetKind::Other)
+        };
+        if is_built && !wishes.targets.is_empty() && wishes.targets.iter().all(is_custom) {
+            return None;
+        }
         let starts_with_debug = matches!(outcome.values.get(STEERING[0]),
             Some(Value::Text(all)) if all.starts_with("Debug;"));
         if inventory.sets_configurations && !starts_with_debug || inventory.knows(STEERING[1]) {

@@ -15,7 +15,7 @@ use crate::model::{
     Word, WrongValue,
 };
 use crate::schema::cmake::Mode;
-use crate::source::{AbsolutePath, Flag, Span, Text, has_unknown, path, pattern};
+use crate::source::{AbsolutePath, Flag, Span, Text, UNKNOWN_WORDS, has_unknown, path, pattern};
 
 /// What a step asks of a build folder, by its flags or its preset.
 #[derive(Default)]
@@ -137,9 +137,10 @@ fn lacks_folder(command: Command, mode: Mode) -> Option<Fact> {
     let span = command.invocation.words.first()?.span()?;
     let flaw = Flaw::Lacks { role: Some("a build folder"), names: Vec::new() };
     let fault = Fault::new(flaw, span, mode.command());
-    let is_usage =
-        command.invocation.words.iter().all(|word| word.starts_with('-') || has_unknown(word))
-            && command.invocation.context.medium != Medium::Script;
+    let is_bare =
+        |word: &Word| word.starts_with(UNKNOWN_WORDS) || pattern!("^--[a-z-]+$").is_match(word);
+    let is_usage = command.invocation.words.iter().all(is_bare)
+        && command.invocation.context.medium != Medium::Script;
     (!is_usage).then(|| fault.remedy("put the folder straight after the mode").into())
 }
 

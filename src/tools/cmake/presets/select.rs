@@ -159,7 +159,9 @@ impl Selection<'_> {
             |file: &String| project.sources.load(file).is_ok_and(|it| it.text.contains(&quoted));
         let is_program =
             |it: &&String| path::has_extension(it, &["py", "sh", "ps1", "cmake", "in"]);
-        let is_copy = |it: &&String| path::parent(it) != self.folder;
+        let is_copy = |it: &&String| {
+            !project.sources.is_file(&path::join(path::parent(it), "CMakeLists.txt"))
+        };
         let copies = project.files_like(&[USER_FILE]).into_iter().filter(is_copy);
         project.files_spelling(USER_FILE).iter().filter(is_program).chain(copies).any(has_name)
     }

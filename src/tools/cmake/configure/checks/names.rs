@@ -8,7 +8,7 @@ use super::world::{Verdict, World};
 use crate::languages::cmake::{Inventory, is_false, is_true};
 use crate::model::{
     Fact, Fault, Flaw, Forced, Limit, Medium, Opener, Resolution, Severity, Slip, UnknownName,
-    are_opposed, successor,
+    are_opposed, is_anagram, successor,
 };
 use crate::project::{Project, Table};
 use crate::schema::cmake::VARIABLES;
@@ -225,6 +225,7 @@ fn unknown_to_project(
     let is_other_version = |meant: &&str| {
         definition.flag.stance != Stance::Value
             && meant.len() == name.len()
+            && !is_anagram(meant, name)
             && undigited(meant) == undigited(name)
     };
     let other_version = meant.filter(is_other_version);

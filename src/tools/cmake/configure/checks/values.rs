@@ -19,6 +19,8 @@ struct Given<'a> {
     value: &'a str,
     declaration: Option<&'a Declaration>,
     uses: &'a Uses,
+    /// The project may put another value in its place.
+    is_replaced: bool,
 }
 
 pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<Fact> {
@@ -33,12 +35,14 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
             value,
             declaration: learnt.and_then(|learnt| learnt.inventory.declarations.get(name)),
             uses: learnt.and_then(|learnt| learnt.inventory.uses.get(name)).unwrap_or(&unused),
+            is_replaced: (learnt.and_then(|learnt| learnt.outcome.values.get(name)))
+                .is_some_and(|it| !matches!(it, Value::Text(last) if last == value)),
         };
         if ["CMAKE_PREFIX_PATH", "CMAKE_MODULE_PATH"].contains(&name) {
             // The project may split it by itself.
             given.list_of_folders().filter(|_| !given.uses.has_other_uses && !given.uses.as_text)
         } else if ["CMAKE_C_COMPILER", "CMAKE_Fortran_COMPILER"].contains(&name) {
-            given.compiler_of_cxx()
+            given.compiler_of_cxx(learnt)
         } else if has_unknown(value) {
             given.path_for_switch()
         } else if name == "CMAKE_BUILD_TYPE" {
@@ -62,7 +66,11 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
     setup.cache.fresh().filter_map(check).map(Fact::WrongValue).collect()
 }
 
-/// Whether an outer project passes on what it was given, and has judged by a list of its own.
+fn may_enable(learnt: Option<&Learnt>, language: &str) -> bool {
+    learnt.is_none_or(|it| it.outcome.languages.iter().any(|(name, _)| name == language))
+}
+
+/// Whether an outer project passes on what it was given. Its own list is the one that counts.
 fn is_handed_on(project: &Project, Definition { name, value, .. }: &Definition) -> bool {
     name.span().zip(value.span()).is_some_and(|(name, value)| {
         let file = project.sources.get(name.file);
@@ -137,14 +145,14 @@ impl Given<'_> {
         (is_switch && self.value.contains('/')).then(|| self.boolean())?
     }
 
-    fn compiler_of_cxx(&self) -> Option<WrongValue> {
+    fn compiler_of_cxx(&self, learnt: Option<&Learnt>) -> Option<WrongValue> {
         let is_cxx = pattern!(
             r"(?-u)(?:^|[/\\-])(?:(?:g|clang|c)\+\+|icp[cx]|mpi(?:cxx|c\+\+))(?:-[0-9.]+|\.exe)?$"
         );
         let language = self.definition.name.split('_').nth(1)?;
-        is_cxx.is_match(self.value).then(|| WrongValue {
+        (is_cxx.is_match(self.value) && may_enable(learnt, language)).then(|| WrongValue {
             expected: format!("a {language} compiler, and this is one for C++"),
-            ..self.wrong(Vec::new(), "CMake stops at it once the language is enabled")
+            ..self.wrong(Vec::new(), "CMake stops at it where the language is enabled")
         })
     }
 
@@ -192,10 +200,12 @@ impl Given<'_> {
         let (off, on): (Vec<_>, Vec<_>) =
             choices.iter().partition(|choice| stance_of(choice) == Stance::Off);
         let is_compared = |choice: &&String| self.is_among(choice, &self.uses.compared_with);
-        let is_tested = self.uses.as_switch && !self.uses.as_text && !off.is_empty();
+        let is_tested = self.uses.as_switch && !off.is_empty();
         let is_all_but_off =
             off.iter().any(is_compared) && on.iter().all(|it| stance_of(it) == Stance::Value);
-        (is_tested || is_all_but_off) && !on.iter().all(is_compared)
+        (is_tested || is_all_but_off)
+            && (!self.uses.as_text || self.is_replaced)
+            && !on.iter().all(is_compared)
     }
 
     fn is_only_compared(&self) -> bool {
@@ -249,9 +259,7 @@ impl Given<'_> {
             learnt.and_then(|learnt| learnt.outcome.values.get(self.definition.name.as_str()));
         let is_replaced = matches!(in_force, Some(Value::Text(value)) if value != self.value);
         let language = self.definition.name.split('_').nth(1)?;
-        let is_enabled =
-            learnt.is_none_or(|it| it.outcome.languages.iter().any(|(name, _)| name == language));
-        let (severity, consequence) = if is_enabled {
+        let (severity, consequence) = if may_enable(learnt, language) {
             let severity = COMMANDS.severity_of_unlisted(setup.context.versions.of(CMAKE));
             (severity, "CMake stops at it")
         } else {
