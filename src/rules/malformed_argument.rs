@@ -6,7 +6,8 @@ use crate::model::{Break, Fault, Flaw, Rule, Slip};
 pub const DOCUMENTATION: &str = r#"The text does not reach the tool as the flag that it looks like.
 
 This covers `-DX` without `=`, a Unicode dash, two flags in one quoted word, an unquoted `;`, a
-broken line continuation, and a comment that swallows flags.
+broken line continuation, a comment that swallows flags, and an expansion that the shell does not
+have, such as `$ENV{HOME}`.
 
 Given `CMakeLists.txt`:
 
@@ -63,7 +64,9 @@ fn help(fault: &Fault, slip: &Slip) -> String {
         Slip::Stray(None) => "remove it",
         Slip::Stray(Some(_)) => "quote a value that holds blanks, or remove the word",
         Slip::Detached(_) => "put the whole value in quotes",
-        Slip::Joined(_, None) => "add the space that is missing between them",
+        Slip::Joined(_, None) => {
+            "add the space that is missing between them, or in a list the comma"
+        }
         Slip::Joined(_, Some(' ')) => "pass each as an argument of its own",
         Slip::Joined(_, Some(blank)) => {
             return format!("replace each U+{:04X} by a plain space", u32::from(*blank));

@@ -15,7 +15,8 @@ pub const DOCUMENTATION: &str = r#"A step expects a wheel, library, target or te
 Such a job fails after the whole build, or passes without doing anything: `ctest` with no tests and
 an upload with no files both succeed. flaglint names the flag that would produce the artifact, and
 says so if the project would refuse it. Nothing is reported after a step that flaglint could not
-follow and that may have made the file.
+follow and that may have made the file. A step that finds tests in another leg of its matrix draws
+only a note.
 
 Given `CMakeLists.txt`:
 

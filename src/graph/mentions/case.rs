@@ -165,9 +165,9 @@ impl Case<'_> {
     fn is_at_home_by_name(self) -> bool {
         let Self { page, mention, kinship, group, .. } = self;
         let is_in_recipe =
-            !mention.is_prose && page.tool.has_distinct_switches() && kinship == Kinship::Styled;
+            !mention.is_prose && page.tool.has_distinct_switches() && self.is_switch();
         mention.whereabouts == Whereabouts::Home
-            && mention.shape == Shape::Flag
+            && (mention.shape == Shape::Flag || mention.shape == Shape::Entry && is_in_recipe)
             && (mention.is_in_call || mention.is_beside_tool || is_in_recipe)
             && !(self.has_other_prefix() && mention.name.contains(char::is_uppercase))
             && (mention.value.is_some() || !page.tool.look.needs_value)

@@ -19,7 +19,7 @@ use crate::model::{
     OptionType, Page, Resolution, Shape, Tool, Word, nearest,
 };
 use crate::project::Project;
-use crate::source::{Author, Flag, Origin, Span, Text, UNKNOWN_WORDS, path};
+use crate::source::{Author, Flag, Origin, Span, Text, UNKNOWN_WORDS, path, pattern};
 use crate::{hosts, tools};
 use case::Strength;
 use evidence::Claim;
@@ -134,7 +134,10 @@ fn value_apart(mention: &Mention, option: &OptionSpec) -> Option<Text> {
 fn word(project: &Project, tool: Tool, mention: &Mention, value: Option<Text>) -> Word {
     let span = mention.span;
     if mention.shape == Shape::Garbled {
-        return Text::from_file(&project.sources.get(span.file), span.range());
+        let (written, mut word) =
+            (Text::from_file(&project.sources.get(span.file), span.range()), Text::default());
+        pattern!(r#"["']\s+["']"#).split(&written).for_each(|part| word.push(&written.part(part)));
+        return word;
     }
     let name_start = mention.name.span().map_or(span.start, |name| name.start);
     let start = Span { end: name_start, ..span };

@@ -50,9 +50,16 @@ pub fn find<'a>(
         let matches = form.pattern.regex().captures_iter(&file.text);
         found.extend(matches.filter_map(|parts| reader.other(form.shape, &parts)));
     }
-    // Of two readings of one word, the first stays, unless it is a flag that only names its option.
+    // Of two readings of one word, the first stays, unless it is a flag that only names its option,
+    // or the other shows that flag to be garbled.
     let name_end = |(mention, _): &Found| mention.name.span().map(|span| span.end);
-    found.sort_by_key(|it| (name_end(it), it.0.shape == Shape::Flag && it.0.value.is_none()));
+    found.sort_by_key(|found @ (it, _)| {
+        let is_mere_name = it.shape == Shape::Flag && it.value.is_none();
+        let after_start = it.span.start + tool.look.start.len() as u32;
+        let is_garbled_flag =
+            it.shape == Shape::Garbled && it.name.span().is_some_and(|it| it.start == after_start);
+        (name_end(found), is_mere_name, !is_garbled_flag)
+    });
     found.dedup_by_key(|it| name_end(it));
     found
 }

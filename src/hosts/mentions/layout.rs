@@ -60,7 +60,7 @@ pub fn groups(
         found.into_iter().partition(|(it, _)| it.shape == Shape::Row);
     let lists = rows.chunk_by(|one, next| layout.are_in_one_list(one, next));
     let calls = others.chunk_by(|(one, _), (next, _)| layout.are_in_one_call(one, next));
-    let trail = LazyCell::new(|| Trail::of(project, &file.text, kind != FileKind::Script));
+    let trail = LazyCell::new(|| Trail::of(project, file, kind != FileKind::Script));
     let of_others = LazyCell::new(|| sections(&|title| is_about_others(project, title)));
     let modules = LazyCell::new(|| Modules::of(project, &file.text));
     let group = |found: &[Found]| {

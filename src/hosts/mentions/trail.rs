@@ -8,13 +8,17 @@ use crate::hosts::programs::{is_own_name, is_sister_name};
 use crate::model::Whereabouts;
 use crate::project::Project;
 use crate::schema::mentions::SIGNS;
-use crate::source::{path, pattern};
+use crate::source::{SourceFile, path, pattern};
 
 /// How many bytes on either side of a fetch it casts doubt on.
 const FETCH_REACH: usize = 500;
 
-/// The steps of a text, each with its offset.
-pub struct Trail(Vec<(usize, Step)>);
+pub struct Trail {
+    /// Each with its offset.
+    steps: Vec<(usize, Step)>,
+    /// All that the text builds is this tree.
+    is_all_home: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
@@ -30,7 +34,8 @@ enum Step {
 }
 
 impl Trail {
-    pub fn of(project: &Project, text: &str, is_prose: bool) -> Self {
+    pub fn of(project: &Project, file: &SourceFile, is_prose: bool) -> Self {
+        let text = &file.text;
         let (mut steps, mut cloned) = (Vec::new(), FxHashSet::default());
         let mut read = 0;
         for found in SIGNS.words.download.regex().find_iter(text) {
@@ -55,17 +60,22 @@ impl Trail {
             let target = parts.get(1).map_or("-", |it| it.as_str());
             Some((parts.get_match().start(), step_into(project, target, &cloned)?))
         }));
-        let sources: Vec<_> = SIGNS.words.source.regex().find_iter(text).collect();
-        if !is_prose && sources.iter().all(|it| SIGNS.words.own_source.is_match(it.as_str())) {
-            steps.extend(sources.iter().map(|found| (found.start(), Step::Home)));
-        }
+        let sources = || SIGNS.words.source.regex().find_iter(text).map(|found| found.as_str());
+        let is_all_own = SIGNS.files.workspaces.has(path::file_name(&file.path))
+            || sources().next().is_some()
+                && sources().all(|it| SIGNS.words.own_source.is_match(it));
+        let stays = steps.iter().all(|(_, step)| matches!(step, Step::Home | Step::Back));
+        let is_all_home = !is_prose && is_all_own && stays;
         steps.sort_by_key(|(at, _)| *at);
-        Self(steps)
+        Self { steps, is_all_home }
     }
 
     /// `None` in another project. `scope` ends at the flag, and starts where its folder was last
     /// certain. Steps from `wary_from` on cast doubt however far away they are.
     pub fn whereabouts(&self, scope: Range<usize>, wary_from: usize) -> Option<Whereabouts> {
+        if self.is_all_home {
+            return Some(Whereabouts::Home);
+        }
         let at = scope.end;
         let mut moves = self.within(scope.clone()).filter(|step| *step != Step::Fetch);
         if moves.next_back() == Some(Step::Away) {
@@ -87,8 +97,10 @@ impl Trail {
     }
 
     fn within(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = Step> {
-        let position = |offset: usize| self.0.partition_point(|(at, _)| *at < offset);
-        self.0[position(range.start.min(range.end))..position(range.end)].iter().map(|(_, it)| *it)
+        let position = |offset: usize| self.steps.partition_point(|(at, _)| *at < offset);
+        self.steps[position(range.start.min(range.end))..position(range.end)]
+            .iter()
+            .map(|(_, it)| *it)
     }
 }
 

@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::spelling::is_mistyped;
 use super::sub_builds;
-use crate::languages::cmake::{Inventory, Subject};
-use crate::model::{Context, Fault, Flaw, Job, Medium, Reference, Related, Step};
+use crate::languages::cmake::{Inventory, Subject, is_false};
+use crate::model::{Context, Fault, Flaw, Job, Medium, Reference, Related, Slip, Step};
 use crate::project::Project;
 use crate::source::path;
 use crate::syntax::cmake::is_top_list;
@@ -28,10 +28,28 @@ pub fn jobs(project: &Project, file: &str) -> Option<Vec<Job>> {
     let spelt_out = configures.filter(|it| {
         it.words.iter().any(|word| word.origin().is_some_and(|origin| origin.is_users()))
     });
+    let faults = slips(project, &inventory).into_iter().chain(misplaced_defaults(&inventory));
     let steps: IndexSet<_> = (spelt_out.map(|it| Step::Run(Arc::new(it))))
-        .chain(slips(project, &inventory).into_iter().map(|it| Step::Fault(Arc::new(it))))
+        .chain(faults.map(|it| Step::Fault(Arc::new(it))))
         .collect();
     (!steps.is_empty()).then(|| steps.into_iter().map(|step| Job::new("", vec![step])).collect())
+}
+
+/// `option(NAME ON)`, whose second argument is the help text.
+fn misplaced_defaults(inventory: &Inventory) -> impl Iterator<Item = Fault> {
+    inventory.declarations.iter().filter_map(|(name, declared)| {
+        let is_off =
+            declared.cache_type == "BOOL" && declared.default.as_deref().is_some_and(is_false);
+        (is_off && ["ON", "TRUE", "YES"].contains(&&*declared.help.to_ascii_uppercase())).then(
+            || {
+                let reason =
+                    format!("`{}` stands where its help text belongs, so it is off", declared.help);
+                let fault =
+                    Fault::new(Slip::Misread, declared.span, name).named(name).because(reason);
+                fault.tolerated().remedy("put a help text before the default, if it should be on")
+            },
+        )
+    })
 }
 
 /// The tests of a name that nothing sets, and that is one keystroke from an option.

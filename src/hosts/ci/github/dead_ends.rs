@@ -1,9 +1,10 @@
-//! Flags that a workflow writes where nothing reads them: a matrix key, a variable, an input.
+//! Flags that a workflow writes where nothing reads them, as in a matrix key, a variable or an
+//! input, and values that it reads where nothing writes them.
 
 use super::local_path;
 use crate::hosts::ci::{actions, load};
 use crate::languages::ways::Way;
-use crate::model::{Fault, Flaw, Related, nearest};
+use crate::model::{BadValue, Fault, Flaw, Related, nearest};
 use crate::project::Project;
 use crate::source::{Text, is_name_character, pattern};
 use crate::syntax::yaml::Node;
@@ -24,6 +25,7 @@ pub fn faults(project: &Project, workflow: &Node, way: &Way) -> Vec<Fault> {
         {
             unread_keys(matrix, job, &mut faults);
         }
+        faults.extend(undefined_keys(project, job));
         for owner in std::iter::once(job).chain(job.items_of("steps")) {
             faults.extend(unread_variables(project, workflow, owner, &[job]));
             faults.extend(unknown_inputs(project, owner, way).unwrap_or_default());
@@ -79,6 +81,46 @@ fn unread_keys(part: &Node, job: &Node, faults: &mut Vec<Fault>) {
                 "pass `{name}` to the build, or give it the name that the job reads"
             )));
         }
+    }
+}
+
+/// The flags whose value is a matrix key that no leg has, and so always empty.
+fn undefined_keys(project: &Project, job: &Node) -> Vec<Fault> {
+    let strategy = job.get("strategy");
+    if strategy
+        .is_some_and(|it| it.any_text(&|text| text.to_ascii_lowercase().contains("fromjson")))
+    {
+        return Vec::new();
+    }
+    let mut keys = Vec::new();
+    strategy.into_iter().for_each(|it| collect_keys(it, &mut keys));
+    let valued = pattern!(
+        r#"(?-u)\B(-D ?\w+)(?::\w+)?="?\$\{\{ *matrix\.(?:[\w-]+\.)*([\w-]+) *\}\}"?(?:[ \r\n]|$)"#
+    );
+    let scripts = job.items_of("steps").iter().filter_map(|step| step.get("run")?.text());
+    let mut faults = Vec::new();
+    for script in scripts.filter(|it| project.tools.are_hinted_in(it)) {
+        for (_, [flag, key]) in valued.captures_iter(script).map(|parts| parts.extract()) {
+            if keys.iter().all(|known| !known.eq_ignore_ascii_case(key)) {
+                let written = script.part(key);
+                let fault = Fault::new(BadValue::Missing(1), written.span(), flag).named(flag);
+                let fault = fault.because(format!("no leg of the job has the matrix key `{key}`"));
+                let remedy = match nearest(key, keys.iter().copied()) {
+                    Some(meant) => format!("did you mean the key `{meant}`?"),
+                    None => "add the key to the matrix, or drop the flag".to_owned(),
+                };
+                faults.push(fault.tolerated().remedy(remedy));
+            }
+        }
+    }
+    faults
+}
+
+fn collect_keys<'a>(part: &'a Node, keys: &mut Vec<&'a str>) {
+    part.items().iter().for_each(|item| collect_keys(item, keys));
+    for (key, value) in part.entries() {
+        keys.push(key.as_str());
+        collect_keys(value, keys);
     }
 }
 
