@@ -321,7 +321,10 @@ impl Layout<'_> {
         let is_own_switch = self.tool.has_distinct_switches()
             && mention.is_switch(self.tool)
             && !pattern!(r#"-D[A-Za-z_]+_FLAGS[A-Z_:]*=["'][^"']*$"#).is_match(lead);
-        mention.is_unassigned() && SIGNS.of(self.tool).foreign.is_match(self.sentence(mention))
+        let is_listed_flag = mention.shape == Shape::Row && lead.ends_with(self.tool.look.start);
+        is_listed_flag && is_others(self.introduction(mention))
+            || mention.is_unassigned()
+                && SIGNS.of(self.tool).foreign.is_match(self.sentence(mention))
             || mention.shape == Shape::Flag
                 && !is_own_switch
                 && (is_others(if lead.contains(char::is_alphabetic) { lead } else { head })

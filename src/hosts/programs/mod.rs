@@ -191,7 +191,7 @@ impl Call<'_> {
             let file = self.project.sources.get(self.span.file);
             let between = file.text.get(build.span.end as usize..self.span.start as usize);
             between.is_some_and(|gap| {
-                gap.trim().trim_matches(['\\', '`', '^']).is_empty()
+                gap.trim().trim_matches(['\\', '`', '^', '-']).is_empty()
                     && gap.matches('\n').count() == 1
             })
         };

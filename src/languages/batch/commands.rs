@@ -117,9 +117,12 @@ impl Interpreter<'_> {
         let fault = |[before, after]: &[Range<usize>; 2]| {
             let mark = self.script.slice(before.end..before.end + 1);
             // In quotes, a caret is a plain character.
-            if let Some((word, _)) = open_quote(&self.script[before.clone()])
+            let start = &self.script[before.clone()];
+            if let Some((lead, _)) = start.rsplit_once('"')
+                && start.matches('"').count() % 2 == 1
                 && mark.as_str() == "^"
             {
+                let word = &lead[lead.rfind(" -").map_or(0, |at| at + 1)..];
                 return unclosed(word, &mark).so("the caret does not continue the line");
             }
             native::false_continuation(&mark, &self.script[after.clone()], '^')
@@ -147,19 +150,14 @@ impl Interpreter<'_> {
 /// A quote after a flag's value that nothing closes. cmd has no complaint about it, and the tool
 /// tells of a flag that it swallows.
 fn stray_quote(line: &Text) -> Option<Fault> {
-    let (word, at) = open_quote(line).filter(|(word, _)| !word.ends_with('='))?;
-    let after = line[at + 1..].strip_prefix(' ')?.trim();
-    (!after.is_empty() && !after.contains("-D") && !has_unknown(after)).then(|| {
-        let fault = unclosed(word, &line.slice(at..at + 1));
+    let (before, after) = line.rsplit_once('"').filter(|_| !line.contains("\\\""))?;
+    let word = before.rsplit(' ').next().filter(|it| it.starts_with('-') && !it.contains('"'))?;
+    let is_stray = before.matches('"').count().is_multiple_of(2) && !word.ends_with('=');
+    let after = after.strip_prefix(' ')?.trim();
+    (is_stray && !after.is_empty() && !after.contains("-D") && !has_unknown(after)).then(|| {
+        let fault = unclosed(word, &line.slice(before.len()..before.len() + 1));
         fault.tolerated().so("the rest of the line becomes a part of its value")
     })
-}
-
-/// The start of a flag up to a quote that the line leaves open, and that quote's offset.
-fn open_quote(line: &str) -> Option<(&str, usize)> {
-    let (before, _) = line.rsplit_once('"').filter(|_| !line.contains("\\\""))?;
-    let word = before.rsplit(' ').next().filter(|it| it.starts_with('-') && !it.contains('"'))?;
-    before.matches('"').count().is_multiple_of(2).then_some((word, before.len()))
 }
 
 fn unclosed(word: &str, place: &Text) -> Fault {

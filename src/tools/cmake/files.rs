@@ -4,7 +4,7 @@ use super::Command;
 use crate::model::{Context, Fact, Fault, Flaw, Medium, Os, Place, nearest};
 use crate::project::Project;
 use crate::schema::cmake::{OUTSIDE, Toolchain};
-use crate::source::{Flag, TreePath, path};
+use crate::source::{Flag, TreePath, path, pattern};
 
 pub enum Lookup {
     Found(TreePath),
@@ -67,10 +67,11 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
     // A path that is right from the root shows only that the working directory is not known.
     let is_written = |it: &str| flag.value.as_ref().is_some_and(|own| path::normalise(own) == it);
     let moved = moved_to(project, file).filter(|it| is_placed && !is_written(it));
+    let is_definition = pattern!("^[A-Z][A-Z0-9_]*(?::[A-Z]+)?=").is_match(name);
     let is_evident = nothing_ran
         || suggestion.is_some()
         || moved.is_some()
-        || name.contains('=')
+        || is_definition
         || has_peers && context.medium != Medium::Docs;
     if !is_evident || may_be_supplied(command, file) {
         return None;
@@ -78,7 +79,7 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
     let fault = Fault::in_value(Flaw::MissingFile(role), flag).meant(suggestion, None);
     let remedy = suggestion.is_none().then(|| match moved {
         Some(moved) => format!("correct the path: the tree has `{moved}`"),
-        None if name.contains('=') => "a definition starts with `-D`".to_owned(),
+        None if is_definition => "a definition starts with `-D`".to_owned(),
         None => format!("correct the path, or add `{file}`"),
     });
     Some(Fault { remedy, ..fault }.into())

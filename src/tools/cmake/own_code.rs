@@ -1,4 +1,4 @@
-//! A project's code as jobs, with no caller: its sub-builds, and its slips of its own options.
+//! A project's code as jobs, with no caller: its sub-builds, and its slips with options.
 
 use std::sync::Arc;
 
@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 
 use super::spelling::is_mistyped;
 use super::sub_builds;
-use crate::languages::cmake::{Inventory, Subject, is_false};
-use crate::model::{Context, Fault, Flaw, Job, Medium, Reference, Related, Slip, Step};
+use crate::languages::cmake::{Declaration, Inventory, Subject, is_false, is_true};
+use crate::model::{Context, Fault, Flaw, Job, Medium, Opener, Reference, Related, Slip, Step};
 use crate::project::Project;
-use crate::source::path;
+use crate::source::{path, pattern};
 use crate::syntax::cmake::is_top_list;
 
 pub fn jobs(project: &Project, file: &str) -> Option<Vec<Job>> {
@@ -28,7 +28,9 @@ pub fn jobs(project: &Project, file: &str) -> Option<Vec<Job>> {
     let spelt_out = configures.filter(|it| {
         it.words.iter().any(|word| word.origin().is_some_and(|origin| origin.is_users()))
     });
-    let faults = slips(project, &inventory).into_iter().chain(misplaced_defaults(&inventory));
+    let faults =
+        slips(project, &inventory).into_iter().chain(misplaced_defaults(project, &inventory));
+    let faults = faults.chain(arguments_of_fetches(project, &inventory));
     let steps: IndexSet<_> = (spelt_out.map(|it| Step::Run(Arc::new(it))))
         .chain(faults.map(|it| Step::Fault(Arc::new(it))))
         .collect();
@@ -36,20 +38,43 @@ pub fn jobs(project: &Project, file: &str) -> Option<Vec<Job>> {
 }
 
 /// `option(NAME ON)`, whose second argument is the help text.
-fn misplaced_defaults(inventory: &Inventory) -> impl Iterator<Item = Fault> {
-    inventory.declarations.iter().filter_map(|(name, declared)| {
-        let is_off =
-            declared.cache_type == "BOOL" && declared.default.as_deref().is_some_and(is_false);
-        (is_off && ["ON", "TRUE", "YES"].contains(&&*declared.help.to_ascii_uppercase())).then(
-            || {
-                let reason =
-                    format!("`{}` stands where its help text belongs, so it is off", declared.help);
-                let fault =
-                    Fault::new(Slip::Misread, declared.span, name).named(name).because(reason);
-                fault.tolerated().remedy("put a help text before the default, if it should be on")
-            },
-        )
-    })
+fn misplaced_defaults(project: &Project, inventory: &Inventory) -> Vec<Fault> {
+    let fault = |(name, declared): (&Arc<str>, &Declaration)| {
+        is_true(&declared.help).then_some(())?;
+        let file = project.sources.get(declared.span.file);
+        let (before, rest) = file.text.split_at_checked(declared.span.start as usize)?;
+        let is_misplaced = pattern!(r"(?i-u)\boption\s*\(\s*$")
+            .is_match(before.rsplit('\n').next()?)
+            && pattern!(r#"(?-u)^\w+\s+[A-Za-z]+\s*[)"]"#).is_match(rest)
+            && declared.default.as_deref().is_some_and(is_false)
+            && !before.contains(&format!("set({name} "));
+        let reason =
+            format!("`{}` stands where its help text belongs, so it is off", declared.help);
+        let fault = Fault::new(Slip::Misread, declared.span, name).named(name).because(reason);
+        let remedy = "put a help text before the default, if it should be on";
+        is_misplaced.then(|| fault.tolerated().remedy(remedy))
+    };
+    inventory.declarations.iter().filter_map(fault).collect()
+}
+
+/// `FetchContent_Declare` takes the keywords of `ExternalProject_Add`, and configures nothing.
+fn arguments_of_fetches(project: &Project, inventory: &Inventory) -> Vec<Fault> {
+    let call = pattern!(
+        r#"(?m)^[ \t]*(?i-u:FetchContent_Declare)[ \t]*\((?:[^()#]|#[^\n]*\n)*?\sCMAKE_(?:CACHE_)?ARGS\s+"?(-D ?[[:word:]]+)"#
+    );
+    let files =
+        inventory.openings.iter().filter(|it| it.kind == Opener::Fetch).map(|it| it.span.file);
+    let mut faults = Vec::new();
+    for file in files.collect::<IndexSet<_>>().into_iter().map(|it| project.sources.get(it)) {
+        for flag in call.captures_iter(&file.text).filter_map(|parts| parts.get(1)) {
+            let fault = Fault::new(Flaw::Ineffective, file.span(flag.range()), flag.as_str());
+            let fault = fault.named(flag.as_str()).tolerated();
+            let fault = fault.because("FetchContent runs no configure to give it to");
+            let remedy = "remove it, or set the variable before the dependency is added";
+            faults.push(fault.remedy(remedy));
+        }
+    }
+    faults
 }
 
 /// The tests of a name that nothing sets, and that is one keystroke from an option.

@@ -86,30 +86,39 @@ fn unread_keys(part: &Node, job: &Node, faults: &mut Vec<Fault>) {
 
 /// The flags whose value is a matrix key that no leg has, and so always empty.
 fn undefined_keys(project: &Project, job: &Node) -> Vec<Fault> {
-    let strategy = job.get("strategy");
-    if strategy
-        .is_some_and(|it| it.any_text(&|text| text.to_ascii_lowercase().contains("fromjson")))
-    {
+    let matrix = job.at(&["strategy", "matrix"]);
+    let is_computed = |part: &Node| part.text().is_some_and(|it| it.contains("${{"));
+    let has_unknown_keys = |matrix: &Node| {
+        let mut parts = matrix.entries().iter().flat_map(|(_, it)| it.items().iter().chain([it]));
+        is_computed(matrix) || parts.any(is_computed)
+    };
+    if matrix.is_some_and(has_unknown_keys) || job.get("strategy").is_some_and(is_computed) {
         return Vec::new();
     }
     let mut keys = Vec::new();
-    strategy.into_iter().for_each(|it| collect_keys(it, &mut keys));
+    matrix.into_iter().for_each(|it| collect_keys(it, &mut keys));
     let valued = pattern!(
-        r#"(?-u)\B(-D ?\w+)(?::\w+)?="?\$\{\{ *matrix\.(?:[\w-]+\.)*([\w-]+) *\}\}"?(?:[ \r\n]|$)"#
+        r#"(?-u)\B(-D ?\w*[A-Z]{2}\w*)(?::\w+)?=("?)\$\{\{ *matrix\.(?:[\w-]+\.)*([\w-]+) *\}\}("?)(?:\s|$)"#
     );
+    // A step from an anchor serves another job too.
+    let is_own = |script: &&Text| {
+        project.tools.are_hinted_in(script)
+            && script.span().is_some_and(|it| job.span().contains(it))
+    };
     let scripts = job.items_of("steps").iter().filter_map(|step| step.get("run")?.text());
     let mut faults = Vec::new();
-    for script in scripts.filter(|it| project.tools.are_hinted_in(it)) {
-        for (_, [flag, key]) in valued.captures_iter(script).map(|parts| parts.extract()) {
-            if keys.iter().all(|known| !known.eq_ignore_ascii_case(key)) {
-                let written = script.part(key);
-                let fault = Fault::new(BadValue::Missing(1), written.span(), flag).named(flag);
+    for script in scripts.filter(is_own) {
+        let lines = script.lines().filter_map(|line| line.split('#').next());
+        for parts in lines.flat_map(|line| valued.captures_iter(line)) {
+            let (_, [flag, opening, key, closing]) = parts.extract();
+            if opening == closing && keys.iter().all(|known| !known.eq_ignore_ascii_case(key)) {
+                let fault = Fault::new(BadValue::Missing(1), script.part(key).span(), flag);
                 let fault = fault.because(format!("no leg of the job has the matrix key `{key}`"));
                 let remedy = match nearest(key, keys.iter().copied()) {
                     Some(meant) => format!("did you mean the key `{meant}`?"),
                     None => "add the key to the matrix, or drop the flag".to_owned(),
                 };
-                faults.push(fault.tolerated().remedy(remedy));
+                faults.push(fault.named(flag).tolerated().remedy(remedy));
             }
         }
     }

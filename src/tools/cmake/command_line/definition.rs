@@ -121,6 +121,8 @@ impl Definition {
         } else if let Some(flags) = self.quoted_flags() {
             misread("its quotes stay in the value, so the compiler gets one word")
                 .remedy(format!("quote the whole argument: `\"{typed}={flags}\"`"))
+        } else if self.is_list_for_compiler() {
+            misread("its `;` ends the compiler's command").remedy("put spaces between the flags")
         } else if self.name.contains(' ') {
             misread("its name holds a space")
                 .remedy("give each definition a value, and an argument of its own")
@@ -137,6 +139,11 @@ impl Definition {
     fn quoted_flags(&self) -> Option<&str> {
         let flags = self.value.known()?.strip_prefix('"')?.strip_suffix('"')?;
         (self.is_for_compiler() && flags.contains(" -") && !flags.contains('"')).then_some(flags)
+    }
+
+    fn is_list_for_compiler(&self) -> bool {
+        pattern!("^CMAKE_(?:C|CXX|Fortran|[A-Z]+_LINKER)_FLAGS").is_match(&self.name)
+            && pattern!(r#"^-[^"'\\$]*;-"#).is_match(&self.value)
     }
 
     fn is_for_compiler(&self) -> bool {

@@ -23,7 +23,7 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
     let is_question = context.medium == Medium::Docs
         && mode == Mode::Configure
         && (items.len() == 1
-            || matches!(items, [Item::Positional(_), Item::Flag(it)] if it.name == "-G"));
+            || matches!(items, [Item::Positional(_), Item::Flag(it)] if it.name != "-D"));
     let last_source = items.iter().rposition(is_source);
     let check = |(position, item): (usize, &Item)| {
         let Item::Flag(argument) = item else { return None };
