@@ -3,6 +3,7 @@
 //! A tool gets each as a command of one flag, and so needs no code of its own for mentions.
 
 mod case;
+mod cut_lines;
 mod evidence;
 mod former_build;
 mod readers;
@@ -46,6 +47,8 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
             continue;
         }
         resolved.extend(former_build::leftovers(project, &page));
+        let cut_off = cut_lines::lost_flags(project, &page).into_iter();
+        resolved.extend(cut_off.filter(|it| !receipts.settle(&it.mention)));
         let vocabularies =
             page.projects.iter().map(|file| Vocabulary::of(project, page.tool, file));
         let vocabularies: Vec<_> = vocabularies.collect();
@@ -69,7 +72,11 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
     resolved.sort_by_key(|it| {
         let ResolvedMention { mention, option, invocation, strength, .. } = it;
         let signs = [mention.is_in_call, mention.is_beside_tool, option.is_some()];
-        (mention.span.start, Reverse((signs, *strength, mention.is_switch(invocation.tool))))
+        let is_lost = it.resolution.project.is_none();
+        (
+            mention.span.start,
+            Reverse((is_lost, signs, *strength, mention.is_switch(invocation.tool))),
+        )
     });
     resolved.dedup_by(|next, first| {
         next.mention.span.start == first.mention.span.start

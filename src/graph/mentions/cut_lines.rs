@@ -1,0 +1,37 @@
+//! Flags that a lost backslash cuts off a command in a recipe, which no host follows.
+
+use super::case::Strength;
+use super::{ResolvedMention, command, word};
+use crate::model::{Break, Fault, Mention, Page, Related, Resolution, Shape, Slip};
+use crate::project::Project;
+use crate::schema::mentions::SIGNS;
+use crate::source::{path, pattern};
+
+/// Whoever the command is for, the flag never reaches it.
+pub fn lost_flags(project: &Project, page: &Page) -> Vec<ResolvedMention> {
+    let lost = |mention: &Mention| {
+        let file = project.sources.get(mention.span.file);
+        let is_judged =
+            mention.shape == Shape::Flag && SIGNS.files.continued.has(path::file_name(&file.path));
+        let before = file.text.get(..mention.span.start as usize).filter(|_| is_judged)?;
+        let (start, _) = before.rmatch_indices('\n').nth(2).unwrap_or_default();
+        // A continued line, a line of flags without the mark, and the start of this one.
+        let cut = pattern!(r"\\\r?\n[ \t]*(-[^\s=]+)(?:[^\n#]*[^\\\s#])?[ \t\r]*\n[ \t]*$");
+        let last = cut.captures(&before[start..])?.get(1)?;
+        let flag = mention.flag(page.tool);
+        let fault = Fault::new(Slip::Lost(Break::NoContinuation), mention.span, &flag).named(flag);
+        let fault = fault
+            .because(format!("its last line starts with `{}`", last.as_str()))
+            .with(Related::End, file.span(start + last.start()..start + last.end()))
+            .remedy("end the line before with a backslash");
+        let word = word(project, page.tool, mention, None);
+        Some(ResolvedMention {
+            mention: mention.clone(),
+            option: None,
+            invocation: command(page.tool, page.projects.first()?, Some(word), mention.span),
+            resolution: Resolution { facts: vec![fault.into()], ..Resolution::default() },
+            strength: Strength::Evident,
+        })
+    };
+    page.groups.iter().flatten().filter_map(lost).collect()
+}
