@@ -79,6 +79,12 @@ impl Shape {
 }
 
 impl Mention {
+    /// Whether it starts as a flag should, and is garbled after its name.
+    pub fn is_garbled_flag(&self, tool: Tool) -> bool {
+        let after_start = self.span.start + tool.look.start.len() as u32;
+        self.shape == Shape::Garbled && self.name.span().is_some_and(|it| it.start == after_start)
+    }
+
     pub fn is_doubtful(&self) -> bool {
         matches!(self.whereabouts, Whereabouts::Doubtful | Whereabouts::Away)
     }

@@ -2,7 +2,7 @@
 //! did not take two that nobody is known to take together.
 
 use super::blame;
-use crate::model::{BadValue, Fact, Fault, Flaw, Invocation};
+use crate::model::{BadValue, Fact, Fault, Flaw, Invocation, Slip};
 use crate::source::{Flag, Passage, Span, Stance};
 
 pub fn could_mend(command: &Invocation, fact: &Fact) -> bool {
@@ -20,6 +20,10 @@ pub fn could_mend(command: &Invocation, fact: &Fact) -> bool {
         // A supposed argument of a script comes without the value that its user would give.
         Fact::Fault(Fault { flaw: Flaw::Value(BadValue::Missing(_)), .. }) => {
             return command.is_conjecture;
+        }
+        // The path that follows is then taken for that value.
+        Fact::Fault(Fault { flaw: Flaw::Malformed(Slip::Unassigned), subject, .. }) => {
+            return command.is_conjecture && subject.contains(['.', '/']);
         }
         Fact::UnknownName(_) | Fact::WrongValue(_) | Fact::Fault(_) => return false,
     };

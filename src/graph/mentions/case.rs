@@ -67,8 +67,8 @@ impl Case<'_> {
             (Shape::Flag | Shape::Name, Kinship::Styled) if self.is_in_style() => true,
             // A compiler takes a name without a value.
             (Shape::Garbled, _) if mention.is_unassigned() => is_declared && mention.is_beside_tool,
-            (Shape::Garbled, Kinship::Own | Kinship::Prefixed) => true,
-            (Shape::Garbled, _) => self.option.is_some(),
+            (Shape::Garbled, Kinship::Prefixed) if mention.is_garbled_flag(page.tool) => true,
+            (Shape::Garbled, _) => kinship == Kinship::Own || self.option.is_some(),
             (Shape::Row, Kinship::Own) => own >= 2 && own >= strangers,
             (Shape::Row, Kinship::Slip | Kinship::Prefixed) => own >= 2 && own >= akin + strangers,
             (Shape::Row, Kinship::Stranger | Kinship::Styled) => own >= 3 * (akin + strangers),

@@ -16,7 +16,7 @@ pub fn lost_flags(project: &Project, page: &Page) -> Vec<ResolvedMention> {
         let before = file.text.get(..mention.span.start as usize).filter(|_| is_judged)?;
         let (start, _) = before.rmatch_indices('\n').nth(2).unwrap_or_default();
         // A continued line, a line of flags without the mark, and the start of this one.
-        let cut = pattern!(r"\\\r?\n[ \t]*(-[^\s=]+)(?:[^\n#]*[^\\\s#])?[ \t\r]*\n[ \t]*$");
+        let cut = pattern!(r"\\\r?\n[ \t]*(-[^\s=\\]+)(?:[^\n#]*[^\\\s#])?[ \t\r]*\n[ \t]*$");
         let last = cut.captures(&before[start..])?.get(1)?;
         let flag = mention.flag(page.tool);
         let fault = Fault::new(Slip::Lost(Break::NoContinuation), mention.span, &flag).named(flag);

@@ -2,7 +2,7 @@
 
 use super::case::Strength;
 use super::vocabulary::Vocabulary;
-use super::{ResolvedMention, command, word};
+use super::{ResolvedMention, command, readers, word};
 use crate::model::{Fact, Mention, Page, Resolution, Severity, Tool, UnknownName, Whereabouts};
 use crate::project::Project;
 use crate::schema::mentions::SIGNS;
@@ -23,6 +23,8 @@ pub fn leftovers(project: &Project, page: &Page) -> Vec<ResolvedMention> {
                     Whereabouts::Doubtful | Whereabouts::Away => false,
                 };
                 (is_ours && (mention.is_beside_tool || mention.is_in_call)).then_some(())?;
+                // A script of the project's own may take it.
+                (!readers::may_read(project, page.tool, mention)).then_some(())?;
                 let successor = vocabulary.successor(&mention.name);
                 let is_at_home = mention.whereabouts == Whereabouts::Home;
                 (successor.is_some() || is_at_home).then_some(())?;

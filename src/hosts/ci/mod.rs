@@ -49,7 +49,7 @@ pub fn jobs(project: &Project, path: &str) -> Reading {
         Err(yaml::Error::Syntax { .. })
             if !Kind::is_certain(project.tools, path)
                 || path.contains("{{")
-                || ["{% ", "{%- ", "{{- "].iter().any(|mark| file.text.contains(mark)) =>
+                || ["{% ", "{%- ", "{{- ", "[% "].iter().any(|mark| file.text.contains(mark)) =>
         {
             None
         }

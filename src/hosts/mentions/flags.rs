@@ -55,10 +55,7 @@ pub fn find<'a>(
     let name_end = |(mention, _): &Found| mention.name.span().map(|span| span.end);
     found.sort_by_key(|found @ (it, _)| {
         let is_mere_name = it.shape == Shape::Flag && it.value.is_none();
-        let after_start = it.span.start + tool.look.start.len() as u32;
-        let is_garbled_flag =
-            it.shape == Shape::Garbled && it.name.span().is_some_and(|it| it.start == after_start);
-        (name_end(found), is_mere_name, !is_garbled_flag)
+        (name_end(found), is_mere_name, !it.is_garbled_flag(tool))
     });
     found.dedup_by_key(|it| name_end(it));
     found

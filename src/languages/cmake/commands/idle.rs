@@ -36,6 +36,13 @@ impl Machine<'_> {
         }
     }
 
+    /// After `unset(CACHE)`, a default applies again.
+    pub(super) fn forget_filled(&mut self, name: &str) {
+        if LANGUAGES.filled.contains_key(name) {
+            self.store.set(Space::Property, mark_of(name), Binding::default());
+        }
+    }
+
     fn filled_at(&self, name: &str) -> Option<Span> {
         let mark = self.store.get(Space::Property, &mark_of(name))?;
         let Source::Line(_, span) = mark.source else { return None };

@@ -94,6 +94,7 @@ impl Machine<'_> {
             "PARENT_SCOPE" => self.write_in_parent(name, binding),
             "CACHE" => {
                 self.log_cache_write(&name, None, "", true, command);
+                self.forget_filled(&name);
                 let binding = self.written_as(OverrideKind::Forced, None);
                 self.write(Space::Cache, name, binding);
             }

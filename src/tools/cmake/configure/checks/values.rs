@@ -1,6 +1,7 @@
 //! Values that CMake takes without a word, and that do not mean what they seem to.
 
 use super::builtins::{self, BUILD_TYPES};
+use super::packages::is_package_hint;
 use crate::languages::cmake::{Declaration, Uses};
 use crate::model::{Fact, Severity, Value, WrongValue};
 use crate::project::Project;
@@ -120,7 +121,8 @@ impl Given<'_> {
                 !as_switch && compared_with.iter().any(|it| stance_of(it) == Stance::Value);
             let is_given_as_text = self.definition.cache_type.as_deref() == Some("STRING");
             let is_only_tested = self.declaration.is_some()
-                && !(*as_text || *has_other_uses || is_choice || is_given_as_text);
+                && !(*as_text || *has_other_uses || is_choice || is_given_as_text)
+                && !is_package_hint(&self.definition.name);
             is_only_tested || resembles_constant(value) || is_garbled_constant(value)
         } else {
             let may_be_switch =
@@ -174,7 +176,12 @@ impl Given<'_> {
                 && !self.is_only_compared()
                 && (choices.iter().any(|choice| stance_of(choice) == stance)
                     || stance == Stance::Off && self.uses.as_switch);
+            // Like a default outside the list, it selects none of the choices.
+            let selects_none = stance == Stance::Off
+                && choices.iter().all(|choice| stance_of(choice) == Stance::Value)
+                && self.default().is_some_and(|it| !self.is_among(it, choices));
             is_switch
+                || selects_none
                 || stance == Stance::On && self.is_on_like_a_choice(choices)
                 || self.is_among(entry, choices)
                 || self.is_among(entry, &self.uses.compared_with)

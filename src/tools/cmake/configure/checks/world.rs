@@ -347,7 +347,7 @@ impl<'a> World<'a> {
             ) && self.inventory.graph.is_some()
                 && !self.may_be_for_others()
                 && self.is_of_family(name)
-                && !(opener == Opener::UnreadCode && self.is_family_shared(name))
+                && !self.is_family_shared(name)
         };
         !builtins::is_module_input(name)
             && (is_slip
