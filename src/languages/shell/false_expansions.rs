@@ -17,8 +17,8 @@ impl Shell<'_> {
         let slips = pattern!(
             r#"(?x-u) ^"?(?:-[\w:-]+|[A-Z]\w+)="? (?<slip>
                 \{(?<bare>[A-Za-z]\w*)\}
-              | \$ENV\{(?<cmake>\w+)\}
-              | \$\((?<make>[A-Z][A-Z0-9_]+)\)
+              | \$ENV\{(?<environment>\w+)\}
+              | \$\((?<bracketed>[A-Z][A-Z0-9_]+)\)
               | \$\{(?<command>[a-z]+\ [\w\ .+-]+)\}
               | \$(?<tilde>~)/ )"#
         );
@@ -31,11 +31,11 @@ impl Shell<'_> {
         let (reason, meant) = if let Some(name) = part("bare").filter(is_variable) {
             is_script.then_some(())?;
             ("without a `$`, the shell passes it on as it stands", format!("${{{name}}}"))
-        } else if let Some(name) = part("make") {
+        } else if let Some(name) = part("bracketed") {
             // Where files have no letter case, `PWD` finds `pwd`.
             (is_script && name != "PWD" && way.variable(name).is_some()).then_some(())?;
             ("the shell runs it as a command", format!("${{{name}}}"))
-        } else if let Some(name) = part("cmake") {
+        } else if let Some(name) = part("environment") {
             ("the shell expands only `$ENV`", format!("${{{name}}}"))
         } else if let Some(command) = part("command") {
             (way.context.medium == Medium::Script).then_some(())?;
