@@ -65,6 +65,12 @@ pub fn are_sisters(one: &str, other: &str) -> bool {
     shared > 0 && one.len() != other.len() && one[..shared] == other[..shared]
 }
 
+/// Whether two names are alike but for their digits, as those for two versions are.
+pub fn agree_but_for_digits(one: &str, other: &str) -> bool {
+    let is_kept = |it: &u8| !it.is_ascii_digit();
+    one.bytes().filter(is_kept).eq(other.bytes().filter(is_kept))
+}
+
 /// The package that a name such as `Wren_DIR` tells where to find.
 pub fn package_of(name: &str) -> Option<&str> {
     name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"))

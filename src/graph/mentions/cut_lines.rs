@@ -8,12 +8,13 @@ use crate::schema::mentions::SIGNS;
 use crate::source::{path, pattern};
 
 /// Whoever the command is for, the flag never reaches it.
-pub fn lost_flags(project: &Project, page: &Page) -> Vec<ResolvedMention> {
+pub fn lost_flags(project: &Project, tree_path: &str, page: &Page) -> Vec<ResolvedMention> {
+    if !SIGNS.files.continued.has(path::file_name(tree_path)) {
+        return Vec::new();
+    }
     let lost = |mention: &Mention| {
         let file = project.sources.get(mention.span.file);
-        let is_judged =
-            mention.shape == Shape::Flag && SIGNS.files.continued.has(path::file_name(&file.path));
-        let before = file.text.get(..mention.span.start as usize).filter(|_| is_judged)?;
+        let before = file.text.get(..mention.span.start as usize)?;
         let (start, _) = before.rmatch_indices('\n').nth(2).unwrap_or_default();
         // A continued line, a line of flags without the mark, and the start of this one.
         let cut = pattern!(r"\\\r?\n[ \t]*(-[^\s=\\]+)(?:[^\n#]*[^\\\s#])?[ \t\r]*\n[ \t]*$");
@@ -33,5 +34,5 @@ pub fn lost_flags(project: &Project, page: &Page) -> Vec<ResolvedMention> {
             strength: Strength::Evident,
         })
     };
-    page.groups.iter().flatten().filter_map(lost).collect()
+    page.groups.iter().flatten().filter(|it| it.shape == Shape::Flag).filter_map(lost).collect()
 }

@@ -47,7 +47,7 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
             continue;
         }
         resolved.extend(former_build::leftovers(project, &page));
-        let cut_off = cut_lines::lost_flags(project, &page).into_iter();
+        let cut_off = cut_lines::lost_flags(project, path, &page).into_iter();
         resolved.extend(cut_off.filter(|it| !receipts.settle(&it.mention)));
         let vocabularies =
             page.projects.iter().map(|file| Vocabulary::of(project, page.tool, file));
@@ -72,6 +72,7 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
     resolved.sort_by_key(|it| {
         let ResolvedMention { mention, option, invocation, strength, .. } = it;
         let signs = [mention.is_in_call, mention.is_beside_tool, option.is_some()];
+        // Only a flag that is cut off has no project, and that is all there is to say of it.
         let is_lost = it.resolution.project.is_none();
         (
             mention.span.start,

@@ -60,12 +60,8 @@ impl Trail {
             let target = parts.get(1).map_or("-", |it| it.as_str());
             Some((parts.get_match().start(), step_into(project, target, &cloned)?))
         }));
-        let sources = || SIGNS.words.source.regex().find_iter(text).map(|found| found.as_str());
-        let is_all_own = SIGNS.files.workspaces.has(path::file_name(&file.path))
-            || sources().next().is_some()
-                && sources().all(|it| SIGNS.words.own_source.is_match(it));
         let stays = steps.iter().all(|(_, step)| matches!(step, Step::Home | Step::Back));
-        let is_all_home = !is_prose && is_all_own && stays;
+        let is_all_home = !is_prose && stays && has_only_own_sources(file);
         steps.sort_by_key(|(at, _)| *at);
         Self { steps, is_all_home }
     }
@@ -102,6 +98,13 @@ impl Trail {
             .iter()
             .map(|(_, it)| *it)
     }
+}
+
+fn has_only_own_sources(file: &SourceFile) -> bool {
+    let mut sources = SIGNS.words.source.regex().find_iter(&file.text).peekable();
+    SIGNS.files.workspaces.has(path::file_name(&file.path))
+        || sources.peek().is_some()
+            && sources.all(|it| SIGNS.words.own_source.is_match(it.as_str()))
 }
 
 /// The line, with those that continue it.

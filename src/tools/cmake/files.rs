@@ -66,7 +66,7 @@ pub fn missing(command: Command, flag: &Flag, role: &'static str, file: &TreePat
     };
     // A path that is right from the root shows only that the working directory is not known.
     let is_written = |it: &str| flag.value.as_ref().is_some_and(|own| path::normalise(own) == it);
-    let moved = moved_to(project, file).filter(|it| is_placed && !is_written(it));
+    let moved = is_placed.then(|| moved_to(project, file)).flatten().filter(|it| !is_written(it));
     let is_definition = pattern!("^[A-Z][A-Z0-9_]*(?::[A-Z]+)?=").is_match(name);
     let is_evident = nothing_ran
         || suggestion.is_some()

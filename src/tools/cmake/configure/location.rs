@@ -72,12 +72,13 @@ pub fn locate<'a>(
         && has_own_names()
         && let Some(inner) = location.source.clone()
     {
+        let own = score(&inner);
         // A helper's small project may lie between a script and the one that it means.
         let is_meant = |it: &TreePath| {
-            *it != inner && path::below(&inner, it).is_some() && score(it) > 2 * score(&inner)
+            *it != inner && path::below(&inner, it).is_some() && score(it) > 2 * own
         };
         if is_guess {
-            location.source.take_if(|source| score(source) == 0);
+            location.source.take_if(|_| own == 0);
         } else if let Some(outer) = nearby_projects(command).into_iter().find(is_meant) {
             return Location { source: Some(outer), is_adopted: true, ..location };
         }

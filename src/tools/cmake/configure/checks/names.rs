@@ -8,7 +8,7 @@ use super::world::{Verdict, World};
 use crate::languages::cmake::{Inventory, is_false, is_true};
 use crate::model::{
     Fact, Fault, Flaw, Forced, Limit, Medium, Opener, Resolution, Severity, Slip, UnknownName,
-    are_opposed, is_anagram, successor,
+    agree_but_for_digits, are_opposed, is_anagram, successor,
 };
 use crate::project::{Project, Table};
 use crate::schema::cmake::VARIABLES;
@@ -221,12 +221,11 @@ fn unknown_to_project(
 ) -> Fact {
     let name = definition.name.as_str();
     // `WITH_QT6` would not do what it should as `WITH_QT5`.
-    let undigited = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
     let is_other_version = |meant: &&str| {
         definition.flag.stance != Stance::Value
             && meant.len() == name.len()
             && !is_anagram(meant, name)
-            && undigited(meant) == undigited(name)
+            && agree_but_for_digits(meant, name)
     };
     let other_version = meant.filter(is_other_version);
     let meant = meant.filter(|_| other_version.is_none());
