@@ -120,6 +120,8 @@ PRESET_RELEASES = [
     *["4.3", "4.4", "4.5"],
 ]
 OLD_LANGUAGES = {"Java", "RC", "ASM", "ASM_ATT"}
+# Releases before 3.17 read it.
+OLD_VARIABLES = {"CMAKE_SH"}
 # Documented names that exist only once the project names a package, itself or a module.
 NEEDS_PROJECT = re.compile(r"<PackageName>|^<PROJECT-NAME>|^BUILD_TESTING$")
 PLATFORM_INPUT = re.compile(r"ANDROID_|GHS_|ADSP_|OPENBSD_")
@@ -263,7 +265,7 @@ def generator_traits(name: str) -> Table:
 
 def variables(installations: list[Installation]) -> Table:
     documented = {name for cmake in installations for name in cmake.listing("variable")}
-    languages, internal, environment = set(OLD_LANGUAGES), set(), set()
+    languages, internal, environment = set(OLD_LANGUAGES), set(OLD_VARIABLES), set()
     for cmake in installations:
         environment |= {page.stem for page in (cmake.root / "Help" / "envvar").glob("C*_*.rst")}
         for path in (cmake.root / "Modules").rglob("*.cmake*"):
@@ -318,12 +320,7 @@ def modules(installations: list[Installation]) -> Table:
         for module in public:
             for text in module_texts(folder, module, public):
                 code = without_comments(text)
-                documented = re.findall(
-                    rf"(?:``|variable:: )({NAME}_\w+)(?:``|$)", text, re.MULTILINE
-                )
-                # This one's manual names the options of its examples.
-                if module != "CMakeDependentOption":
-                    names[module] |= set(documented)
+                names[module] |= documented_variables(module, text)
                 names[module] |= inputs(code)
                 names[module] |= set(template_inputs(folder, code))
                 uses[module] |= (set(loaded_by(code)) & public) - {module}
@@ -334,6 +331,14 @@ def modules(installations: list[Installation]) -> Table:
         if uses[module]:
             table[module]["uses"] = sorted(uses[module])
     return table
+
+
+def documented_variables(module: str, text: str) -> set[str]:
+    """A manual also quotes the keywords of its commands, and the variables of its examples."""
+    quoted = re.findall(rf"``({NAME}_\w+)``", text)
+    if not module.startswith(("Find", "CPack")):
+        quoted = [name for name in quoted if name.lower().startswith(module[:5].lower())]
+    return {*quoted, *re.findall(rf"variable:: ({NAME}_\w+)$", text, re.MULTILINE)}
 
 
 def module_texts(folder: Path, module: str, public: set[str]) -> Iterator[str]:
@@ -394,7 +399,7 @@ def read(path: Path) -> str:
 
 
 def without_comments(text: str) -> str:
-    return re.sub(r"#\[(=*)\[(?s:.*?)\]\1\]|^\s*#.*", "", text, flags=re.MULTILINE)
+    return re.sub(r"#\[(=*)\[(?s:.*?)\]\1\]|^[ \t]*#(?!\[=*\[).*", "", text, flags=re.MULTILINE)
 
 
 def preset_fields(cmake: Installation) -> Table:
