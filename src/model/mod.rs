@@ -40,7 +40,7 @@ pub use option::{
     Accepted, Deprecation, NamedSet, OptionSpec, OptionType, Reference, Repeat, Retired,
     UnseenCode, Value,
 };
-pub use renaming::{are_opposed, family, meant_option, successor, variant};
+pub use renaming::{are_opposed, family, heir, meant_option, successor, variant};
 pub use resolution::{
     Detail, Forward, Handover, Layer, LayerKind, OptionState, Resolution, Resolved, Setting,
 };

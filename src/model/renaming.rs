@@ -47,20 +47,23 @@ pub fn successor<'a>(typed: &str, options: &[&'a str]) -> Option<&'a str> {
     let own = Words::of(typed);
     let all: Vec<_> =
         options.iter().filter(|it| **it != typed).map(|it| (*it, Words::of(it))).collect();
-    let sharing = |words: &Words| {
-        all.iter().filter(|(_, it)| it.subject.first() == words.subject.first()).count()
-    };
+    let sharing =
+        |start: &[String]| all.iter().filter(|it| it.1.subject.starts_with(start)).count();
     // A project's prefix starts many of its names, and a former one none.
-    let is_prefixed = |words: &Words| words.has_prefix && sharing(words) * 3 >= all.len().max(4);
-    let is_stale = own.has_prefix && (sharing(&own) == 0 || is_prefixed(&own));
+    let is_prefix = |start: &[String]| sharing(start) * 3 >= all.len().max(4);
+    let is_prefixed = |words: &Words| words.has_prefix && is_prefix(&words.subject[..1]);
+    let is_stale = own.has_prefix && (sharing(&own.subject[..1]) == 0 || is_prefixed(&own));
     let distance = |other: &Words| {
         let (ours, theirs) = (&own.subject[..], &other.subject[..]);
         let (our_rest, their_rest) = (ours.get(1..)?, theirs.get(1..)?);
+        let gains_prefix = |length| {
+            theirs.split_at_checked(length).is_some_and(|(start, rest)| {
+                other.has_prefix && are_same(ours, rest) && is_prefix(start)
+            })
+        };
         let changes = if are_same(ours, theirs) {
             0
-        } else if are_same(ours, their_rest) && is_prefixed(other)
-            || is_stale && are_same(our_rest, theirs)
-        {
+        } else if gains_prefix(1) || gains_prefix(2) || is_stale && are_same(our_rest, theirs) {
             1
         } else if is_stale && are_same(our_rest, their_rest) && is_prefixed(other) {
             2
@@ -77,6 +80,16 @@ pub fn successor<'a>(typed: &str, options: &[&'a str]) -> Option<&'a str> {
         [(best, _), (next, _), ..] if best == next => None,
         _ => found.first().map(|(_, name)| *name),
     }
+}
+
+/// The successor that keeps all that a name says, with another verb or with the project's prefix.
+/// A name with a prefix of its own may be a related project's, so no other successor is evidence.
+pub fn heir<'a>(typed: &str, options: &[&'a str]) -> Option<&'a str> {
+    let keeps_words = |option: &&str| {
+        let kept = Words::of(option).subject.concat();
+        Words::of(typed).subject.iter().all(|word| kept.contains(word))
+    };
+    successor(typed, options).filter(keeps_words)
 }
 
 /// The one option that a name is but for `lib`, or for a start or a last word that is the project's

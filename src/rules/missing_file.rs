@@ -6,7 +6,8 @@ use crate::model::{Fault, Rule};
 pub const DOCUMENTATION: &str = r#"An import, `-C` script, toolchain file or argument file is not there.
 
 Only paths inside the project are judged. Files that an earlier step writes, and files in another
-repository's checkout, are not reported.
+repository's checkout, are not reported. A path in any other value is reported only if it is one
+slip away from a path of the tree.
 
 Given `.bazelversion`:
 

@@ -8,6 +8,7 @@ mod configure;
 mod described;
 mod meson;
 mod ownership;
+mod paths;
 
 use std::sync::{Arc, LazyLock};
 
@@ -73,6 +74,7 @@ pub fn resolve(
     let breaches =
         described::breaches(project, invocation, &resolution, || resolve(Detail::Values));
     resolution.facts.extend(breaches);
+    resolution.facts.extend(paths::misspelt(project, &invocation.context, &resolution));
     resolution
 }
 

@@ -132,7 +132,8 @@ fn some_names_are_clearly_the_projects_beside_any_dependency() {
             ("-DWITH_FAST_MATH=ON", "warning unknown-option -DWITH_FAST_MATH"),
             ("-DC_CMAKE_FLAGS=-g", "warning unknown-option -DC_CMAKE_FLAGS"),
             ("-DCMAKE_OPTIMIZE=ON", "warning unknown-option -DCMAKE_OPTIMIZE"),
-            ("-DCMAKE_USE_OPENSSL=ON -DOTHER_USE_MPI=ON -DUSE_MPI=ON", ""),
+            ("-DUSE_MPI=ON", "warning unknown-option -DUSE_MPI"),
+            ("-DCMAKE_USE_OPENSSL=ON -DOTHER_USE_MPI=ON -DUSE_MPI=OFF", ""),
         ],
     );
 }

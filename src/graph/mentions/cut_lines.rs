@@ -1,15 +1,17 @@
-//! Flags that a lost backslash cuts off a command in a recipe, which no host follows.
+//! Flags that a lost backslash cuts off a command in a recipe or script that no host follows.
 
 use super::case::Strength;
 use super::{ResolvedMention, command, word};
 use crate::model::{Break, Fault, Mention, Page, Related, Resolution, Shape, Slip};
 use crate::project::Project;
-use crate::schema::mentions::SIGNS;
+use crate::schema::mentions::{FileKind, SIGNS};
 use crate::source::{path, pattern};
 
 /// Whoever the command is for, the flag never reaches it.
 pub fn lost_flags(project: &Project, tree_path: &str, page: &Page) -> Vec<ResolvedMention> {
-    if !SIGNS.files.continued.has(path::file_name(tree_path)) {
+    if SIGNS.kind_of(tree_path) != Some(FileKind::Script)
+        || SIGNS.files.folded.has(path::file_name(tree_path))
+    {
         return Vec::new();
     }
     let lost = |mention: &Mention| {

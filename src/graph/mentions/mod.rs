@@ -60,7 +60,7 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
         let given_away = page.groups.iter().flatten().filter(|it| receipts.give_away(it));
         let given_away: Vec<_> = given_away.map(|it| it.name.as_str()).collect();
         for claim in evidence::claims(project, &page, &vocabularies) {
-            let is_others = claim.strength == Strength::Likely
+            let is_others = (claim.strength == Strength::Likely || !claim.mention.is_in_command)
                 && claim.mention.is_prose
                 && given_away.contains(&claim.mention.name.as_str());
             if !is_others && receipts.leave_open(Standing::of(claim.mention, claim.strength)) {
@@ -190,7 +190,10 @@ fn own_fact(mut fact: Fact, tool: Tool, mention: &Mention, is_toolmakers: bool) 
         }
         Fact::WrongValue(wrong) => {
             wrong.flag.name = mention.flag(tool);
-            is_here(&wrong.flag)
+            // A mention's value ends at the first blank.
+            let is_cut =
+                |it: &String| it.split_once(' ').is_some_and(|it| it.0 == wrong.value.as_str());
+            is_here(&wrong.flag) && !wrong.choices.iter().any(is_cut)
         }
         Fact::Refusal(guard) | Fact::Warning(guard) => guard.flags.iter().any(is_here),
         Fact::Fault(fault) => {

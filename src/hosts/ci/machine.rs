@@ -52,16 +52,19 @@ impl Shell {
     }
 }
 
+pub fn has_batch_variable(script: &str) -> bool {
+    pattern!(r"%[A-Z][A-Z0-9_]{2,}%").is_match(script)
+}
+
 fn looks_like_windows(script: &str) -> bool {
     let has_backslash_path = script.as_bytes().windows(4).any(|bytes| {
         let [before, b'\\', first, second] = bytes else { return false };
         !b" \"'\\".contains(before) && first.is_ascii_alphabetic() && second.is_ascii_alphabetic()
     });
     let continues = |mark: &str| script.lines().any(|line| line.trim_end().ends_with(mark));
-    let has_batch_variable = pattern!(r"%[A-Z][A-Z0-9_]{2,}%").is_match(script);
     !continues(" \\")
         && (has_backslash_path
-            || has_batch_variable
+            || has_batch_variable(script)
             || ["$env:", "${env:", "$Env:", " *>"].iter().any(|it| script.contains(it))
             || continues(" `")
             || continues(" ^"))

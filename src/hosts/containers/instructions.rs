@@ -82,14 +82,14 @@ pub fn exec_form(arguments: &Text) -> Option<Vec<Text>> {
     strings.into_iter().map(locate).collect()
 }
 
-/// Splits at blanks outside quotes, and expands variables outside single quotes.
+/// Splits at blanks outside quotes and braces, and expands variables outside single quotes.
 pub fn words(arguments: &Text, way: &Way) -> Vec<Text> {
-    let word = pattern!(r#"(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\ |[^ \t])+"#);
+    let word = pattern!(r#"(?:"(?:[^"\\]|\\.)*"|'[^']*'|\$\{[^}]*\}|\\ |[^ \t])+"#);
     word.find_iter(arguments).map(|word| unquote(&arguments.slice(word.range()), way)).collect()
 }
 
 pub fn unquote(word: &Text, way: &Way) -> Text {
-    let part = pattern!(r#""((?:[^"\\]|\\.)*)"|'([^']*)'|\\([ "'$])|([^"'\\]+)"#);
+    let part = pattern!(r#""((?:[^"\\]|\\.)*)"|'([^']*)'|\\([ "'$])|((?:\$\{[^}]*\}|[^"'\\])+)"#);
     substitute(word, part, |found, _| {
         let text = |group| found.get(group).map(|inner| word.slice(inner.range()));
         let unescape = |quoted: Text| {
@@ -108,7 +108,7 @@ fn expand(text: &Text, way: &Way) -> Text {
         let name = found.get(1).or(found.get(2))?.as_str();
         let is_empty = way.variable(name).is_none_or(|value| value.is_empty());
         Some(match (found.get(3), found.get(4)) {
-            (Some(default), _) if is_empty => text.slice(default.range()),
+            (Some(default), _) if is_empty => unquote(&text.slice(default.range()), way),
             (_, Some(operation)) if !operation.is_empty() => Text::unknown(span),
             _ => way.substitute(name, span),
         })

@@ -9,8 +9,8 @@ mod restructured;
 
 pub(super) use placeholders::{is_vague_name, is_vague_value};
 pub(super) use relevance::{
-    builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
-    is_current_page, last_sentence, names_others_script,
+    builds_other, builds_own, builds_unnamed, disclaims, dismisses, is_about_others,
+    is_about_the_past, is_current_page, last_sentence, names_others_script,
 };
 
 use std::sync::Arc;

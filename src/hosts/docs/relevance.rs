@@ -188,7 +188,7 @@ pub fn is_whole_command(tools: &Tools, code: &str, lead: &str, tail: &str) -> bo
 pub fn builds_other(project: &Project, sentence: &str) -> bool {
     let built = pattern!(
         r"(?x-u) \b(?i:build|configur|compil|install)(?:e|ing)? \s+ (?:the\s+)? [`*]*([\w+-]+)[`*]* (?:\s+library|\s+from\s+source)? (?:\s+with\b|,\s+[a-z]+ing\b)
-          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:(?:must|should|(?:needs\ |has\ )?to) \s+be | was) \s+ (?:built|configured|compiled)
+          | ([\w+-]+)[`*]* (?:\s+library)? \s+ (?:(?:must|should|(?:needs\ |has\ )?to) \s+be | was | is | has\ been) \s+ (?:built|configured|compiled)
           | \bthe\s+ ([\w+-]+) \s+subproject"
     );
     let mut names = built.captures_iter(sentence).filter_map(|it| it.iter().flatten().nth(1));
@@ -201,6 +201,15 @@ pub fn builds_other(project: &Project, sentence: &str) -> bool {
     };
     names.any(|name| name.len() > 3 && names_other(project, name.as_str()))
         || release.captures(sentence).is_some_and(|parts| is_others(&parts[1]))
+}
+
+/// Whether a sentence has its reader build "it", and has not named the project.
+pub fn builds_unnamed(project: &Project, sentence: &str) -> bool {
+    let built = pattern!(
+        r"(?-u)\b(?:(?:build|configure|compile) it|it (?:is|was) (?:built|configured|compiled))\b"
+    );
+    let mut words = sentence.split(|it: char| !it.is_alphanumeric() && !"_-+".contains(it));
+    built.is_match(sentence) && !words.any(|word| is_own(project, word))
 }
 
 /// Whether a sentence speaks of another project's build script, as "the FFTW configure flags" does.

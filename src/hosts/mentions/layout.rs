@@ -9,8 +9,8 @@ use super::flags::Found;
 use super::modules::Modules;
 use super::trail::Trail;
 use crate::hosts::docs::{
-    builds_other, builds_own, disclaims, dismisses, is_about_others, is_about_the_past,
-    last_sentence, names_others_script,
+    builds_other, builds_own, builds_unnamed, disclaims, dismisses, is_about_others,
+    is_about_the_past, last_sentence, names_others_script,
 };
 use crate::model::{Mention, Shape, Tool, Whereabouts};
 use crate::project::Project;
@@ -79,6 +79,12 @@ pub fn groups(
             let whereabouts = match layout.whereabouts(&trail, mention)? {
                 _ if module.is_some() => Whereabouts::Untold,
                 _ if is_told => Whereabouts::Home,
+                Whereabouts::Untold
+                    if mention.is_prose
+                        && builds_unnamed(project, layout.sentence_before(mention)) =>
+                {
+                    Whereabouts::Doubtful
+                }
                 Whereabouts::Untold if builds_own(layout.introduction(mention)) => {
                     Whereabouts::Home
                 }
@@ -261,7 +267,7 @@ impl Layout<'_> {
         last_sentence(paragraphs_backwards(&before[..end]).next().unwrap_or_default())
     }
 
-    /// Whether it is commented out or for the environment, or the prose calls it old or wrong.
+    /// Whether it is commented out, for the environment or a mere value in a table, or the prose calls it old or wrong.
     fn is_dismissed(&self, mention: &Mention) -> bool {
         let (before, line) = (self.before(mention), self.line_before(mention));
         let is_within = |(opener, closer): (&str, &str)| {
@@ -275,7 +281,10 @@ impl Layout<'_> {
         if is_in_header || blocks.into_iter().any(is_within) {
             return true;
         }
-        if mention.shape.is_bare() && line.trim_end().ends_with("export") {
+        let is_later_cell = || before[..before.len() - line.len()].trim_end().ends_with("</td>");
+        if mention.shape.is_bare() && line.trim_end().ends_with("export")
+            || mention.shape == Shape::Row && is_later_cell()
+        {
             return true;
         }
         if !mention.is_prose {

@@ -107,7 +107,7 @@ fn add_build_types(inventory: &mut Inventory) {
         .declarations
         .get("CMAKE_BUILD_TYPE")
         .into_iter()
-        .flat_map(|declared| &declared.choices);
+        .flat_map(|declared| declared.choices.iter().chain(&declared.default));
     let all = from_flags.chain(compared.chain(offered).map(String::as_str));
     let all = all
         .map(|name| name.trim_end_matches("_INIT"))

@@ -9,7 +9,8 @@ use super::files::{self, Lookup};
 use super::{Command, artifacts};
 use crate::languages::cmake::{self, GuardKind, Request, Subject};
 use crate::model::{
-    Fact, Fault, Invocation, Layer, Limit, Pin, Placement, Resolution, UnknownName, Word, nearest,
+    Fact, Fault, Invocation, Layer, Limit, Pin, Placement, Resolution, Severity, UnknownName, Word,
+    nearest,
 };
 use crate::schema::cmake::{COMMANDS, Mode};
 use crate::source::{AbsolutePath, Flag, MAX_NESTING, Stance};
@@ -31,7 +32,18 @@ pub fn resolve(command: Command) -> Resolution {
     );
     let is_script = |item: &Item| matches!(item, Item::Flag(argument) if argument.name == "-P");
     let (before, after) = items.split_at(items.iter().rposition(is_script).map_or(0, |at| at + 1));
-    let facts = command_line::check_flags(Mode::Configure, before, context);
+    let mut facts = command_line::check_flags(Mode::Configure, before, context);
+    facts.extend(
+        before
+            .iter()
+            .filter_map(|item| match item {
+                Item::Unrecognised(word) => {
+                    command_line::misspelt_definition(word, Severity::Warning)
+                }
+                _ => None,
+            })
+            .map(Fact::from),
+    );
     let mut resolution =
         Resolution { facts, outputs: vec![artifacts::of_script()], ..Resolution::default() };
     let mut cache = Cache::default();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::languages::cmake::Subject;
 use crate::project::{Project, Table, search};
-use crate::source::{SourceFile, is_name_character, path};
+use crate::source::{SourceFile, is_name_character, path, pattern};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Among {
@@ -35,7 +35,8 @@ fn is_code(file: &str) -> bool {
     file.ends_with("CMakeLists.txt") || file.contains(".cmake")
 }
 
-/// Whether the name stands outside a comment.
+/// Whether the name stands where it may be read: not in a comment, not where it only gets a value,
+/// and in a template only as a variable.
 pub fn is_spelt(project: &Project, name: &str, among: Among) -> bool {
     static SPELT: Table<(String, Among), bool> = Table::new(|project, (name, among)| {
         let is_part = |byte: Option<&u8>| byte.copied().is_some_and(is_name_character);
@@ -46,13 +47,20 @@ pub fn is_spelt(project: &Project, name: &str, among: Among) -> bool {
             let Some(file) = project.sources.load(path).ok().filter(is_unread) else {
                 return false;
             };
-            let bytes = file.text.as_bytes();
+            let (bytes, is_template) =
+                (file.text.as_bytes(), path.ends_with(".in") && !is_code(path));
             finder.find_iter(bytes).any(|start| {
                 let before = &file.text[file.line_range_at(start).start..start];
+                let is_given = pattern!(r"(?i-u)\bset *\( *$").is_match(before)
+                    || pattern!("^:[A-Z]+=").is_match(&file.text[start + name.len()..]);
                 !is_part(before.as_bytes().last())
                     && !before.ends_with('-')
+                    && !(is_given && read.is_some())
                     && !is_part(bytes.get(start + name.len()))
-                    && (!before.contains('#') || before.contains("define"))
+                    && match is_template {
+                        true => before.ends_with(['@', '{']) || before.contains("cmakedefine"),
+                        false => !before.contains('#') || before.contains("define"),
+                    }
             })
         };
         let files = || project.sources.files.all().iter().filter(|file| among.has(file));

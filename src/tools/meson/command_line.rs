@@ -6,11 +6,13 @@ use super::options::{Assignment, option_of_flag};
 use super::release::InUse;
 use crate::model::{
     BadValue, Fact, Fault, Flaw, Layer, Placement, Slip, TYPOGRAPHIC_DASHES, UnknownName, Word,
-    nearest,
+    name_of, nearest,
 };
 use crate::schema::meson::{MESON_TABLE, Takes, ToolFlag};
 use crate::source::partial::UNKNOWN_TEXT;
-use crate::source::{Flag, MARKERS, Span, Stance, Text, UNKNOWN_WORDS, has_unknown, partial};
+use crate::source::{
+    Flag, MARKERS, Span, Stance, Text, UNKNOWN_WORDS, has_unknown, partial, pattern,
+};
 
 type Flags = BTreeMap<String, ToolFlag>;
 
@@ -57,12 +59,14 @@ pub fn read(words: &[Word], release: InUse) -> Line {
     let line = Line { command, accounted, ..Line::default() };
     let Some(flags) = MESON_TABLE.flags.get(command) else { return line };
     let mut reader = Reader { words, flags, release, line };
+    let lost_start = pattern!("^-?[a-z][a-z0-9_:-]+=");
     while let Some(word) = words.get(position) {
         position += match word.as_str() {
             "--" => {
                 reader.line.operands.extend_from_slice(&words[position + 1..]);
                 break;
             }
+            _ if flags.contains_key("-D") && lost_start.is_match(word) => reader.lost_start(word),
             _ if word.starts_with('-') && word.len() > 1 => reader.flag(position),
             _ => reader.operand(position),
         };
@@ -85,6 +89,15 @@ struct Reader<'a> {
 
 /// Its methods return how many words they have read.
 impl Reader<'_> {
+    /// Meson has no such flag, and takes the word without a dash for a folder.
+    fn lost_start(&mut self, word: &Word) -> usize {
+        let meant = word.known().map(|it| format!("-D{}", it.trim_start_matches('-')));
+        let fault = Fault::in_text(Slip::NoFlag, word).named(name_of(word));
+        let fault = fault.because("a definition starts with `-D`").meant(meant, word.exact_span());
+        self.line.facts.push(if word.starts_with('-') { fault } else { fault.tolerated() }.into());
+        1
+    }
+
     fn operand(&mut self, position: usize) -> usize {
         let word = &self.words[position];
         if let Some(rest) = word.strip_prefix(TYPOGRAPHIC_DASHES) {

@@ -6,7 +6,7 @@ use super::{Plan, Service};
 use crate::hosts::artifacts::need;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::legs::Leg;
-use crate::hosts::ci::machine::Shell;
+use crate::hosts::ci::machine::{Shell, has_batch_variable};
 use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::values;
 use crate::languages::powershell;
@@ -198,7 +198,12 @@ impl Scripts<'_> {
 
     fn run_text(&self, script: &Node, shell: Option<Shell>, mut way: Way) -> Vec<Way> {
         let text = self.fill(script);
-        let default = || Shell::default_for(way.context.os, self.service.on_windows, &text);
+        let default = || {
+            // Whoever sets up a runner may choose its shell.
+            let on_windows =
+                if has_batch_variable(&text) { Dialect::Batch } else { self.service.on_windows };
+            Shell::default_for(way.context.os, on_windows, &text)
+        };
         let mut layers = self.layers.iter().rev();
         let places: [&[&str]; 4] =
             [&["shell"], &["machine", "shell"], &["executor", "shell"], &["env", "CIRRUS_SHELL"]];

@@ -36,7 +36,7 @@ impl Machine<'_> {
         }
     }
 
-    /// After `unset(CACHE)`, a default applies again.
+    /// After `unset(CACHE)` or a value of the project's own, a default may apply again.
     pub(super) fn forget_filled(&mut self, name: &str) {
         if LANGUAGES.filled.contains_key(name) {
             self.store.set(Space::Property, mark_of(name), Binding::default());

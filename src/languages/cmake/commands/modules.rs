@@ -96,7 +96,7 @@ impl Machine<'_> {
                     self.ask(|| Question::Target(it.name()));
                     !self.build.targets.contains_key(&it.name())
                 };
-                if name.starts_with("add_")
+                if name.split('_').any(|word| word == "add")
                     && self.survey.is_none()
                     && words.first().is_some_and(is_new)
                 {

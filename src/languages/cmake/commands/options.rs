@@ -42,6 +42,9 @@ impl Machine<'_> {
             });
         }
         self.note_early_setting(name);
+        if rest.iter().all(|word| word != "CACHE") {
+            self.forget_filled(name);
+        }
         let force = rest.len() > 3 && keyword(rest, rest.len() - 1) == "FORCE";
         // An unknown word after the help can only be `FORCE`, or nothing.
         let may_force =

@@ -113,6 +113,9 @@ impl Machine<'_> {
             flow = self.include_listed(&["CMAKE_PROJECT_TOP_LEVEL_INCLUDES".to_owned()]);
         }
         self.enable_languages(&languages(rest));
+        if is_first && flow == Flow::Next {
+            flow = self.include_listed(&["CMAKE_USER_MAKE_RULES_OVERRIDE".to_owned()]);
+        }
         if flow == Flow::Next { self.include_listed(&hook("INCLUDE")) } else { flow }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Argument, Item, Operand, arguments, check_unrecognised, name_of};
+use super::{Argument, Item, Operand, arguments, check_unrecognised};
 use crate::model::{
     BadValue, Context, Fact, Fault, Layer, Medium, Mismatch, Pin, Related, Resolution, Setting,
     Slip, Value, Version, WrongValue,
@@ -42,20 +42,8 @@ pub fn check_flags(mode: Mode, items: &[Item], context: &Context) -> Vec<Fact> {
         })
         .or_else(|| missing_value(argument, items.get(position + 1)).filter(|_| !is_question))
         .or_else(|| value(mode, argument, pin))
-        .or_else(|| (mode == Mode::Configure).then(|| lost_d(argument))?)
     };
     items.iter().enumerate().filter_map(check).collect()
-}
-
-/// `-BUILD_DOCS=ON` is a sound `-B` to CMake, as is any name that starts with such a flag's letter.
-pub fn lost_d(Argument { word, name, .. }: &Argument) -> Option<Fact> {
-    pattern!(r"^-[ABCHST][A-Z0-9_]+(:[A-Z]+)?=").is_match(word).then(|| {
-        let fault = Fault::new(Slip::Misread, word.span(), word.as_str()).named(name_of(word));
-        let fault = fault.because(format!("CMake takes it for `{name}` with a value"));
-        let fault = fault.meant(Some(format!("-D{}", &word[1..])), word.exact_span());
-        // No script has such a name.
-        if *name == "-C" { fault } else { fault.tolerated() }.into()
-    })
 }
 
 /// Older releases go on past a flag that they do not know.

@@ -5,8 +5,8 @@ mod flags;
 mod strays;
 
 pub use definition::{Definition, stance_of};
-pub use flags::{check_flags, lost_d, record_flags};
-pub use strays::{check_unrecognised, extra_word, joined, stray_word};
+pub use flags::{check_flags, record_flags};
+pub use strays::{check_unrecognised, extra_word, joined, misspelt_definition, stray_word};
 
 use crate::model::Word;
 pub use crate::model::name_of;
@@ -16,7 +16,7 @@ use crate::source::{Flag, MARKERS, Span, Stance, Text, UNKNOWN_WORDS, has_unknow
 pub enum Item<'a> {
     Flag(Argument<'a>),
     Positional(&'a Word),
-    /// It starts with a dash, and is none of the mode's flags.
+    /// It starts with a dash, and is not meant as any of the mode's flags.
     Unrecognised(&'a Word),
     /// It is unknown from its first character, and may be a path or any flags.
     Unknown(&'a Word),
@@ -47,7 +47,8 @@ pub fn parse(mode: Mode, words: &[Word]) -> Vec<Item<'_>> {
         if word.as_str() == "--" && matches!(mode, Mode::Build | Mode::Test) {
             break;
         }
-        items.push(match recognise(mode, word) {
+        let has_lost_d = mode == Mode::Configure && strays::has_lost_d(word);
+        items.push(match recognise(mode, word).filter(|_| !has_lost_d) {
             Some(mut argument) => {
                 let (taken, left) = rest.split_at(argument.appetite(mode, rest));
                 argument.values.extend(taken.iter().map(|word| Operand { word, start: 0 }));

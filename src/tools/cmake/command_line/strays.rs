@@ -7,7 +7,7 @@ use crate::model::{
     UnknownName, Word, nearest, spelt,
 };
 use crate::schema::cmake::{COMMANDS, Mode};
-use crate::source::{Flag, Stance, has_unknown};
+use crate::source::{Flag, Stance, has_unknown, pattern};
 use crate::tools::cmake::CMAKE;
 use crate::tools::cmake::faults::{deprecated, ineffective};
 
@@ -40,9 +40,10 @@ pub fn check_unrecognised(
     };
     let fault = if let Some(before) = before.filter(|before| lost_its_quotes(before, word)) {
         split_value(word, before).severity(severity)
-    } else if let Some(meant) = misspelt_definition(word).filter(|_| mode == Mode::Configure) {
-        let fault = in_word(Slip::NoFlag, word).because("a definition starts with `-D`");
-        fault.severity(severity).meant(Some(meant), word.exact_span())
+    } else if let Some(fault) =
+        misspelt_definition(word, severity).filter(|_| mode == Mode::Configure)
+    {
+        fault
     } else if !stops {
         return None;
     } else if let Some(fault) = misplacement(mode, word, &flag) {
@@ -177,13 +178,30 @@ fn split_value(word: &Word, before: &Definition) -> Fault {
     Fault { remedy, ..fault.named(&before.flag.name).with(Related::OtherFlag, before.flag.span()) }
 }
 
-/// `-dX=1`, `--DX=1` and `-X=1`, as they were meant.
-fn misspelt_definition(word: &str) -> Option<String> {
+/// `-dX=1`, `--DX=1` and `-X=1`. `severity` is that of a flag which CMake does not know.
+pub fn misspelt_definition(word: &Word, severity: Severity) -> Option<Fault> {
     let is_upper = |rest: &&str| rest.starts_with(|first: char| first.is_ascii_uppercase());
     let rest = (word.strip_prefix("--D"))
         .or_else(|| word.strip_prefix("-d").filter(|rest| is_upper(rest) || rest.contains('_')))
-        .or_else(|| word.strip_prefix('-').filter(is_upper).filter(|rest| rest.contains('_')))?;
-    is_assignment(rest).then(|| format!("-D{rest}"))
+        .or_else(|| word.strip_prefix('-').filter(|_| has_lost_d(word)))
+        .filter(|rest| is_assignment(rest))?;
+    let fault = match recognise(Mode::Configure, word).map(|argument| argument.name) {
+        None => {
+            in_word(Slip::NoFlag, word).because("a definition starts with `-D`").severity(severity)
+        }
+        Some(name) => {
+            let fault = in_word(Slip::Misread, word)
+                .because(format!("CMake takes it for `{name}` with a value"));
+            // No script or generator has such a name.
+            if ["-C", "-G"].contains(&name) { fault } else { fault.tolerated() }
+        }
+    };
+    Some(fault.meant(Some(format!("-D{rest}")), word.exact_span()))
+}
+
+/// `-BUILD_DOCS=ON` is a sound `-B` to CMake, as is any name that starts with such a flag's letter.
+pub(super) fn has_lost_d(word: &str) -> bool {
+    pattern!(r"(?-u)^-[A-CE-Z](?:[A-Z0-9]{2,}|[A-Za-z0-9]+_\w+)(?::[A-Z]+)?=").is_match(word)
 }
 
 /// A flag of another mode.

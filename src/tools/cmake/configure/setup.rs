@@ -269,7 +269,6 @@ impl Setup {
                 self.cache.is_partial |= is_cut;
                 return is_cut;
             }
-            "-C" if command_line::lost_d(argument).is_some() => self.cache.is_partial = true,
             "-U" => self.cache.undefine(argument, &mut self.facts),
             "-C" => self.run_script(command, argument),
             _ => {

@@ -90,9 +90,24 @@ pub fn builtin_slip(name: &str) -> Option<&'static str> {
     mistaken_for(name).or_else(|| slip_of(name, documented_names().iter().map(String::as_str)))
 }
 
+/// CMake's variable that a name with CMake's prefix stands for, whatever else may read the cache.
 pub fn mistaken_for(name: &str) -> Option<&'static str> {
+    called_so(name).filter(|_| name.starts_with("CMAKE_"))
+}
+
+/// CMake's variable that people call so from memory, or without `CMAKE_`.
+pub fn called_so(name: &str) -> Option<&'static str> {
     let found = OUTSIDE.misremembered.iter().find(|(_, wrong)| wrong.iter().any(|it| it == name));
-    found.map(|(right, _)| right.as_str())
+    let lacks_prefix = |it: &&String| name.contains('_') && it.strip_prefix("CMAKE_") == Some(name);
+    found.unzip().0.or_else(|| documented_names().iter().find(lacks_prefix)).map(String::as_str)
+}
+
+/// The variable that a name is but for its last word, or the end of that.
+pub fn completion(name: &str) -> Option<&'static str> {
+    let completes =
+        |it: &&String| it.strip_prefix(name).is_some_and(|rest| rest.rfind('_') < Some(1));
+    let mut found = documented_names().iter().filter(completes);
+    found.next().filter(|_| found.next().is_none()).map(String::as_str)
 }
 
 /// The built-in name that this one is with two letters swapped, also of those with a placeholder.

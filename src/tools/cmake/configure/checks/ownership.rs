@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::builtins;
 use super::packages::is_package_hint;
 use crate::languages::cmake::{Declaration, Inventory, Package};
-use crate::model::{Medium, successor};
+use crate::model::{Medium, heir, successor};
 use crate::schema::cmake::VARIABLES;
 use crate::tools::cmake::configure::Setup;
 use crate::tools::cmake::spelling::{Switch, is_slip};
@@ -52,7 +52,7 @@ pub fn is_belied(setup: &Setup, inventory: &Inventory) -> bool {
     let is_akin = |name: &&str| {
         inventory.knows(name)
             || has_own_prefix(inventory, name)
-            || renamed(inventory, name).is_some()
+            || renamed(inventory, name).or_else(|| heir(name, &declared(inventory))).is_some()
     };
     let (own, strange): (Vec<_>, Vec<_>) = telling_names(setup).partition(is_akin);
     let names_other = |name: &&str| {

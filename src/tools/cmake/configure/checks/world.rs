@@ -7,15 +7,18 @@ use std::sync::Arc;
 use super::builtins::{self, builtin_slip, is_builtin};
 use super::openers::{Reader, Unseen};
 use super::ownership::{
-    has_own_prefix, is_belied, is_evidently_meant, renamed, reordered_builtin, switches,
+    declared, has_own_prefix, is_belied, is_evidently_meant, renamed, reordered_builtin, switches,
 };
 use super::packages::{self, Derived};
 use crate::languages::cmake::{self, Inventory, Outcome, Request, Subject};
-use crate::model::{Medium, Opener, family, meant_option, nearest, package_of, successor};
+use crate::model::{
+    Medium, Opener, are_opposed, family, heir, meant_option, nearest, package_of, successor,
+};
 use crate::project::{Project, Table};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::schema::dependencies;
 use crate::source::{OnceMap, Stance, UNKNOWN, wildcards};
+use crate::tools::cmake::command_line::stance_of;
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::spelling::{Switch, is_mistyped, slip_of};
@@ -147,7 +150,7 @@ impl<'a> World<'a> {
         let recased = declared.find(|known| known.eq_ignore_ascii_case(name));
         let find_slip = || slip_of(name, self.candidates()).or_else(|| builtin_slip(name));
         let slip = self.guesses.slips.get_or_init(name, || find_slip().map(Arc::from));
-        let slip = recased.or(slip.as_deref());
+        let slip = recased.or(slip.as_deref()).or_else(|| self.hint_with_version(name));
         let without_d = name
             .strip_prefix('D')
             .filter(|rest| self.candidates().any(|it| it == *rest) || is_builtin(rest));
@@ -197,6 +200,18 @@ impl<'a> World<'a> {
         let is_new = || slip.is_none() && successor(name, &switches(self.inventory)).is_none();
         let of_sister = || self.anywhere().namesake(name).filter(|_| is_new());
         reader.or_else(of_dependency).or_else(of_sister).or_else(of_tree)
+    }
+
+    /// The hint for a package whose name ends in a version, as `Eigen3_DIR` is for `Eigen_DIR`.
+    fn hint_with_version(&self, name: &str) -> Option<&str> {
+        let (package, cache) = (package_of(name)?, &self.setup.cache);
+        let is_meant = |hint: &&String| {
+            let sought = hint.strip_suffix(&name[package.len()..]).unwrap_or_default();
+            let stem = sought.trim_end_matches(|it: char| it.is_ascii_digit());
+            stem != sought && stem.eq_ignore_ascii_case(package) && cache.get(hint).is_none()
+        };
+        // Of the hints in two cases, every release reads the one in the package's own.
+        self.derived.names.iter().rfind(is_meant).map(String::as_str)
     }
 
     fn is_switch(&self, name: &str) -> bool {
@@ -271,16 +286,25 @@ impl<'a> World<'a> {
         switches(self.inventory).into_iter().find(is_namesake)
     }
 
-    /// Whoever means a dependency's switch gives the project's too, or speaks of what all have.
+    /// Whoever means a dependency's switch gives the project's too, or speaks of what all have and
+    /// wants no other than the project's default.
     fn is_renaming(&self, name: &str) -> bool {
         let is_telling = match Switch::named(name) {
             Some(switch) => !self.is_common_subject(switch.subject),
-            None => !self.is_common_subject(name) && !self.derived.has_prefix_of(name),
+            None => !self.is_common_subject(name),
         };
-        let own = self.namesake(name).or_else(|| renamed(self.inventory, name));
-        own.is_some_and(|own| self.setup.cache.get(own).is_none())
-            && is_telling
-            && self.setup.is_certain()
+        let is_unmet = |own: &str| {
+            let default = self.inventory.declarations.get(own).and_then(|it| it.default.as_ref());
+            let wish = self.setup.cache.get(name).map(|it| it.flag.stance);
+            let is_same = default.zip(wish).is_some_and(|(it, wish)| stance_of(it) == wish);
+            is_same == are_opposed(name, own)
+        };
+        let own = (self.namesake(name).or_else(|| renamed(self.inventory, name)))
+            .or_else(|| heir(name, &declared(self.inventory)))
+            .or_else(|| builtins::called_so(name));
+        own.is_some_and(|own| self.setup.cache.get(own).is_none() && (is_telling || is_unmet(own)))
+            && !self.derived.has_prefix_of(name)
+            && (self.setup.is_certain() || is_evidently_meant(self.setup, self.inventory))
             && !self.may_be_for_others()
     }
 
@@ -324,7 +348,7 @@ impl<'a> World<'a> {
                 || self.inventory.declarations.contains_key(meant)
                 // A framework may have hints of its own for the project's packages.
                 || self.derived.names.contains(meant)
-                    && meant.eq_ignore_ascii_case(name)
+                    && (meant.eq_ignore_ascii_case(name) || self.hint_with_version(name).is_some())
                     && !matches!(opener, Opener::UnreadModule | Opener::OtherProject)
         });
         // A few projects name their own options so.
@@ -414,12 +438,13 @@ impl<'a> World<'a> {
         if let Some(namesake) = self.namesake(name) {
             return (is_negative(namesake) == is_negative(name)).then_some(namesake);
         }
-        renamed(self.inventory, name)
+        (renamed(self.inventory, name).or_else(|| builtins::called_so(name)))
             .or_else(|| nearest(name, declared()))
             .or_else(|| declared().find(|known| without_prefix(known) == Some(name)))
             .or_else(|| meant_option(name, declared()))
             .or_else(|| nearest(name, self.candidates()))
             .or_else(|| nearest(name, builtins::documented_names().iter().map(String::as_str)))
+            .or_else(|| builtins::completion(name))
             .or_else(|| {
                 let rest = without_prefix(name)
                     .filter(|rest| rest.contains('_') && !has_own_prefix(self.inventory, name))?;
