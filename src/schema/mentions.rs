@@ -27,7 +27,7 @@ pub struct FileSigns {
     pub manuals: List,
     sources: List,
     pub recipes: List,
-    pub folded: List,
+    pub continued: List,
     pub workspaces: List,
     pub settings: List,
 }

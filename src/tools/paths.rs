@@ -3,7 +3,7 @@
 //! A value may name what a build has yet to make, so mere absence says nothing.
 
 use crate::model::{
-    Context, Fact, Fault, Flaw, Medium, Resolution, Setting, Value, agree_but_for_digits,
+    Context, Fact, Fault, Flaw, Medium, Names, Resolution, Setting, Value, agree_but_for_digits,
 };
 use crate::project::Project;
 use crate::source::{has_unknown, path};
@@ -13,9 +13,11 @@ pub fn misspelt(project: &Project, context: &Context, resolution: &Resolution) -
         let flag = Some(&setting.flag);
         resolution.facts.iter().any(|it| matches!(it, Fact::Fault(it) if it.flag.as_ref() == flag))
     };
+    // Another path may start from anywhere, such as the folder to install into.
+    let is_anchored = |it: &&str| path::is_absolute(it) || it.starts_with("../");
     let check = |setting: &Setting| {
         let Value::Text(value) = &setting.meaning else { return None };
-        let mut paths = value.split([';', ',', '=', ' ']).filter(|it| it.contains('/'));
+        let mut paths = value.split([';', ',', '=', ' ']).filter(is_anchored);
         let (typed, meant) = paths.find_map(|it| correction(project, context, it))?;
         let fault = Fault::in_value(Flaw::MissingFile("path"), &setting.flag).showing(typed);
         let fault = fault.tolerated().remedy(format!("the tree has `{meant}`"));
@@ -38,6 +40,8 @@ fn correction(project: &Project, context: &Context, written: &str) -> Option<(St
     let is_slip = |other: &String| {
         name.len() >= SHORTEST
             && strsim::osa_distance(name, other) == 1
+            && path::extension(name) == path::extension(other)
+            && !Names("build* install* output*").has(name)
             && !name.eq_ignore_ascii_case(other)
             && !agree_but_for_digits(name, other)
     };

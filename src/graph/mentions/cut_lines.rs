@@ -4,14 +4,12 @@ use super::case::Strength;
 use super::{ResolvedMention, command, word};
 use crate::model::{Break, Fault, Mention, Page, Related, Resolution, Shape, Slip};
 use crate::project::Project;
-use crate::schema::mentions::{FileKind, SIGNS};
+use crate::schema::mentions::SIGNS;
 use crate::source::{path, pattern};
 
 /// Whoever the command is for, the flag never reaches it.
 pub fn lost_flags(project: &Project, tree_path: &str, page: &Page) -> Vec<ResolvedMention> {
-    if SIGNS.kind_of(tree_path) != Some(FileKind::Script)
-        || SIGNS.files.folded.has(path::file_name(tree_path))
-    {
+    if !SIGNS.files.continued.has(path::file_name(tree_path)) {
         return Vec::new();
     }
     let lost = |mention: &Mention| {
@@ -21,6 +19,9 @@ pub fn lost_flags(project: &Project, tree_path: &str, page: &Page) -> Vec<Resolv
         // A continued line, a line of flags without the mark, and the start of this one.
         let cut = pattern!(r"\\\r?\n[ \t]*(-[^\s=\\]+)(?:[^\n#]*[^\\\s#])?[ \t\r]*\n[ \t]*$");
         let last = cut.captures(&before[start..])?.get(1)?;
+        if is_enclosed(before) {
+            return None;
+        }
         let flag = mention.flag(page.tool);
         let fault = Fault::new(Slip::Lost(Break::NoContinuation), mention.span, &flag).named(flag);
         let fault = fault
@@ -37,4 +38,14 @@ pub fn lost_flags(project: &Project, tree_path: &str, page: &Page) -> Vec<Resolv
         })
     };
     page.groups.iter().flatten().filter(|it| it.shape == Shape::Flag).filter_map(lost).collect()
+}
+
+/// Whether the last lines of flags stand in an array or in quotes, where they need no backslash.
+fn is_enclosed(before: &str) -> bool {
+    let mut lines = before.trim_end().rsplit('\n');
+    let flags: Vec<_> =
+        lines.clone().take_while(|line| line.trim_start().starts_with('-')).collect();
+    let text = flags.concat() + lines.nth(flags.len()).unwrap_or_default();
+    let count = |mark: char| text.matches(mark).count();
+    count('(') > count(')') || count('"') % 2 == 1 || count('\'') % 2 == 1
 }

@@ -60,7 +60,7 @@ pub fn of_file(project: &Project, path: &str, receipts: &Receipts) -> Vec<Resolv
         let given_away = page.groups.iter().flatten().filter(|it| receipts.give_away(it));
         let given_away: Vec<_> = given_away.map(|it| it.name.as_str()).collect();
         for claim in evidence::claims(project, &page, &vocabularies) {
-            let is_others = (claim.strength == Strength::Likely || !claim.mention.is_in_command)
+            let is_others = claim.strength == Strength::Likely
                 && claim.mention.is_prose
                 && given_away.contains(&claim.mention.name.as_str());
             if !is_others && receipts.leave_open(Standing::of(claim.mention, claim.strength)) {

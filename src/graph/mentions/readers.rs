@@ -67,7 +67,7 @@ pub fn may_read(project: &Project, tool: Tool, mention: &Mention) -> bool {
     let may_be_macro = mention.shape != Shape::Flag || !mention.is_switch(tool);
     is_in(None, name)
         // The project's code may give it to a compiler or a preprocessor.
-        || may_be_macro && is_in(None, &format!("D{name}"))
+        || may_be_macro && mention.shape == Shape::Flag && is_in(None, &format!("D{name}"))
         || may_be_macro && is_in(Some(FileKind::Source), name)
         || mention.shape.is_bare() && is_in(Some(FileKind::Script), name)
 }

@@ -52,7 +52,12 @@ impl Shell {
     }
 }
 
-pub fn has_batch_variable(script: &str) -> bool {
+/// Another shell's script may hand such a variable to cmd.
+pub fn is_plainly_batch(script: &str) -> bool {
+    has_batch_variable(script) && !pattern!(r"[$`'#]|(?i-u:\b(?:cmd|setx)\b)").is_match(script)
+}
+
+fn has_batch_variable(script: &str) -> bool {
     pattern!(r"%[A-Z][A-Z0-9_]{2,}%").is_match(script)
 }
 

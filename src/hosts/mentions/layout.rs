@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flags::Found;
 use super::modules::Modules;
@@ -63,6 +63,11 @@ pub fn groups(
     let trail = LazyCell::new(|| Trail::of(project, file, kind != FileKind::Script));
     let of_others = LazyCell::new(|| sections(&|title| is_about_others(project, title)));
     let modules = LazyCell::new(|| Modules::of(project, &file.text));
+    // The prose may go on about a flag that it has given to another project.
+    let given_away: LazyCell<FxHashSet<_>, _> = LazyCell::new(|| {
+        let elsewhere = others.iter().filter(|(it, _)| layout.whereabouts(&trail, it).is_none());
+        elsewhere.map(|(it, _)| it.name.as_str()).collect()
+    });
     let group = |found: &[Found]| {
         let head = layout.head(&found[0].0);
         let is_head_command = layout.starts_command(head);
@@ -74,6 +79,9 @@ pub fn groups(
             let is_call = |text: &str| SIGNS.of(tool).call.is_match(text);
             let is_in_call = module.is_some() || is_call(head) || is_call(layout.lead(mention));
             let is_in_command = is_in_call || is_head_command;
+            if mention.is_prose && given_away.contains(mention.name.as_str()) {
+                return None;
+            }
             let builds_own = |prose: &str| mention.is_prose && builds_own(project, prose);
             let is_told = builds_own(layout.sentence_before(mention));
             let whereabouts = match layout.whereabouts(&trail, mention)? {

@@ -93,7 +93,11 @@ fn variable(way: &Way, name: &str, edit: Option<&str>, span: Span) -> Option<Tex
         // Paths are alike with either kind of slash.
         None | Some(":\\=/" | ":/=\\") => Some(value),
         Some(":~0,-1") if value.ends_with(['\\', '/']) => Some(value.slice(0..value.len() - 1)),
-        Some(_) => None,
+        Some(edit) => {
+            let (start, length) = edit.strip_prefix(":~")?.split_once(',')?;
+            let rest = value.known()?.get(start.parse().ok()?..)?;
+            Some(value.part(rest.get(..rest.len().min(length.parse().ok()?))?))
+        }
     }
 }
 

@@ -166,8 +166,12 @@ fn configurations(
         _ if generator.name.ends_with(checks::MULTI_CONFIG_NINJA) => usual[..3].to_vec(),
         _ => usual.to_vec(),
     };
-    let presence =
-        |name: &str| if made.contains(&name) { Presence::Made } else { Presence::Absent };
+    let presence = |name: &str| match made.iter().find(|it| it.eq_ignore_ascii_case(name)) {
+        _ if made.contains(&name) => Presence::Made,
+        // MSBuild takes a name in any case.
+        Some(_) if generator.name.starts_with("Visual Studio") => Presence::Made,
+        _ => Presence::Absent,
+    };
     let names = made.iter().copied().chain(usual);
     names.map(|name| (Artifact::Configuration(name.to_owned()), presence(name))).collect()
 }

@@ -43,11 +43,17 @@ fn misplaced_defaults(project: &Project, inventory: &Inventory) -> Vec<Fault> {
         is_true(&declared.help).then_some(())?;
         let file = project.sources.get(declared.span.file);
         let (before, rest) = file.text.split_at_checked(declared.span.start as usize)?;
+        let sets_it = |other: &String| {
+            let text = project.sources.files.read(other).unwrap_or_default();
+            let text = if *other == file.path { before } else { &text };
+            inventory.files.iter().any(|it| project.sources.get(*it).path == *other)
+                && text.contains(&format!("set({name} "))
+        };
         let is_misplaced = pattern!(r"(?i-u)\boption\s*\(\s*$")
             .is_match(before.rsplit('\n').next()?)
             && pattern!(r#"(?-u)^\w+\s+[A-Za-z]+\s*[)"]"#).is_match(rest)
             && declared.default.as_deref().is_some_and(is_false)
-            && !before.contains(&format!("set({name} "));
+            && !project.files_spelling(name).iter().any(sets_it);
         let reason =
             format!("`{}` stands where its help text belongs, so it is off", declared.help);
         let fault = Fault::new(Slip::Misread, declared.span, name).named(name).because(reason);

@@ -1,5 +1,6 @@
 //! What the CMake files of a tree spell, also those that no project was seen to read.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -35,38 +36,43 @@ fn is_code(file: &str) -> bool {
     file.ends_with("CMakeLists.txt") || file.contains(".cmake")
 }
 
-/// Whether the name stands where it may be read: not in a comment, not where it only gets a value,
-/// and in a template only as a variable.
+/// Whether the name stands where it may be read or declared.
 pub fn is_spelt(project: &Project, name: &str, among: Among) -> bool {
     static SPELT: Table<(String, Among), bool> = Table::new(|project, (name, among)| {
-        let is_part = |byte: Option<&u8>| byte.copied().is_some_and(is_name_character);
         let finder = memmem::Finder::new(name);
         let read = if let Among::Unread(it) = among { Some(it.inventory(project)) } else { None };
         let is_unread = |file: &Arc<SourceFile>| read.iter().all(|it| !it.files.contains(&file.id));
         let spells = |path: &&String| {
-            let Some(file) = project.sources.load(path).ok().filter(is_unread) else {
-                return false;
-            };
-            let (bytes, is_template) =
-                (file.text.as_bytes(), path.ends_with(".in") && !is_code(path));
-            finder.find_iter(bytes).any(|start| {
-                let before = &file.text[file.line_range_at(start).start..start];
-                let is_given = pattern!(r"(?i-u)\bset *\( *$").is_match(before)
-                    || pattern!("^:[A-Z]+=").is_match(&file.text[start + name.len()..]);
-                !is_part(before.as_bytes().last())
-                    && !before.ends_with('-')
-                    && !(is_given && read.is_some())
-                    && !is_part(bytes.get(start + name.len()))
-                    && match is_template {
-                        true => before.ends_with(['@', '{']) || before.contains("cmakedefine"),
-                        false => !before.contains('#') || before.contains("define"),
-                    }
+            project.sources.load(path).ok().filter(is_unread).is_some_and(|file| {
+                finder
+                    .find_iter(file.text.as_bytes())
+                    .any(|start| is_use(&file, start..start + name.len()))
             })
         };
         let files = || project.sources.files.all().iter().filter(|file| among.has(file));
         search(name, || files().find(spells).cloned()).is_some()
     });
     *SPELT.get(project, &(name.to_owned(), among))
+}
+
+/// A comment is none, nor plain text in a template, nor a place that only gives a value.
+fn is_use(file: &SourceFile, name: Range<usize>) -> bool {
+    let before = &file.text[file.line_range_at(name.start).start..name.start];
+    let after = &file.text[name.end..];
+    if before.ends_with(|it| is_name_character(it) || it == '-')
+        || after.starts_with(is_name_character)
+    {
+        return false;
+    }
+    let is_command = pattern!(r"(?i-u)^\s*(?:option|set|if|elseif) *\(").is_match(before);
+    if file.path.ends_with(".in") && !is_code(&file.path) && !is_command {
+        return before.ends_with(['@', '{']) || before.contains("cmakedefine");
+    }
+    // A declaration has a help text.
+    let is_given = pattern!("^:[A-Z]+=").is_match(after)
+        || pattern!(r"(?i-u)\bset *\( *$").is_match(before)
+            && !pattern!(r#"^[^)]*\sCACHE\s+[A-Z]+\s+"?[^\s")]"#).is_match(after);
+    !is_given && (!before.contains('#') || before.contains("define"))
 }
 
 /// Whether a [`folded`] word is a command's argument, or names a folder or a CMake file.

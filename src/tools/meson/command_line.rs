@@ -59,7 +59,8 @@ pub fn read(words: &[Word], release: InUse) -> Line {
     let line = Line { command, accounted, ..Line::default() };
     let Some(flags) = MESON_TABLE.flags.get(command) else { return line };
     let mut reader = Reader { words, flags, release, line };
-    let lost_start = pattern!("^-?[a-z][a-z0-9_:-]+=");
+    // By the value it is no compiler's flag, and with a `d` it may have been meant as `-D`.
+    let lost_start = pattern!("^(?:-[a-ce-z]|[a-z])[a-z0-9_:-]+=(?:true|false|enabled|disabled)$");
     while let Some(word) = words.get(position) {
         position += match word.as_str() {
             "--" => {
@@ -91,10 +92,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Meson has no such flag, and takes the word without a dash for a folder.
     fn lost_start(&mut self, word: &Word) -> usize {
-        let meant = word.known().map(|it| format!("-D{}", it.trim_start_matches('-')));
+        let meant = Some(format!("-D{}", word.trim_start_matches('-')));
         let fault = Fault::in_text(Slip::NoFlag, word).named(name_of(word));
         let fault = fault.because("a definition starts with `-D`").meant(meant, word.exact_span());
-        self.line.facts.push(if word.starts_with('-') { fault } else { fault.tolerated() }.into());
+        let stops = word.starts_with('-') || !self.line.operands.is_empty();
+        self.line.facts.push(if stops { fault } else { fault.tolerated() }.into());
         1
     }
 

@@ -6,7 +6,7 @@ use super::{Plan, Service};
 use crate::hosts::artifacts::need;
 use crate::hosts::ci::guesses::Guesses;
 use crate::hosts::ci::legs::Leg;
-use crate::hosts::ci::machine::{Shell, has_batch_variable};
+use crate::hosts::ci::machine::{Shell, is_plainly_batch};
 use crate::hosts::ci::process::{self, Process};
 use crate::hosts::ci::values;
 use crate::languages::powershell;
@@ -199,9 +199,10 @@ impl Scripts<'_> {
     fn run_text(&self, script: &Node, shell: Option<Shell>, mut way: Way) -> Vec<Way> {
         let text = self.fill(script);
         let default = || {
-            // Whoever sets up a runner may choose its shell.
-            let on_windows =
-                if has_batch_variable(&text) { Dialect::Batch } else { self.service.on_windows };
+            // Whoever sets up a runner may choose cmd in place of PowerShell.
+            let is_batch =
+                self.service.on_windows == Dialect::PowerShell && is_plainly_batch(&text);
+            let on_windows = if is_batch { Dialect::Batch } else { self.service.on_windows };
             Shell::default_for(way.context.os, on_windows, &text)
         };
         let mut layers = self.layers.iter().rev();

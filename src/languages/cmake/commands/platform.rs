@@ -112,10 +112,12 @@ impl Machine<'_> {
         if is_first && flow == Flow::Next {
             flow = self.include_listed(&["CMAKE_PROJECT_TOP_LEVEL_INCLUDES".to_owned()]);
         }
-        self.enable_languages(&languages(rest));
-        if is_first && flow == Flow::Next {
+        let languages = languages(rest);
+        // A language loads it before it fills in its flags.
+        if is_first && flow == Flow::Next && languages.iter().any(|it| it != "NONE") {
             flow = self.include_listed(&["CMAKE_USER_MAKE_RULES_OVERRIDE".to_owned()]);
         }
+        self.enable_languages(&languages);
         if flow == Flow::Next { self.include_listed(&hook("INCLUDE")) } else { flow }
     }
 

@@ -183,7 +183,10 @@ pub fn misspelt_definition(word: &Word, severity: Severity) -> Option<Fault> {
     let is_upper = |rest: &&str| rest.starts_with(|first: char| first.is_ascii_uppercase());
     let rest = (word.strip_prefix("--D"))
         .or_else(|| word.strip_prefix("-d").filter(|rest| is_upper(rest) || rest.contains('_')))
-        .or_else(|| word.strip_prefix('-').filter(|_| has_lost_d(word)))
+        .or_else(|| {
+            word.strip_prefix('-')
+                .filter(|rest| is_upper(rest) && rest.contains('_') || has_lost_d(word))
+        })
         .filter(|rest| is_assignment(rest))?;
     let fault = match recognise(Mode::Configure, word).map(|argument| argument.name) {
         None => {
@@ -193,7 +196,7 @@ pub fn misspelt_definition(word: &Word, severity: Severity) -> Option<Fault> {
             let fault = in_word(Slip::Misread, word)
                 .because(format!("CMake takes it for `{name}` with a value"));
             // No script or generator has such a name.
-            if ["-C", "-G"].contains(&name) { fault } else { fault.tolerated() }
+            if ["-C", "-G", "-P"].contains(&name) { fault } else { fault.tolerated() }
         }
     };
     Some(fault.meant(Some(format!("-D{rest}")), word.exact_span()))
@@ -201,7 +204,7 @@ pub fn misspelt_definition(word: &Word, severity: Severity) -> Option<Fault> {
 
 /// `-BUILD_DOCS=ON` is a sound `-B` to CMake, as is any name that starts with such a flag's letter.
 pub(super) fn has_lost_d(word: &str) -> bool {
-    pattern!(r"(?-u)^-[A-CE-Z](?:[A-Z0-9]{2,}|[A-Za-z0-9]+_\w+)(?::[A-Z]+)?=").is_match(word)
+    pattern!(r"(?-u)^-[A-CE-Z](?:[A-Z0-9_]{2,}|\w*_[A-Z]\w*)(?::[A-Za-z]+)?=").is_match(word)
 }
 
 /// A flag of another mode.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::model::LONGEST_NAME;
+use crate::model::{LONGEST_NAME, Names};
 use crate::schema::cmake::{MODULES, OUTSIDE, VARIABLES};
 use crate::source::wildcards;
 use crate::tools::cmake::spelling::slip_of;
@@ -99,14 +99,22 @@ pub fn mistaken_for(name: &str) -> Option<&'static str> {
 pub fn called_so(name: &str) -> Option<&'static str> {
     let found = OUTSIDE.misremembered.iter().find(|(_, wrong)| wrong.iter().any(|it| it == name));
     let lacks_prefix = |it: &&String| name.contains('_') && it.strip_prefix("CMAKE_") == Some(name);
-    found.unzip().0.or_else(|| documented_names().iter().find(lacks_prefix)).map(String::as_str)
+    found.unzip().0.or_else(|| settings().find(lacks_prefix)).map(String::as_str)
+}
+
+/// The documented names, but for those that look like CMake's own results.
+fn settings() -> impl Iterator<Item = &'static String> {
+    const RESULTS: Names = Names(
+        "*_DIR *_DIRECTORY *_VERSION *_ID *_COMMAND CMAKE_CURRENT_* CMAKE_HOST_* CMAKE_PROJECT_*",
+    );
+    documented_names().iter().filter(|name| !RESULTS.has(name))
 }
 
 /// The variable that a name is but for its last word, or the end of that.
 pub fn completion(name: &str) -> Option<&'static str> {
     let completes =
         |it: &&String| it.strip_prefix(name).is_some_and(|rest| rest.rfind('_') < Some(1));
-    let mut found = documented_names().iter().filter(completes);
+    let mut found = settings().filter(completes);
     found.next().filter(|_| found.next().is_none()).map(String::as_str)
 }
 

@@ -22,6 +22,9 @@ pub struct Unseen {
     pub computed_package: Option<Reader>,
     /// In lower case: the names and folders of all those.
     pub unknown_names: Vec<String>,
+    /// One is a submodule that the project includes. It runs as the project's own code, and may
+    /// declare options under the project's name.
+    pub has_own_modules: bool,
     /// Of every branch: like the project's own options, theirs exist whether they are reached or not.
     dependencies: Vec<(&'static Reads, Reader)>,
     /// Of every branch, in lower case: the unknown repositories.
@@ -96,6 +99,7 @@ impl Unseen {
             if !is_reached {
                 return;
             }
+            self.has_own_modules |= by.0 == Opener::UnreadModule && repository.is_some();
             if by.0 == Opener::UnreadModule || self.unknown.is_none() {
                 self.unknown = self.unknown.filter(|it| it.0 == by.0).or(Some(by));
             }

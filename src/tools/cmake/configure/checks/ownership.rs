@@ -52,7 +52,7 @@ pub fn is_belied(setup: &Setup, inventory: &Inventory) -> bool {
     let is_akin = |name: &&str| {
         inventory.knows(name)
             || has_own_prefix(inventory, name)
-            || renamed(inventory, name).or_else(|| heir(name, &declared(inventory))).is_some()
+            || present_name(inventory, name).is_some()
     };
     let (own, strange): (Vec<_>, Vec<_>) = telling_names(setup).partition(is_akin);
     let names_other = |name: &&str| {
@@ -115,6 +115,11 @@ pub fn has_own_prefix(inventory: &Inventory, name: &str) -> bool {
         packages.chain(&inventory.dependencies).any(|it| it.to_ascii_uppercase().contains(first))
     };
     is_named_so || sharing >= 2 && sharing * 3 >= switches.count() || sharing >= 3 && !is_lent()
+}
+
+/// The option that a name evidently stands for.
+pub fn present_name<'a>(inventory: &'a Inventory, name: &str) -> Option<&'a str> {
+    renamed(inventory, name).or_else(|| heir(name, &declared(inventory)))
 }
 
 /// The option that a name is but for a last word that it lacks, or for the project's prefix, which

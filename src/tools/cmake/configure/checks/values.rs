@@ -3,7 +3,7 @@
 use super::builtins::{self, BUILD_TYPES};
 use super::packages::is_package_hint;
 use crate::languages::cmake::{Declaration, Uses};
-use crate::model::{Fact, Severity, Value, WrongValue};
+use crate::model::{Fact, Opener, Severity, Value, WrongValue};
 use crate::project::Project;
 use crate::schema::cmake::{COMMANDS, Choices, OUTSIDE, VARIABLES};
 use crate::source::{Origin, Stance, has_unknown, path, pattern, wildcards};
@@ -65,6 +65,10 @@ pub fn check(project: &Project, setup: &Setup, learnt: Option<&Learnt>) -> Vec<F
         }
     };
     setup.cache.fresh().filter_map(check).map(Fact::WrongValue).collect()
+}
+
+fn has_unread_module(learnt: &Learnt) -> bool {
+    learnt.outcome.openings.iter().any(|it| it.kind == Opener::UnreadModule)
 }
 
 fn may_enable(learnt: Option<&Learnt>, language: &str) -> bool {
@@ -309,6 +313,7 @@ impl Given<'_> {
         let is_in_sight = setup.is_certain()
             && !brings_flags
             && setup.hooks.is_empty()
+            && !learnt.is_some_and(has_unread_module)
             && !setup.cache.is_partial
             && !self.uses.has_other_uses;
         let is_spelt_out =

@@ -7,18 +7,18 @@ use std::sync::Arc;
 use super::builtins::{self, builtin_slip, is_builtin};
 use super::openers::{Reader, Unseen};
 use super::ownership::{
-    declared, has_own_prefix, is_belied, is_evidently_meant, renamed, reordered_builtin, switches,
+    has_own_prefix, is_belied, is_evidently_meant, present_name, renamed, reordered_builtin,
+    switches,
 };
 use super::packages::{self, Derived};
-use crate::languages::cmake::{self, Inventory, Outcome, Request, Subject};
+use crate::languages::cmake::{self, Inventory, Outcome, Request, Subject, is_true};
 use crate::model::{
-    Medium, Opener, are_opposed, family, heir, meant_option, nearest, package_of, successor,
+    Medium, Opener, are_opposed, family, meant_option, nearest, package_of, successor,
 };
 use crate::project::{Project, Table};
 use crate::schema::cmake::{MODULES, OUTSIDE};
 use crate::schema::dependencies;
 use crate::source::{OnceMap, Stance, UNKNOWN, wildcards};
-use crate::tools::cmake::command_line::stance_of;
 use crate::tools::cmake::configure::{Learnt, Setup};
 use crate::tools::cmake::files::{self, Lookup};
 use crate::tools::cmake::spelling::{Switch, is_mistyped, slip_of};
@@ -135,7 +135,17 @@ impl<'a> World<'a> {
         // A cross build answers for `try_run` and the `check_*_runs` that rest on it.
         let probe =
             name.split("__TRYRUN_OUTPUT").next().unwrap_or(name).trim_end_matches("_EXITCODE");
-        self.derived.names.contains(name) || probe != name && self.inventory.knows(probe)
+        self.derived.names.contains(name)
+            || probe != name && self.inventory.knows(probe)
+            || self.is_root_by_policy(name)
+    }
+
+    /// Under CMP0144, `find_package` reads a package's root in upper case too.
+    fn is_root_by_policy(&self, name: &str) -> bool {
+        name.ends_with("_ROOT")
+            && self.derived.names.iter().any(|hint| hint.to_ascii_uppercase() == name)
+            && (self.setup.cache.get("CMAKE_POLICY_DEFAULT_CMP0144").is_some()
+                || is_spelt(self.project, "CMP0144", Among::AllCode))
     }
 
     /// Judges a name that neither CMake nor the project's own code uses.
@@ -286,24 +296,24 @@ impl<'a> World<'a> {
         switches(self.inventory).into_iter().find(is_namesake)
     }
 
-    /// Whoever means a dependency's switch gives the project's too, or speaks of what all have and
-    /// wants no other than the project's default.
-    fn is_renaming(&self, name: &str) -> bool {
-        let is_telling = match Switch::named(name) {
-            Some(switch) => !self.is_common_subject(switch.subject),
-            None => !self.is_common_subject(name),
-        };
-        let is_unmet = |own: &str| {
+    /// Whoever means a dependency's switch gives the project's too, or speaks of what all have. But
+    /// nobody turns that on for a dependency and leaves the project's off.
+    fn is_renaming(&self, name: &str, opener: Opener) -> bool {
+        let subject = Switch::named(name).map_or(name, |it| it.subject);
+        let is_left_off = |own: &str| {
             let default = self.inventory.declarations.get(own).and_then(|it| it.default.as_ref());
-            let wish = self.setup.cache.get(name).map(|it| it.flag.stance);
-            let is_same = default.zip(wish).is_some_and(|(it, wish)| stance_of(it) == wish);
-            is_same == are_opposed(name, own)
+            self.setup.cache.get(name).is_some_and(|it| it.flag.stance != Stance::Off)
+                && !default.is_some_and(|it| is_true(it))
+                && !are_opposed(name, own)
         };
-        let own = (self.namesake(name).or_else(|| renamed(self.inventory, name)))
-            .or_else(|| heir(name, &declared(self.inventory)))
-            .or_else(|| builtins::called_so(name));
-        own.is_some_and(|own| self.setup.cache.get(own).is_none() && (is_telling || is_unmet(own)))
-            && !self.derived.has_prefix_of(name)
+        // A module of build functions may have short names for CMake's variables.
+        let of_cmake = || builtins::called_so(name).filter(|_| opener != Opener::UnreadModule);
+        let own =
+            self.namesake(name).or_else(|| present_name(self.inventory, name)).or_else(of_cmake);
+        own.is_some_and(|own| {
+            self.setup.cache.get(own).is_none()
+                && (!self.is_common_subject(subject) || is_left_off(own))
+        }) && !self.derived.has_prefix_of(name)
             && (self.setup.is_certain() || is_evidently_meant(self.setup, self.inventory))
             && !self.may_be_for_others()
     }
@@ -377,7 +387,7 @@ impl<'a> World<'a> {
             && (is_slip
                 || is_cmakes
                 || is_own
-                || self.is_renaming(name)
+                || self.is_renaming(name, opener)
                 || is_of_family()
                 || !is_others
                     && opener != Opener::OtherProject
@@ -400,7 +410,7 @@ impl<'a> World<'a> {
             && !dependencies::is_read_by_any(name)
     }
 
-    /// Whether a name has the project's prefix, which no unknown dependency shares.
+    /// Whether a name has the project's prefix, which no unknown code shares.
     fn is_own(&self, typed: &str, unseen: &Unseen) -> bool {
         let (first, name) = (folded(typed.split('_').next().unwrap_or(typed)), folded(typed));
         let whole = self.inventory.project_names.first().map(|it| folded(it));
@@ -410,6 +420,7 @@ impl<'a> World<'a> {
         let finds_project = package_of(typed).is_some_and(|it| folded(it) == prefix);
         has_own_prefix(self.inventory, typed)
             && !finds_project
+            && !unseen.has_own_modules
             && !unseen.unknown_names.iter().any(|it| may_stand_for(&prefix, &folded(it)))
     }
 
