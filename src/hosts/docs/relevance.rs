@@ -118,7 +118,7 @@ pub fn is_current_page(tree_path: &str) -> bool {
             || PAST_TITLES[..7].iter().any(|title| folder.starts_with(title))
     };
     let of_other_time = pattern!(
-        r"(?i-u)(?:^|/)(?:(?:releases?|upgrade|todo|roadmap|pull_request_template|(?:release[-_]v?|v)[0-9]+\.[0-9.]+)\.(?:md|rst|txt)$|docs?/v[0-9]+\.[0-9.]+/|[0-9]+\.[0-9.]+[-_]notes\.)"
+        r"(?i-u)(?:^|/)(?:(?:releases?|upgrade[0-9]*|todo|roadmap|pull_request_template|(?:release[-_]v?|v)[0-9]+\.[0-9.]+)\.(?:md|rst|txt)$|(?:docs?/v|version-)[0-9]+\.[0-9.]+/|[0-9]+\.[0-9.]+[-_]notes\.)"
     );
     !folders.any(is_other)
         && !of_other_time.is_match(tree_path)

@@ -4,8 +4,8 @@ use super::options::Options;
 use super::{Call, is_among, python, scripts};
 use crate::languages::shell;
 use crate::languages::ways::{SHELLS, Way};
-use crate::model::Word;
 use crate::model::tool::Cross;
+use crate::model::{Fault, Slip, Word};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 use crate::syntax::shell::name_length;
 
@@ -99,9 +99,10 @@ pub(super) fn is_python_wrapper(call: Call, way: &Way) -> bool {
 }
 
 /// A wrapper that is not known may add flags, and one that takes arguments may go elsewhere.
-pub(super) fn unknown(call: Call, way: Way) -> Vec<Way> {
+pub(super) fn unknown(call: Call, mut way: Way) -> Vec<Way> {
     let start = start_of_build(call, &way).unwrap_or(call.arguments.len());
     let (own, command) = call.arguments.split_at(start);
+    swallowed_build(call, command).into_iter().for_each(|fault| way.report(fault));
     let words = [command, &[Text::unknown_words(call.span)]].concat();
     way.in_child_process(|mut way| {
         let is_plain = |word: &Word| word.starts_with('-') || word.parse::<u32>().is_ok();
@@ -111,6 +112,17 @@ pub(super) fn unknown(call: Call, way: Way) -> Vec<Way> {
         way.context.expected_to_fail |= call.name.contains("fail") || call.name == "not";
         call.forward(&words, way)
     })
+}
+
+/// A build that has been joined to the command before it, which takes only folders.
+fn swallowed_build(call: Call, command: &[Word]) -> Option<Fault> {
+    let [program, first, ..] = command else { return None };
+    let is_plain = call.arguments.iter().take_while(|it| *it != program).all(|it| !has_unknown(it));
+    (is_among(call.name, "cd mkdir pushd") && is_plain && first.starts_with(['-', '.']))
+        .then_some(())?;
+    let fault = Fault::in_text(Slip::Stray(None), program).named(program);
+    let fault = fault.because(format!("it is passed to `{}`, and not run", call.name));
+    Some(fault.tolerated().remedy("add `&&` before it, or keep the lines apart"))
 }
 
 /// A tool's own `env` or `chdir`.

@@ -208,7 +208,10 @@ fn assign(rest: &Text, way: &mut Way) {
     let text = rest.get(if is_computed { 2 } else { 0 }..).unwrap_or_default().trim_start();
     let unquoted = text.strip_prefix('"').map(|text| text.rsplit_once('"').map_or(text, |it| it.0));
     let Some((name, value)) = unquoted.unwrap_or(text).split_once('=') else { return };
-    if is_computed {
+    let is_number = value.trim().parse::<i32>().is_ok_and(|it| it.to_string() == value.trim());
+    if is_computed && is_number && !name.ends_with(|it: char| it.is_ascii_punctuation()) {
+        way.export(&environment_name(way, name.trim_end()), rest.part(value.trim()));
+    } else if is_computed {
         way.forget(&environment_name(way, name.trim_end_matches([' ', '+', '-', '*', '/'])));
     } else {
         way.export(&environment_name(way, name), rest.part(value));

@@ -84,7 +84,7 @@ impl Shell<'_> {
         };
         // Text from a CI file may be meant for another shell, or be completed by a template.
         let is_bash = self.script.path.is_some()
-            && !self.is_zsh()
+            && !self.is_for(&["zsh", "csh", "fish"])
             && !TEMPLATE_SIGNS.iter().any(|sign| text.contains(sign));
         if !is_bash
             && (error.kind != ErrorKind::UnclosedQuote || has_unknown(&text[error.range.start..]))
@@ -182,7 +182,13 @@ impl Shell<'_> {
     }
 
     pub(super) fn is_zsh(self) -> bool {
-        self.script.text.lines().next().is_some_and(|line| line.contains("zsh"))
+        self.is_for(&["zsh"])
+    }
+
+    /// Whether the `#!` line names one of these shells.
+    fn is_for(self, shells: &[&str]) -> bool {
+        let line = self.script.text.lines().next().unwrap_or_default();
+        shells.iter().any(|shell| line.contains(shell))
     }
 
     fn describe(self, cut: &Cut, simple: &Simple, medium: Medium) -> Option<Fault> {

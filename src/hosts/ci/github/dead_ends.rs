@@ -116,7 +116,9 @@ fn undefined_keys(project: &Project, job: &Node) -> Vec<Fault> {
                 let fault = fault.because(format!("no leg of the job has the matrix key `{key}`"));
                 let remedy = match nearest(key, keys.iter().copied()) {
                     Some(meant) => format!("did you mean the key `{meant}`?"),
-                    None => "add the key to the matrix, or drop the flag".to_owned(),
+                    None => {
+                        "add the key to the matrix, or write the value that is meant".to_owned()
+                    }
                 };
                 faults.push(fault.named(flag).tolerated().remedy(remedy));
             }

@@ -217,7 +217,12 @@ impl Scripts<'_> {
         if self.service.mirrors_environment && shell == Shell::Script(Dialect::PowerShell) {
             powershell::mirror_environment(&mut way, script.span());
         }
-        process::run_script(self.project, shell, &text, way)
+        let mut ways = process::run_script(self.project, shell, &text, way);
+        // AppVeyor hands what PowerShell has set to cmd, where `%NAME%` may be expanded.
+        if self.service.os == Some(Os::Windows) && shell == Shell::Script(Dialect::PowerShell) {
+            ways.iter_mut().for_each(resolve_references);
+        }
+        ways
     }
 
     /// Sets the variables of a map, or of lines such as `A=b C="d e"`.

@@ -116,6 +116,13 @@ impl Definition {
             fault
                 .showing(spelt(&self.flag))
                 .meant(Some(format!("{typed}:BOOL={}", printable(value))), None)
+        } else if let Some(value) = self.value.strip_prefix('=')
+            && !value.is_empty()
+            && !value.starts_with(|it: char| it == '=' || it.is_ascii_digit())
+            && stance_of(value) == Stance::Value
+        {
+            // Before a number it may be a version's bound, and a switch has a rule of its own.
+            misread("its value starts with a second `=`").remedy("write one `=`")
         } else if let Some(swallowed) = self.swallowed_definition() {
             self.joined_with(swallowed)
         } else if let Some(flags) = self.quoted_flags() {

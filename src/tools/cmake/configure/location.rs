@@ -162,7 +162,7 @@ fn are_own(inventory: &Inventory, names: &[&str]) -> bool {
     let (own, other): (Vec<_>, Vec<_>) = telling.partition(|name| {
         inventory.declarations.get(*name).is_some_and(|it| it.cache_type == "BOOL")
     });
-    own.iter().any(is_named) && own.len() >= other.len()
+    own.iter().any(is_named) && own.len() >= other.iter().filter(|it| !is_named(it)).count()
         || own.len() >= 4 && own.len() >= 3 * other.len()
 }
 
@@ -189,7 +189,9 @@ fn from_directory<'a>(
     let has_source_flag = paths.source.is_some();
     let (mut remembered, mut other_source) = (None, None);
     for word in words {
-        if let Some(found) = project_at(project, &context, word) {
+        // An empty word does not bring the working directory in place of a `-S`.
+        let is_ignored = has_source_flag && word.is_empty();
+        if let Some(found) = project_at(project, &context, word).filter(|_| !is_ignored) {
             let flagged = command_line::last_value(items, "-S")
                 .filter(|it| std::ptr::from_ref(it.word) < std::ptr::from_ref(*word));
             let flagged = flagged.and_then(|it| project_at(project, &context, it.as_str()));

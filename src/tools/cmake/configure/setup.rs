@@ -234,7 +234,10 @@ impl Setup {
                 Item::Positional(word) if follows_generator && word.contains('=') => {
                     command_line::stray_word(mode, word, None)
                 }
-                Item::Positional(word) if position == 0 && word.as_str() == CMAKE.name => {
+                // With no other folder, it names one.
+                Item::Positional(word)
+                    if position == 0 && word.as_str() == CMAKE.name && has_folder(&items[1..]) =>
+                {
                     command_line::joined(mode, word)
                         .map(|it| it.remedy("write it once").tolerated().into())
                 }
@@ -339,4 +342,11 @@ fn changed_generator(before: &Definition, cache: &Cache) -> Option<Fact> {
         .because("that generator has configured the folder")
         .with(Related::OtherFlag, before.flag.span());
     Some(fault.remedy("use another build folder, or add `--fresh`").into())
+}
+
+fn has_folder(items: &[Item]) -> bool {
+    items.iter().any(|item| match item {
+        Item::Flag(argument) => matches!(argument.option.name(), "-S" | "-H" | "--preset"),
+        _ => true,
+    })
 }
