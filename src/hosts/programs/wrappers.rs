@@ -5,7 +5,7 @@ use super::{Call, is_among, python, scripts};
 use crate::languages::shell;
 use crate::languages::ways::{SHELLS, Way};
 use crate::model::tool::Cross;
-use crate::model::{Fault, Slip, Word};
+use crate::model::{Fault, Medium, Slip, Word};
 use crate::source::{Text, UNKNOWN, UNKNOWN_WORDS, has_unknown, path};
 use crate::syntax::shell::name_length;
 
@@ -102,7 +102,11 @@ pub(super) fn is_python_wrapper(call: Call, way: &Way) -> bool {
 pub(super) fn unknown(call: Call, mut way: Way) -> Vec<Way> {
     let start = start_of_build(call, &way).unwrap_or(call.arguments.len());
     let (own, command) = call.arguments.split_at(start);
-    swallowed_build(call, command).into_iter().for_each(|fault| way.report(fault));
+    let is_code = way.context.medium != Medium::Docs;
+    swallowed_build(call, own, command)
+        .filter(|_| is_code)
+        .into_iter()
+        .for_each(|fault| way.report(fault));
     let words = [command, &[Text::unknown_words(call.span)]].concat();
     way.in_child_process(|mut way| {
         let is_plain = |word: &Word| word.starts_with('-') || word.parse::<u32>().is_ok();
@@ -114,10 +118,11 @@ pub(super) fn unknown(call: Call, mut way: Way) -> Vec<Way> {
     })
 }
 
-/// A build that has been joined to the command before it, which takes only folders.
-fn swallowed_build(call: Call, command: &[Word]) -> Option<Fault> {
+/// A build that has been joined to the command before it, which takes only a folder.
+fn swallowed_build(call: Call, own: &[Word], command: &[Word]) -> Option<Fault> {
     let [program, first, ..] = command else { return None };
-    let is_plain = call.arguments.iter().take_while(|it| *it != program).all(|it| !has_unknown(it));
+    let is_plain = own.iter().filter(|it| !it.starts_with('-')).count() == 1
+        && !own.iter().any(|it| it.contains(UNKNOWN_WORDS));
     (is_among(call.name, "cd mkdir pushd") && is_plain && first.starts_with(['-', '.']))
         .then_some(())?;
     let fault = Fault::in_text(Slip::Stray(None), program).named(program);

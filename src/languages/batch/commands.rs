@@ -8,7 +8,7 @@ use super::expansion::Scope;
 use crate::languages::ways::{Dialect, Flow, RUNNER_COMMANDS, Way};
 use crate::languages::windows::{advance, environment_name, group, in_call, leave_script, native};
 use crate::model::{Fault, Syntax, Word};
-use crate::source::{AbsolutePath, Origin, Span, Text, UNKNOWN_WORDS, has_unknown};
+use crate::source::{AbsolutePath, Origin, Span, Text, UNKNOWN_WORDS, has_unknown, pattern};
 use crate::syntax::batch;
 
 /// A simple command after expansion.
@@ -208,11 +208,14 @@ fn assign(rest: &Text, way: &mut Way) {
     let text = rest.get(if is_computed { 2 } else { 0 }..).unwrap_or_default().trim_start();
     let unquoted = text.strip_prefix('"').map(|text| text.rsplit_once('"').map_or(text, |it| it.0));
     let Some((name, value)) = unquoted.unwrap_or(text).split_once('=') else { return };
-    let is_number = value.trim().parse::<i32>().is_ok_and(|it| it.to_string() == value.trim());
-    if is_computed && is_number && !name.ends_with(|it: char| it.is_ascii_punctuation()) {
+    let is_number = pattern!(r#"(?i-u)^/a +"?\w+ *= *(?:0|[1-9][0-9]*)"? *$"#).is_match(rest);
+    if is_number {
         way.export(&environment_name(way, name.trim_end()), rest.part(value.trim()));
     } else if is_computed {
-        way.forget(&environment_name(way, name.trim_end_matches([' ', '+', '-', '*', '/'])));
+        // One expression may assign several variables.
+        for target in pattern!(r"(?-u)([\w.]+) *[-+*/%&|^<>]*=").captures_iter(text) {
+            way.forget(&environment_name(way, &target[1]));
+        }
     } else {
         way.export(&environment_name(way, name), rest.part(value));
     }

@@ -188,7 +188,7 @@ impl Shell<'_> {
     /// Whether the `#!` line names one of these shells.
     fn is_for(self, shells: &[&str]) -> bool {
         let line = self.script.text.lines().next().unwrap_or_default();
-        shells.iter().any(|shell| line.contains(shell))
+        line.starts_with("#!") && shells.iter().any(|shell| line.contains(shell))
     }
 
     fn describe(self, cut: &Cut, simple: &Simple, medium: Medium) -> Option<Fault> {

@@ -220,7 +220,7 @@ impl Scripts<'_> {
         let mut ways = process::run_script(self.project, shell, &text, way);
         // AppVeyor hands what PowerShell has set to cmd, where `%NAME%` may be expanded.
         if self.service.os == Some(Os::Windows) && shell == Shell::Script(Dialect::PowerShell) {
-            ways.iter_mut().for_each(resolve_references);
+            ways.iter_mut().for_each(open_batch_references);
         }
         ways
     }
@@ -309,6 +309,15 @@ pub(super) fn resolve_references(way: &mut Way) {
         if references(value).next().is_some() {
             way.export(name, with_values(value, &unresolved));
         }
+    }
+}
+
+/// Makes each `%NAME%` in a variable unknown.
+fn open_batch_references(way: &mut Way) {
+    let environment = way.context.environment.clone();
+    for (name, value) in environment.iter().filter(|(_, value)| value.contains('%')) {
+        let ranges = references(value).filter(|range| value[range.start..].starts_with('%'));
+        way.export(name, values::splice(value, ranges, |_, site| Text::unknown_words(site.span)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Argument, Operand};
 use crate::languages::cmake::{self, Entry};
-use crate::model::{Fact, Fault, Layer, Slip, spelt};
+use crate::model::{Fact, Fault, Layer, Slip, package_of, spelt};
 use crate::source::{Flag, Span, Stance, Text, has_unknown, pattern, printable};
 
 #[derive(Clone, Debug)]
@@ -116,12 +116,10 @@ impl Definition {
             fault
                 .showing(spelt(&self.flag))
                 .meant(Some(format!("{typed}:BOOL={}", printable(value))), None)
-        } else if let Some(value) = self.value.strip_prefix('=')
-            && !value.is_empty()
-            && !value.starts_with(|it: char| it == '=' || it.is_ascii_digit())
-            && stance_of(value) == Stance::Value
+        } else if self.value.starts_with('=')
+            && (self.value.contains(['/', '\\']) || package_of(&self.name).is_some())
         {
-            // Before a number it may be a version's bound, and a switch has a rule of its own.
+            // Only before a path: elsewhere it may be a version's bound.
             misread("its value starts with a second `=`").remedy("write one `=`")
         } else if let Some(swallowed) = self.swallowed_definition() {
             self.joined_with(swallowed)

@@ -9,6 +9,7 @@ use crate::source::{AbsolutePath, MARKERS, Stance, TreePath, path};
 use crate::syntax::cmake::is_top_list;
 use crate::tools::cmake::Command;
 use crate::tools::cmake::command_line::{self, Item, arguments};
+use crate::tools::cmake::spelling::Switch;
 use crate::tools::cmake::words::folded;
 
 pub struct Location<'a> {
@@ -162,7 +163,10 @@ fn are_own(inventory: &Inventory, names: &[&str]) -> bool {
     let (own, other): (Vec<_>, Vec<_>) = telling.partition(|name| {
         inventory.declarations.get(*name).is_some_and(|it| it.cache_type == "BOOL")
     });
-    own.iter().any(is_named) && own.len() >= other.iter().filter(|it| !is_named(it)).count()
+    // An unknown switch with the prefix is no sign of another project, as a path to this one is.
+    let is_dead_switch =
+        |name: &&str| is_named(name) && name.get(prefix.len()..).and_then(Switch::named).is_some();
+    own.iter().any(is_named) && own.len() >= other.iter().filter(|it| !is_dead_switch(it)).count()
         || own.len() >= 4 && own.len() >= 3 * other.len()
 }
 

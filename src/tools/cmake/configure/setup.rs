@@ -234,11 +234,13 @@ impl Setup {
                 Item::Positional(word) if follows_generator && word.contains('=') => {
                     command_line::stray_word(mode, word, None)
                 }
-                // With no other folder, it names one.
-                Item::Positional(word)
-                    if position == 0 && word.as_str() == CMAKE.name && has_folder(&items[1..]) =>
-                {
+                Item::Positional(word) if position == 0 && word.as_str() == CMAKE.name => {
+                    // Some projects keep their top `CMakeLists.txt` in a folder of that name.
+                    let is_no_folder = self.source.as_ref().is_some_and(|source| {
+                        self.is_adopted || path::file_name(source) != CMAKE.name
+                    });
                     command_line::joined(mode, word)
+                        .filter(|_| is_no_folder)
                         .map(|it| it.remedy("write it once").tolerated().into())
                 }
                 Item::Positional(_) if is_in_doubt || is_in_value => None,
@@ -342,11 +344,4 @@ fn changed_generator(before: &Definition, cache: &Cache) -> Option<Fact> {
         .because("that generator has configured the folder")
         .with(Related::OtherFlag, before.flag.span());
     Some(fault.remedy("use another build folder, or add `--fresh`").into())
-}
-
-fn has_folder(items: &[Item]) -> bool {
-    items.iter().any(|item| match item {
-        Item::Flag(argument) => matches!(argument.option.name(), "-S" | "-H" | "--preset"),
-        _ => true,
-    })
 }
