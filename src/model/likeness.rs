@@ -71,6 +71,11 @@ pub fn agree_but_for_digits(one: &str, other: &str) -> bool {
     one.bytes().filter(is_kept).eq(other.bytes().filter(is_kept))
 }
 
+/// Whether one edit makes one name the other, and that is more than a change of version.
+pub fn is_one_edit_apart(one: &str, other: &str) -> bool {
+    strsim::osa_distance(one, other) == 1 && !agree_but_for_digits(one, other)
+}
+
 /// The package that a name such as `Wren_DIR` tells where to find.
 pub fn package_of(name: &str) -> Option<&str> {
     name.strip_suffix("_DIR").or_else(|| name.strip_suffix("_ROOT"))

@@ -32,7 +32,8 @@ pub use finding::{Edit, Finding, Fix, Label, OtherCopy, Rule, Severity};
 pub use flaw::{BadValue, Break, Flaw, Mismatch, Placement, Slip, Syntax};
 pub use job::{Invocation, Job, JobKey, Step, Word};
 pub use likeness::{
-    LONGEST_NAME, agree_but_for_digits, are_sisters, is_anagram, may_be_within, nearest, package_of,
+    LONGEST_NAME, agree_but_for_digits, are_sisters, is_anagram, is_one_edit_apart, may_be_within,
+    nearest, package_of,
 };
 pub use limit::{Coverage, Limit, Opener};
 pub use mention::{Mention, Page, Shape, Whereabouts};

@@ -3,12 +3,16 @@
 //! A value may name what a build has yet to make, so mere absence says nothing.
 
 use crate::model::{
-    Context, Fact, Fault, Flaw, Medium, Names, Resolution, Setting, Value, agree_but_for_digits,
+    Context, Fact, Fault, Flaw, Medium, Names, Resolution, Setting, Value, is_one_edit_apart,
 };
 use crate::project::Project;
 use crate::source::{has_unknown, path};
 
 pub fn misspelt(project: &Project, context: &Context, resolution: &Resolution) -> Vec<Fact> {
+    // A log may be of another revision.
+    if context.medium == Medium::Log {
+        return Vec::new();
+    }
     let is_faulted = |setting: &Setting| {
         let flag = Some(&setting.flag);
         resolution.facts.iter().any(|it| matches!(it, Fact::Fault(it) if it.flag.as_ref() == flag))
@@ -24,9 +28,7 @@ pub fn misspelt(project: &Project, context: &Context, resolution: &Resolution) -
         (!is_faulted(setting)).then(|| fault.into())
     };
     let settings = resolution.options.values().flat_map(|state| &state.settings);
-    // A log may be of another revision.
-    let has_tree = context.medium != Medium::Log;
-    settings.filter(|it| has_tree && it.flag.is_users()).filter_map(check).collect()
+    settings.filter(|it| it.flag.is_users()).filter_map(check).collect()
 }
 
 /// The absent tree path, and the one that is there but for one slip in one name.
@@ -39,11 +41,10 @@ fn correction(project: &Project, context: &Context, written: &str) -> Option<(St
     let (folder, name) = (path::parent(absent), path::file_name(absent));
     let is_slip = |other: &String| {
         name.len() >= SHORTEST
-            && strsim::osa_distance(name, other) == 1
+            && is_one_edit_apart(name, other)
             && path::extension(name) == path::extension(other)
             && !Names("build* install* output*").has(name)
             && !name.eq_ignore_ascii_case(other)
-            && !agree_but_for_digits(name, other)
     };
     let rest = &typed[absent.len()..];
     let others = files.list(folder).into_iter().filter(is_slip);

@@ -83,14 +83,12 @@ pub fn groups(
                 return None;
             }
             let builds_own = |prose: &str| mention.is_prose && builds_own(project, prose);
-            let is_told = builds_own(layout.sentence_before(mention));
+            let sentence = layout.sentence_before(mention);
+            let is_told = builds_own(sentence);
             let whereabouts = match layout.whereabouts(&trail, mention)? {
                 _ if module.is_some() => Whereabouts::Untold,
                 _ if is_told => Whereabouts::Home,
-                Whereabouts::Untold
-                    if mention.is_prose
-                        && builds_unnamed(project, layout.sentence_before(mention)) =>
-                {
+                Whereabouts::Untold if mention.is_prose && builds_unnamed(project, sentence) => {
                     Whereabouts::Doubtful
                 }
                 Whereabouts::Untold if builds_own(layout.introduction(mention)) => {
@@ -275,7 +273,8 @@ impl Layout<'_> {
         last_sentence(paragraphs_backwards(&before[..end]).next().unwrap_or_default())
     }
 
-    /// Whether it is commented out, for the environment or a mere value in a table, or the prose calls it old or wrong.
+    /// Whether it is commented out, for the environment or a mere value in a table, or the prose
+    /// calls it old or wrong.
     fn is_dismissed(&self, mention: &Mention) -> bool {
         let (before, line) = (self.before(mention), self.line_before(mention));
         let is_within = |(opener, closer): (&str, &str)| {

@@ -102,11 +102,12 @@ pub(super) fn is_python_wrapper(call: Call, way: &Way) -> bool {
 pub(super) fn unknown(call: Call, mut way: Way) -> Vec<Way> {
     let start = start_of_build(call, &way).unwrap_or(call.arguments.len());
     let (own, command) = call.arguments.split_at(start);
-    let is_code = way.context.medium != Medium::Docs;
-    swallowed_build(call, own, command)
-        .filter(|_| is_code)
-        .into_iter()
-        .for_each(|fault| way.report(fault));
+    // In a page, such a line may be prose.
+    if way.context.medium != Medium::Docs
+        && let Some(fault) = swallowed_build(call, own, command)
+    {
+        way.report(fault);
+    }
     let words = [command, &[Text::unknown_words(call.span)]].concat();
     way.in_child_process(|mut way| {
         let is_plain = |word: &Word| word.starts_with('-') || word.parse::<u32>().is_ok();

@@ -33,17 +33,12 @@ pub fn resolve(command: Command) -> Resolution {
     let is_script = |item: &Item| matches!(item, Item::Flag(argument) if argument.name == "-P");
     let (before, after) = items.split_at(items.iter().rposition(is_script).map_or(0, |at| at + 1));
     let mut facts = command_line::check_flags(Mode::Configure, before, context);
-    facts.extend(
-        before
-            .iter()
-            .filter_map(|item| match item {
-                Item::Unrecognised(word) => {
-                    command_line::misspelt_definition(word, Severity::Warning)
-                }
-                _ => None,
-            })
-            .map(Fact::from),
-    );
+    for item in before {
+        if let Item::Unrecognised(word) = item {
+            let fault = command_line::misspelt_definition(word, Severity::Warning);
+            facts.extend(fault.map(Fact::from));
+        }
+    }
     let mut resolution =
         Resolution { facts, outputs: vec![artifacts::of_script()], ..Resolution::default() };
     let mut cache = Cache::default();

@@ -6,7 +6,7 @@ use super::command_line::{Argument, Role};
 use super::options::{FAMILIES, Learnt};
 use crate::model::{
     Fact, Forced, Invocation, Limit, Medium, Opener, OptionState, Severity, UnknownName,
-    WrongValue, agree_but_for_digits, is_anagram, meant_option, nearest, variant,
+    WrongValue, is_anagram, is_one_edit_apart, meant_option, nearest, variant,
 };
 use crate::project::Project;
 use crate::schema::autoconf::{AUTOCONF_TABLE, Takes};
@@ -88,11 +88,7 @@ impl Checks<'_> {
         }
         // Beside code that may declare anything, only a variation of the project's own names is wrong.
         let is_own = |it: &&str| learnt.options[*it].span.is_some();
-        let is_slip = |it: &&str| {
-            subject.len() > 5
-                && strsim::osa_distance(it, variable) == 1
-                && !agree_but_for_digits(it, variable)
-        };
+        let is_slip = |it: &&str| subject.len() > 5 && is_one_edit_apart(it, variable);
         let own: Vec<_> = all().filter(is_own).collect();
         // Whoever gives both names, or another verb, means another thing.
         let is_meant = |it: &&str| {

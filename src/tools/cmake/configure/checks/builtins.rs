@@ -92,30 +92,29 @@ pub fn builtin_slip(name: &str) -> Option<&'static str> {
 
 /// CMake's variable that a name with CMake's prefix stands for, whatever else may read the cache.
 pub fn mistaken_for(name: &str) -> Option<&'static str> {
-    called_so(name).filter(|_| name.starts_with("CMAKE_"))
+    name.starts_with("CMAKE_").then(|| called_so(name))?
 }
 
 /// CMake's variable that people call so from memory, or without `CMAKE_`.
 pub fn called_so(name: &str) -> Option<&'static str> {
     let found = OUTSIDE.misremembered.iter().find(|(_, wrong)| wrong.iter().any(|it| it == name));
-    let lacks_prefix = |it: &&String| name.contains('_') && it.strip_prefix("CMAKE_") == Some(name);
-    found.unzip().0.or_else(|| settings().find(lacks_prefix)).map(String::as_str)
+    let lacks_prefix = |it: &str| name.contains('_') && it.strip_prefix("CMAKE_") == Some(name);
+    found.map(|(right, _)| right.as_str()).or_else(|| settings_that(lacks_prefix).next())
 }
 
-/// The documented names, but for those that look like CMake's own results.
-fn settings() -> impl Iterator<Item = &'static String> {
+/// The documented names that fit, but for those that look like CMake's own results.
+fn settings_that(fits: impl Fn(&str) -> bool) -> impl Iterator<Item = &'static str> {
     const RESULTS: Names = Names(
         "*_DIR *_DIRECTORY *_VERSION *_ID *_COMMAND CMAKE_CURRENT_* CMAKE_HOST_* CMAKE_PROJECT_*",
     );
-    documented_names().iter().filter(|name| !RESULTS.has(name))
+    documented_names().iter().map(String::as_str).filter(move |it| fits(it) && !RESULTS.has(it))
 }
 
 /// The variable that a name is but for its last word, or the end of that.
 pub fn completion(name: &str) -> Option<&'static str> {
-    let completes =
-        |it: &&String| it.strip_prefix(name).is_some_and(|rest| rest.rfind('_') < Some(1));
-    let mut found = settings().filter(completes);
-    found.next().filter(|_| found.next().is_none()).map(String::as_str)
+    let completes = |it: &str| it.strip_prefix(name).is_some_and(|rest| rest.rfind('_') < Some(1));
+    let mut found = settings_that(completes);
+    found.next().filter(|_| found.next().is_none())
 }
 
 /// The built-in name that this one is with two letters swapped, also of those with a placeholder.
